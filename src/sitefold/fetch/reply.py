@@ -51,7 +51,10 @@ class Reply(Struct):
     body: bytes = b""
 
     def header(self, name: str) -> str | None:
-        return next((value for key, value in self.headers if key == name), None)
+        for key, value in self.headers:
+            if key == name:
+                return value
+        return None
 
     def every_header(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key == name]
@@ -98,7 +101,7 @@ def seconds_to_wait(retry_after: str, now: float) -> float:
 
 def declared_type(content_type: str) -> tuple[str, str | None]:
     """The MIME type and the charset. XHTML is read as HTML."""
-    mime_type = re.split("[;,]", content_type, maxsplit=1)[0].strip().lower()
+    mime_type = content_type.partition(";")[0].partition(",")[0].strip().lower()
     charset = _CHARSET.search(content_type)
     return "text/html" if mime_type == "application/xhtml+xml" else mime_type, charset[1] if charset else None
 
@@ -109,13 +112,13 @@ def actual_type(declared: str, head: bytes, url: str, charset: str | None = None
         return "text/markdown"
     if declared != "text/html" and declared not in UNKNOWN_TYPES:
         return declared
+    if _HTML_START.match(head):
+        return "text/html"
     for signature, mime_type in _SIGNATURES.items():
         if head.startswith(signature):
             return mime_type
     if head.startswith(b"RIFF") and head[8:12] == b"WEBP":
         return "image/webp"
-    if _HTML_START.match(head):
-        return "text/html"
     wide = head.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<")) or (charset or "").lower().startswith("utf-16")
     if not wide and len(head.translate(None, _CONTROL_BYTES)) < 0.95 * len(head):
         return "application/octet-stream"

@@ -17,7 +17,7 @@ from sitefold.links.urls import hostname_of, normalize, origin_of
 from sitefold.local.anchors import Anchors
 from sitefold.local.backlog import Backlog
 from sitefold.local.frontier import Frontier, Job, Sighting
-from sitefold.local.gate import Gate
+from sitefold.local.gate import Gate, Turn
 from sitefold.local.holds import Holds
 from sitefold.local.hooks import Hooks
 from sitefold.local.limit import PageLimit
@@ -149,10 +149,10 @@ class Crawl:
             else:
                 if self._hooks.ready:
                     await self._hooks.ready()
-                await self.gate.enter(host)
+                turn = await self.gate.enter(host)
                 if job.is_linked:
                     self._linked_jobs[host] += 1
-                self._tasks.spawn(self._visit(job, retries))
+                self._tasks.spawn(self._visit(job, turn, retries))
         self._lanes.remove(host)
 
     async def _ask_robots(self, job: Job) -> tuple[Skipped | Failed | None, int]:
@@ -164,15 +164,15 @@ class Crawl:
         is_down = permit.error is not None and permit.error.never_connected  # robots.txt has had the retries
         return self._manners.objection(job.url, permit), 0 if is_down else self._settings.retries
 
-    async def _visit(self, job: Job, retries: int) -> None:
-        """The lane has entered the gate for the first try. The slot is held until the page is read."""
+    async def _visit(self, job: Job, turn: Turn, retries: int) -> None:
+        """The lane has waited for the first try's `turn`."""
         for attempt in range(retries + 1):
-            ending = await self._visits.visit(job)
-            self.gate.leave(job.host)
+            ending = await self._visits.visit(job, turn)
+            turn.end()
             if not (isinstance(ending, Failed) and ending.passing and attempt < retries):
                 break
             await asyncio.sleep(back_off(attempt))
-            await self.gate.enter(job.host)
+            turn = await self.gate.enter(job.host)
         if ending:
             self._visits.record_ending(job, ending)
         if job.needs_room:

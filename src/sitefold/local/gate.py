@@ -1,6 +1,7 @@
 """Who may send a request now: each host at its pace, and no host with more than its share of the slots."""
 
 import asyncio
+import math
 import time
 
 from sitefold.events import Reason
@@ -12,6 +13,8 @@ from sitefold.links.urls import host_of
 from sitefold.settings import Settings
 
 _SIGNS_OF_STRAIN = (Reason.TIMEOUT, Reason.RESET, Reason.UNREACHABLE)
+_ROOM_FOR_BODIES = 8_000_000  # bytes
+_LEAST_ROOM_FOR_ONE = 125_000
 
 
 class _Host:
@@ -22,7 +25,31 @@ class _Host:
         self.line = asyncio.Lock()  # first come, first served
         self.freed = asyncio.Event()
         self.slots = 0
-        self.users = 0  # those who hold a slot or wait for one
+        self.users = 0  # those who have a turn or wait for one
+
+
+class Turn:
+    """One request's slot. It is held until the reply is read, which bounds the bodies in memory."""
+
+    __slots__ = ("_gate", "_host", "_room")
+
+    def __init__(self, gate: "Gate", host: _Host) -> None:
+        self._gate, self._host, self._room = gate, host, 0
+
+    def step_aside(self, size: int) -> None:
+        """Let the body wait without its slot, if there is room. Work that comes in runs costs less CPU."""
+        room = max(size, _LEAST_ROOM_FOR_ONE)
+        if room <= self._gate.room:
+            self._room = room
+            self._gate.room -= room
+            self._gate.free_slot(self._host)
+
+    def end(self) -> None:
+        if self._room:
+            self._gate.room += self._room
+        else:
+            self._gate.free_slot(self._host)
+        self._gate.leave(self._host)
 
 
 class Gate:
@@ -32,11 +59,12 @@ class Gate:
         self._hosts: dict[str, _Host] = {}
         self._busy_hosts = 0
         self.latest_host = ""
+        self.room: float = _ROOM_FOR_BODIES
 
     def pace(self, name: str) -> Pace:
         return self._host(name).pace
 
-    async def enter(self, name: str) -> None:
+    async def enter(self, name: str) -> Turn:
         """Wait for a slot and for the host's turn. No slot is held while waiting for the turn."""
         host = self._host(name)
         self._busy_hosts += not host.users
@@ -56,14 +84,16 @@ class Gate:
         host.pace.take(now)
         host.slots += 1
         self.latest_host = name
+        return Turn(self, host)
 
-    def leave(self, name: str) -> None:
-        host = self._hosts[name]
+    def free_slot(self, host: _Host) -> None:
         host.slots -= 1
-        host.users -= 1
-        self._busy_hosts -= not host.users
         host.freed.set()
         self._slots.release()
+
+    def leave(self, host: _Host) -> None:
+        host.users -= 1
+        self._busy_hosts -= not host.users
 
     async def send(self, request: Request) -> Reply:
         """For whoever has entered. The host's pace learns from the reply."""
@@ -82,14 +112,15 @@ class Gate:
         return reply
 
     async def send_in_turn(self, request: Request) -> Reply:
-        await self.enter(host := host_of(request.url))
+        turn = await self.enter(host_of(request.url))
         try:
             return await self.send(request)
         finally:
-            self.leave(host)
+            turn.end()
 
     async def send_for_browser(self, request: Request) -> Reply:
         """At the host's pace, but within the slot that the page holds: waiting for another could never end."""
+        self.room = -math.inf  # pages that are fetched ahead would only wait for a tab, and slow down its requests
         pace = self.pace(host_of(request.url))
         while wait := pace.wait(time.monotonic()):
             await asyncio.sleep(max(wait, 0.001))

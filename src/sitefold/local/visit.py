@@ -6,6 +6,7 @@ from sitefold.links.extensions import type_matches
 from sitefold.local.anchors import Anchors
 from sitefold.local.backlog import Backlog
 from sitefold.local.frontier import Frontier, Job
+from sitefold.local.gate import Turn
 from sitefold.local.holds import Holds
 from sitefold.local.hooks import Hooks
 from sitefold.output.archive import Earlier, survey_stamp
@@ -43,7 +44,7 @@ class Visits:
         self._survey_stamp = survey_stamp(reader.wants, settings.render)
         self._chains: dict[str, tuple[str, ...]] = {}  # the redirects that led to a queued URL
 
-    async def visit(self, job: Job) -> Ending | None:
+    async def visit(self, job: Job, turn: Turn) -> Ending | None:
         """Record a page, or return how the URL ended without one; the caller may yet try again."""
         earlier = self._archive.earlier(job.row) if job.has_reply else None
         if earlier and not type_matches(earlier.mime_type, self._wanted_types):
@@ -62,7 +63,7 @@ class Visits:
         else:
             assert isinstance(reply, Reply)
             self._emit(Fetched(job.url, reply.status, reply.mime_type, len(reply.body)))
-        return await self._read(job, reply)
+        return await self._read(job, reply, turn)
 
     def record_ending(self, job: Job, ending: Ending) -> None:
         chain = (*self._chains.pop(job.url, ()), job.url)
@@ -79,7 +80,7 @@ class Visits:
         if self._folder.db.one("SELECT state != 'done' FROM urls WHERE url = ?", ending.to):
             self._chains[ending.to] = chain
 
-    async def _read(self, job: Job, reply: Reply) -> Ending | None:
+    async def _read(self, job: Job, reply: Reply, turn: Turn) -> Ending | None:
         failure = None
         if self._hooks.process and type_matches(reply.mime_type, self._hooks.processed_types):
             failure = await self._hooks.process(reply)
@@ -89,6 +90,7 @@ class Visits:
         if failure:  # the file is still saved
             self._emit(Notice(job.url, failure.message))
         if is_page:
+            turn.step_aside(len(reply.body))
             return await self._read_page(job, reply)
         self._record_picture(job, reply)
         return None

@@ -15,7 +15,8 @@ from sitefold.stages.jobs import Learnt, LearnTemplate, Reading, ReadPage
 
 LONGEST_JOB = 60.0  # seconds
 _CHECKS = 12  # in that time
-_PIPELINE = 6  # jobs sent ahead, so that a worker never waits for us
+_BUSY = 6  # jobs that each worker must have before another is started
+_PIPELINE = 32  # jobs sent ahead, so that a worker never waits for us
 _TRIES = 3  # a worker may also be killed from outside, through no fault of its page
 _KILLED = -9  # by someone else, or for want of memory: either may pass
 
@@ -87,7 +88,7 @@ class Workers:
     def deal(self) -> None:
         while self._waiting and not self._closed:
             worker = min(self._workers, key=lambda each: len(each.orders), default=None)
-            if worker is None or (len(worker.orders) >= _PIPELINE and len(self._workers) < self._most):
+            if worker is None or (len(worker.orders) >= _BUSY and len(self._workers) < self._most):
                 worker = self._add_worker()
             if len(worker.orders) >= _PIPELINE:
                 return

@@ -62,13 +62,11 @@ class Archive:
 
     def put_reply(self, row: int, reply: Reply, read: Read, surveyed_for: bytes, fetched: float | None = None) -> None:
         headers = [header for header in reply.headers if header[0] not in _COOKIE_HEADERS]
-        self._db.execute(
-            "REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(row, reply.status, fetched or time.time(), reply.mime_type, reply.charset),
-                *(reply.header("etag"), reply.header("last-modified"), digest(reply.body), surveyed_for),
-                *(_json(headers), pack(msgspec.msgpack.encode(read.survey)), read.packed_rendering, read.packed_body),
-            ),
+        self._db.put(
+            "replies",
+            *(row, reply.status, fetched or time.time(), reply.mime_type, reply.charset),
+            *(reply.header("etag"), reply.header("last-modified"), digest(reply.body), surveyed_for),
+            *(_json(headers), pack(msgspec.msgpack.encode(read.survey)), read.packed_rendering, read.packed_body),
         )
         if read.page is None:
             self._db.execute("UPDATE pages SET stamp = NULL WHERE id = ?", (row,))
@@ -104,13 +102,11 @@ class Archive:
     def put_page(self, row: int, page: Converted, recipe: Recipe) -> bytes:
         """Return the digest of its content."""
         content = digest(page.heading.encode() + b"\n" + page.markdown)
-        self._db.execute(
-            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(row, recipe.stamp(page.fit), page.fit, page.fingerprint, content),
-                *(page.select_matched, page.remove_matched, page.title, page.heading),
-                *(_json(page.metadata), pack(page.markdown)),
-            ),
+        self._db.put(
+            "pages",
+            *(row, recipe.stamp(page.fit), page.fit, page.fingerprint, content),
+            *(page.select_matched, page.remove_matched, page.title, page.heading),
+            *(_json(page.metadata), pack(page.markdown)),
         )
         return content
 

@@ -49,6 +49,12 @@ class Database:
             yield rows
             last = rows[-1][0]
 
+    def put(self, table: str, *row: object) -> None:
+        """Add a row, or replace the one with its key. REPLACE alone would journal each page that it touches."""
+        into = f"INTO {table} VALUES (?{', ?' * (len(row) - 1)})"
+        if not self.execute(f"INSERT OR IGNORE {into}", row).rowcount:
+            self.execute(f"REPLACE {into}", row)
+
     def get(self, name: str) -> Any:
         return msgspec.json.decode(self.one("SELECT value FROM meta WHERE name = ?", name) or "null")
 

@@ -47,8 +47,9 @@ CREATE INDEX suspects ON urls (host) WHERE suspect;
 CREATE INDEX prints ON urls (host, words) WHERE words IS NOT NULL;
 
 -- Blobs come last, so that the other columns can be read without them. All are under zstd.
+-- `id` is not the rowid, so that large rows are appended as they come and never pushed in between others.
 CREATE TABLE replies (
-    id INTEGER PRIMARY KEY REFERENCES urls,
+    id INTEGER NOT NULL UNIQUE REFERENCES urls,
     status INTEGER NOT NULL,
     fetched REAL NOT NULL,
     mime_type TEXT NOT NULL,
@@ -64,7 +65,7 @@ CREATE TABLE replies (
 );
 
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY REFERENCES urls,
+    id INTEGER NOT NULL UNIQUE REFERENCES urls,
     stamp BLOB,                                -- of the recipe; NULL if the reply is newer
     fit INTEGER,
     fingerprint BLOB NOT NULL,
