@@ -39,15 +39,17 @@ def read_title(document: Document) -> str:
 def read_metadata(document: Document, base_url: str) -> dict[str, str]:
     """Language, description, author, date (of publication, YYYY-MM-DD) and canonical URL, where they are stated."""
     metas, canonical, things = _statements(document)
+    root = document.root
+    language = (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
+    if not (metas or canonical or things):
+        return {"language": tag} if (tag := _language(language)) else {}
     own = [thing for thing in things.values() if _is_the_page(thing)]
 
     def stated(names: tuple[str, ...], key: str) -> list[str]:
         return [metas[name] for name in names if name in metas] + [_text(thing.get(key), things) for thing in own]
 
-    root = document.root
-    languages = [(root and (root.attr("lang") or root.attr("xml:lang"))) or "", *stated(_LANGUAGE, "inLanguage")]
     candidates = {
-        "language": map(_language, languages),
+        "language": map(_language, [language, *stated(_LANGUAGE, "inLanguage")]),
         "description": stated(_DESCRIPTION, "description"),
         "author": (name for name in stated(_AUTHOR, "author") if not name.startswith(("http:", "https:"))),
         "date": map(_day, stated(_DATE, "datePublished")),

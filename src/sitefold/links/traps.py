@@ -6,6 +6,8 @@ too. URLs that differ only in what looks like a session id form a *family*, whic
 members have given the same text. Both decisions rest on what the pages say, never on their URLs alone.
 """
 
+from itertools import filterfalse
+
 from blake3 import blake3
 
 from sitefold.links.urls import target_of
@@ -20,6 +22,7 @@ _DATE_WORDS = frozenset([*_DATE_NAMES, *(name[:3] for name in _DATE_NAMES), *b"s
 _LETTERS_ONLY = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else 32 for byte in range(128))
 _LETTERS_ONLY += bytes(range(128, 256))
 _HEX_ID = pattern(rb"\b[0-9a-f][0-9a-f-]{7,}\b")
+_HEX_AS_ZEROS, _SHORTEST_HEX_ID = bytes.maketrans(b"123456789abcdef-", b"0" * 16), b"0" * 8
 _CAN_COUNT = pattern(r"[0-9?;]")
 
 _SESSION_NAMES = r"(?:\w*sess(?:ion)?[-_]?(?:id|key|token)?|aspsessionid\w*|sid|oscsid|zenid|cfid|cftoken)"
@@ -34,8 +37,10 @@ def page_prints(url: str, text: str) -> tuple[bytes, bytes]:
     exact = blake3(data).digest(8)
     if not _CAN_COUNT.search(target_of(url)):  # a run needs URLs that count, and the words cost time
         return exact, exact
-    words = _HEX_ID.sub(b"", data).translate(_LETTERS_ONLY).split()
-    return exact, blake3(b" ".join([word for word in words if word not in _DATE_WORDS])).digest(8)
+    if _SHORTEST_HEX_ID in data.translate(_HEX_AS_ZEROS):  # far quicker than the search
+        data = _HEX_ID.sub(b"", data)
+    words = filterfalse(_DATE_WORDS.__contains__, data.translate(_LETTERS_ONLY).split())
+    return exact, blake3(b" ".join(words)).digest(8)
 
 
 def session_family(url: str) -> str | None:

@@ -13,18 +13,32 @@ from blake3 import blake3
 
 from sitefold.patterns import pattern
 
+LONGEST_CACHED = 300  # characters of a link
+
 _WEB = ("http://", "https://")
 _SCHEME = pattern(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")  # in "host:8080/", "host:" is no scheme
-_NEEDS_ONLY_FOLDER = pattern(r"(?:https?://)?[\w./][^:]{0,300}")
+_NEEDS_ONLY_FOLDER = pattern(r"(?:https?://)?[\w./][^:]*")
+_FOLDER_AND_PLAIN_NAME = pattern(r"([^?#]{0,300}/)?([\w~-][\w.~-]*+)", re.ASCII)
 _HOST_NAME = pattern(r"\[.+\]|[a-z0-9_]([a-z0-9_.-]*[a-z0-9_.])?")
 
 
 def resolve(href: str, base: str) -> str | None:
     """The absolute form of `href`, or None if it is malformed. `base` may be empty."""
+    if parts := _FOLDER_AND_PLAIN_NAME.fullmatch(href):  # many links lead into few folders, so only those are parsed
+        folder = _join_again(parts[1] or "./", base)
+        if folder and folder.startswith(_WEB):
+            return folder + parts[2]
+    return _join(href, base)
+
+
+def _join(href: str, base: str) -> str | None:
     try:
         return ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
     except ValueError:
         return None
+
+
+_join_again = lru_cache(1024)(_join)
 
 
 def normalize(href: str, base: str = "") -> str | None:
@@ -39,15 +53,19 @@ def normalize(href: str, base: str = "") -> str | None:
 def normalize_all(hrefs: Iterable[str], base: str) -> list[str]:
     """The distinct URLs that a page's links lead to, in the page's order."""
     distinct = dict.fromkeys([href.partition("#")[0] for href in hrefs])
-    folder = base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
-    urls = [
-        _normalize_again(href, folder) if _NEEDS_ONLY_FOLDER.fullmatch(href) else normalize(href, base)
-        for href in distinct
-    ]
+    folder = folder_url(base)
+    urls = [(len(href) <= LONGEST_CACHED and _normalize_in(folder, href)) or normalize(href, base) for href in distinct]
     return list(dict.fromkeys(filter(None, urls)))
 
 
-_normalize_again = lru_cache(8192)(normalize)  # the pages of a folder share most of their links
+@lru_cache(8192)
+def _normalize_in(folder: str, href: str) -> str | None:
+    """The pages of a folder share most of their links. None if it matters which page has this one."""
+    return normalize(href, folder) if _NEEDS_ONLY_FOLDER.fullmatch(href) else None
+
+
+def folder_url(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
 
 
 def as_typed(text: str) -> str:

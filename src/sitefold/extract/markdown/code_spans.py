@@ -5,10 +5,13 @@ import re
 from turbohtml import Element, Text
 
 from sitefold.extract.markdown.characters import CODE_EDGE, shield
-from sitefold.extract.markdown.survey import ANY_BLOCK, Survey, become_text, parent_of
+from sitefold.extract.markdown.survey import ANY_BLOCK, Survey, become_text, enclosing, parent_of
 from sitefold.patterns import pattern
 
-_OUTERMOST = ":is(code, kbd, samp):not(code *, kbd *, samp *)"
+_SPANS = ("code", "kbd", "samp")
+_ANY_SPAN = ", ".join(_SPANS)
+_PROTECTED = "\\<`&|"
+_TO_PROTECT = pattern(f"[{re.escape(_PROTECTED)}]")
 _SIGNATURE_CLASSES = frozenset({"sig", "member-signature", "type-signature", "memname"})
 _SIGNATURES = "dt.sig, div.member-signature, div.type-signature, table.memname"  # Sphinx, Javadoc, Doxygen
 
@@ -34,20 +37,17 @@ def rewrite(page: Survey) -> None:
 
 def protect(page: Survey) -> None:
     """Keep the mending of the written Markdown out of code."""
-    if not _needs_protection(page.text):
+    if not any(map(page.text.__contains__, _PROTECTED)):
         return
-    for span in page.root.select(_OUTERMOST):
-        if _needs_protection(code := span.text):
+    for span in [span for span in page.root.iter_elements(_SPANS) if _TO_PROTECT.search(span.text)]:
+        if not enclosing(span, _ANY_SPAN) and span.parent:
+            code = span.text
             for part in span.select(f"{ANY_BLOCK}, li"):
                 part.insert_before(Text(" "))
             span.set_text(shield(span.text))
             if "`" in code or "|" in code:
                 span.insert_before(Text(CODE_EDGE))
                 span.insert_after(Text(CODE_EDGE))
-
-
-def _needs_protection(code: str) -> bool:
-    return "\\" in code or "<" in code or "`" in code or "&" in code or "|" in code
 
 
 def mend(markdown: str) -> str:

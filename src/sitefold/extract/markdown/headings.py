@@ -19,7 +19,7 @@ _MOST_TEXT_ABOVE_TITLE = 200
 
 
 def rewrite(page: Survey, addresses: Addresses) -> None:
-    for heading in page.tagged(*HEADINGS):
+    for heading in page.headings:
         if heading.select_one("a, b, strong") and not enclosing(heading, ANY_HEADING):
             _rewrite_heading(heading, addresses)
 
@@ -34,7 +34,7 @@ def _rewrite_heading(heading: Element, addresses: Addresses) -> None:
 
 
 def drop_empty(page: Survey) -> None:
-    for heading in page.tagged(*HEADINGS):
+    for heading in page.headings:
         if is_blank(heading):
             heading.extract()
 

@@ -7,18 +7,18 @@ from urllib.parse import quote, unquote
 from turbohtml import Element
 
 from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.survey import ANY_HEADING, HEADINGS, Survey, enclosing
-from sitefold.links.urls import resolve
+from sitefold.extract.markdown.survey import ANY_HEADING, Survey, enclosing
+from sitefold.links.urls import LONGEST_CACHED, folder_url, resolve
 from sitefold.patterns import pattern
 
 _NO_PLACE = pattern(r"(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
 _EDGE_SPACE = "".join(map(chr, range(0x21)))
-_PLAIN_REFERENCE = pattern(r"(?:https?://[\w.-]++)?+[\w./,=%+~@-]*+(?:#[\w.:/,=%+~!$*@-]*+)?", re.ASCII)
+_PLAIN_TARGET = pattern(r"(?:https?://[\w.:-]++)?+[\w./,=%+~@-]*+", re.ASCII)
+_PLAIN_FRAGMENT = pattern(r"[\w.:/,=%+~!$*@-]++", re.ASCII)
 _ENDS_A_DESTINATION = pattern(r"[\x00-\x20<>\\|\x7f-\xa0]")
 _SIMPLE_PARENTHESES = pattern(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _ICON = pattern(r"[\s\ue000-\uf8ff]*")  # icon fonts draw private-use characters
 _PERMALINK_SIGN = pattern(r"[\s¶§#🔗⚓∞↩↑◆\ue000-\uf8ff\ufe0e\ufe0f]*")
-_LONGEST_CACHED = 300
 _SHORT_WORD = 5
 
 
@@ -28,21 +28,20 @@ class Addresses:
     def __init__(self, base_url: str, page_url: str) -> None:
         self._base = base_url.partition("#")[0]
         self._page = page_url.partition("#")[0] or self._base
-        path = self._base.partition("?")[0]
-        self._folder = path[: path.rfind("/") + 1] if path.startswith("http") and path.count("/") > 2 else self._base
+        self._folder = folder_url(self._base)
 
     @cached_property
     def _here(self) -> str | None:
-        return _destination("", self._base)
+        return _destination_in(self._folder, self._base) or _destination("", self._base)
 
     def destination(self, href: str) -> str | None:
         """None if `href` is malformed or is a script or data, not a place."""
         target, mark, fragment = href.partition("#")
-        if len(href) > _LONGEST_CACHED or not _PLAIN_REFERENCE.fullmatch(href):
-            return _destination(href, self._base)
-        # Most references mean the same on every page of a folder, and recur on many.
-        url = _cached_destination(target, self._folder) if target else self._here
-        return None if url is None else f"{url}{mark}{fragment}"
+        if len(href) <= LONGEST_CACHED and (not fragment or _PLAIN_FRAGMENT.fullmatch(fragment)):
+            url = _destination_in(self._folder, target) if target else self._here
+            if url:
+                return f"{url}{mark}{fragment}"
+        return _destination(href, self._base)
 
     def fragment_here(self, href: str) -> str | None:
         """The fragment that `href` names on this very page, perhaps empty. None if it leads elsewhere."""
@@ -54,16 +53,21 @@ def _destination(href: str, base: str) -> str | None:
     url = resolve(href, base) if base else re.sub(r"[\t\n\r]", "", href).strip(_EDGE_SPACE)
     if url is None or _NO_PLACE.match(url):
         return None
+    if _PLAIN_TARGET.fullmatch(url):
+        return url
     url = _ENDS_A_DESTINATION.sub(lambda match: quote(match[0]), url)
     return url if _SIMPLE_PARENTHESES.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")
 
 
-_cached_destination = lru_cache(maxsize=4096)(_destination)
+@lru_cache(4096)
+def _destination_in(folder: str, target: str) -> str | None:
+    """Most references mean the same on every page of a folder, and recur on many. None for the others."""
+    return _destination(target, folder) if _PLAIN_TARGET.fullmatch(target) else None
 
 
 def rewrite(page: Survey, addresses: Addresses) -> None:
     links = page.tagged("a")
-    if links:
+    if links and page.headings:
         _move_into_headings(page, links)
     for link in links:
         href = link.attr("href")
@@ -101,7 +105,7 @@ def tidy_title(element: Element, text: str, url: str) -> None:
 
 def _move_into_headings(page: Survey, links: list[Element]) -> None:
     """A link around a whole card would flatten it to one line: let the card's heading carry it."""
-    for heading in page.tagged(*HEADINGS):
+    for heading in page.headings:
         if card := enclosing(heading, "a[href]"):
             links.append(heading.wrap_children(Element("a", {"href": card.attr("href")})))
             del card.attrs["href"]

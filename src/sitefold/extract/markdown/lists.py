@@ -4,7 +4,7 @@ from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import SPACER
 from sitefold.extract.markdown.emphasis import ANY_EMPHASIS
-from sitefold.extract.markdown.survey import ANY_HEADING, HEADINGS, Survey, children_of, first_of, is_blank, parent_of
+from sitefold.extract.markdown.survey import ANY_HEADING, Survey, children_of, first_of, is_blank, parent_of
 
 # A list with a class is styled, and its paragraphs say nothing about its spacing.
 _SPACED_ITEMS = ":is(ul, ol):not([class]) > li:has(> p), li:has(> p + :is(pre, blockquote), > pre + p)"
@@ -29,7 +29,7 @@ def rewrite(page: Survey) -> None:
 
 def _unwrap_sections(page: Survey) -> None:
     """Bullets that each hold a heading are a page's sections or cards."""
-    headed = dict.fromkeys([item for heading in page.tagged(*HEADINGS) if (item := heading.closest("li"))])
+    headed = dict.fromkeys([item for heading in page.headings if (item := heading.closest("li"))])
     for holder in dict.fromkeys(map(parent_of, headed)):
         if holder and holder.tag == "ul" and all(item in headed for item in children_of(holder)):
             for element in (holder, *children_of(holder)):

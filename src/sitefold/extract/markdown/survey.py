@@ -34,18 +34,18 @@ class Survey:
         for element in root.iter_elements(_SURVEYED):
             by_tag[element.tag].append(element)
         self._by_tag = by_tag
+        self._tags = set(by_tag)
+        self.headings = self.tagged(*HEADINGS)
         self._classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
 
     def has(self, *tags: str) -> bool:
-        return not self._by_tag.keys().isdisjoint(tags)
+        return not self._tags.isdisjoint(tags)
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
-        found = []
-        for tag in tags:
-            if tag in self._by_tag:
-                found += self._by_tag[tag]
-        return found
+        if self._tags.isdisjoint(tags):
+            return []
+        return [element for tag in tags if tag in self._tags for element in self._by_tag[tag]]
 
     def classed(self, names: Set[str]) -> list[Element]:
         """The elements that have one of these classes now, in document order."""
@@ -57,6 +57,7 @@ class Survey:
         """Give an element another tag, under which later rewrites will find it."""
         element.tag = tag
         self._by_tag[tag].append(element)
+        self._tags.add(tag)
 
 
 def parent_of(node: Node) -> Element | None:
