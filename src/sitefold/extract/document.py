@@ -1,4 +1,7 @@
-"""Turn the bytes of a page into a tree."""
+"""Turn the bytes of a page into a tree.
+
+Until the tree is changed, `document.select` of a single tag reads an index. Any other search walks the tree.
+"""
 
 import turbohtml
 from turbohtml import Document

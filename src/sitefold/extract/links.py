@@ -12,7 +12,7 @@ from sitefold.patterns import pattern
 MOST_LINKS = 200_000  # distinct, on one page
 LONGEST_REFRESH = 30  # seconds; a later one is a session's time-out, not a redirect
 
-_TARGETS = {"area": "href", "frame": "src", "iframe": "src"}
+_TARGETS = (("area", "href"), ("frame", "src"), ("iframe", "src"))
 _REFRESH = pattern(r"""(?is)\s*(\d{0,9})(?:\.[\d.]*)?\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""")
 _LOG_OUT_TEXT = r"(?i)\W*((log|sign)[ -]?(me )?(out|off)|abmelden|(se )?d[ée]connect?\w*|cerrar sesi[oó]n)\b.{0,40}"
 
@@ -24,7 +24,7 @@ def base_of(document: Document, url: str) -> str:
 
 
 def hrefs_of(document: Document) -> list[str]:
-    others = (element.attr(_TARGETS[element.tag]) for element in document.iter_elements(tuple(_TARGETS)))
+    others = [element.attr(name) for tag, name in _TARGETS for element in document.select(tag)]
     return [*cast("list[str]", document.xpath("//a/@href")), *filter(None, others)]
 
 

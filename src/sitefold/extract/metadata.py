@@ -62,21 +62,19 @@ def read_metadata(document: Document, base_url: str) -> dict[str, str]:
 def _statements(document: Document) -> tuple[dict[str, str], str, dict[object, _Thing]]:
     """The meta elements by name, the canonical link, and the things of JSON-LD by their id."""
     metas: dict[str, str] = {}
+    for meta in document.select("meta"):
+        name = meta.attr("name") or meta.attr("property") or meta.attr("http-equiv")
+        if not name and meta.attr("itemprop") == "datePublished":
+            name = "datePublished"
+        if name and (name := name.lower()) in _WANTED and (content := one_line(meta.attr("content") or "")):
+            metas.setdefault(name, content)
     canonical = ""
+    for link in document.select("link[rel~=canonical i]"):
+        canonical = canonical or (link.attr("href") or "").strip()
     things: dict[object, _Thing] = {}
-    for element in document.iter_elements(("meta", "link", "script")):
-        if element.tag == "meta":
-            name = element.attr("name") or element.attr("property") or element.attr("http-equiv")
-            if not name and element.attr("itemprop") == "datePublished":
-                name = "datePublished"
-            if name and (name := name.lower()) in _WANTED and (content := one_line(element.attr("content") or "")):
-                metas.setdefault(name, content)
-        elif element.tag == "link":
-            if not canonical and "canonical" in (element.attr("rel") or "").lower().split():
-                canonical = (element.attr("href") or "").strip()
-        elif element.attr("type") == "application/ld+json":
-            for thing in _things(element.text):
-                things.setdefault(key if isinstance(key := thing.get("@id"), str) else len(things), thing)
+    for script in document.select('script[type="application/ld+json"]'):
+        for thing in _things(script.text):
+            things.setdefault(key if isinstance(key := thing.get("@id"), str) else len(things), thing)
     return metas, canonical, things
 
 

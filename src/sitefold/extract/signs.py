@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Text
 
 from sitefold.links.trackers import is_tracker
 from sitefold.links.urls import normalize
+from sitefold.patterns import pattern
 
 Wall = Literal["log-in", "challenge"]
 
@@ -44,12 +45,12 @@ _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "tex
 _COUNTS_VISITORS = r"(?i)analytics|gtag|\bgtm\b|datalayer|matomo|piwik|_paq|plausible|umami|fbq\(|hotjar|\bstats?\.js"
 _DRAWS = r"innerHTML|document\.write|\.append(?:Child)?\(|\.html\(|\.render\(|\.mount\(|textContent"
 _BRINGS_DATA = r"fetch\(|XMLHttpRequest|\.getJSON\(|\.ajax\(|\[\s*\{"
-_CHALLENGE_TITLE = r"(?i)just a moment|attention required|checking your browser|are you (a )?(human|robot)|captcha"
+_CHALLENGE_TITLE = pattern(r"just a moment|attention required|checking your browser|are you (a )?(human|robot)|captcha")
 
 
 def visible_text(document: Document) -> str:
     """The body's text without its scripts and styles. The tree is not changed."""
-    body = next(document.iter_elements("body"), None)
+    body = document.select_one("body")
     if body is None:
         return ""
     text, parts, position = body.text, [], 0
@@ -63,10 +64,10 @@ def visible_text(document: Document) -> str:
 
 def is_empty_shell(document: Document, text: str) -> bool:
     """Does the page leave its content to a script? In doubt it does not: without a browser, a shell is not saved."""
-    body = next(document.iter_elements("body"), None)
-    if body is None or next(document.iter_elements("script"), None) is None or _plainly_has_content(body, text):
+    body = document.select_one("body")
+    if body is None or document.select_one("script") is None or _plainly_has_content(body, text):
         return False
-    scripts = [script for script in document.iter_elements("script") if _may_draw(script)]
+    scripts = [script for script in document.select("script") if _may_draw(script)]
     if not scripts or (content := _Content(body)).size > _LITTLE_TEXT:
         return False
     if _has_empty(document, _APP_MOUNTS) or _is_blank(document, body, content):
@@ -77,16 +78,16 @@ def is_empty_shell(document: Document, text: str) -> bool:
 
 def is_still_empty(document: Document, text: str) -> bool:
     """Has a page nothing to show, now that its scripts have run?"""
-    body = next(document.iter_elements("body"), None)
+    body = document.select_one("body")
     return body is not None and not _plainly_has_content(body, text) and _is_blank(document, body, _Content(body))
 
 
 def wall_of(document: Document, text: str) -> Wall | None:
     if len(text) > 10 * _FORM_TEXT:
         return None
-    has_password = any((field.attr("type") or "").lower() == "password" for field in document.iter_elements("input"))
-    title = next(document.iter_elements("title"), None)
-    is_challenge = title is not None and re.search(_CHALLENGE_TITLE, title.text)
+    has_password = document.select_one("input[type=password i]") is not None
+    title = document.select_one("title")
+    is_challenge = title is not None and _CHALLENGE_TITLE.search(title.text.lower())
     if (has_password or is_challenge) and len(" ".join(text.split())) < _FORM_TEXT:
         return "log-in" if has_password else "challenge"
     return None

@@ -91,7 +91,7 @@ def _read_document(job: ReadPage) -> Reading | Failed:
 
 
 def _survey(document: Document, job: ReadPage, wants: Wants) -> Survey:
-    base, metas = links.base_of(document, job.url), list(document.iter_elements("meta"))
+    base, metas = links.base_of(document, job.url), document.select("meta")
     if refresh := links.refresh_target(metas, job.url, base):
         return Survey(refresh=Moved(job.url, refresh[0], 200, permanent=refresh[1] == 0))
     hrefs, text = links.hrefs_of(document), signs.visible_text(document)

@@ -4,6 +4,7 @@ Where a delimiter might not, as in `**Note:**text`, turbohtml's writer falls bac
 the delimiters, and the real ones are placed here, by CommonMark §6.2.
 """
 
+from collections.abc import Iterator
 from string import punctuation
 from unicodedata import category
 
@@ -75,13 +76,22 @@ def place_delimiters(markdown: str) -> str:
     """Turn stand-ins and tags into delimiters, with a space beside those that would not parse without."""
     if has_tags(markdown):
         markdown = _TAG.sub(lambda match: _STAND_INS[match[1]] if match[1] else match[0], markdown)
-    paragraphs = markdown.split("\n\n")
-    for index, text in enumerate(paragraphs):
-        if EMPHASIS in text or STRONG in text or STRUCK in text:
-            count = text.count(EMPHASIS) + text.count(STRONG) + text.count(STRUCK)
-            if count != 2 * len(_PLAIN_PAIR.findall(text)):
-                paragraphs[index] = _place_with_care(text)
-    return "\n\n".join(paragraphs).replace(EMPHASIS, "*").replace(STRONG, "**").replace(STRUCK, "~~")
+    parts, done = [], 0
+    for start, end in _hard_paragraphs(markdown):
+        parts += markdown[done:start], _place_with_care(markdown[start:end])
+        done = end
+    return "".join([*parts, markdown[done:]]).replace(EMPHASIS, "*").replace(STRONG, "**").replace(STRUCK, "~~")
+
+
+def _hard_paragraphs(markdown: str) -> Iterator[tuple[int, int]]:
+    """Where each starts and ends. In the others, the stand-ins form pairs that plainly parse."""
+    alike, end = markdown.replace(STRONG, EMPHASIS).replace(STRUCK, EMPHASIS), 0
+    while (first := alike.find(EMPHASIS, end)) >= 0:
+        if (end := alike.find("\n\n", first)) < 0:
+            end = len(alike)
+        if alike.count(EMPHASIS, first, end) != 2 * len(_PLAIN_PAIR.findall(markdown, first, end)):
+            gap = alike.rfind("\n\n", 0, first)
+            yield (gap + 2 if gap >= 0 else 0), end
 
 
 def _place_with_care(markdown: str) -> str:

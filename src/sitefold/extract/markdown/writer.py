@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from turbohtml import Element, Markdown, Text
 
@@ -18,7 +20,19 @@ from sitefold.extract.markdown.characters import (
 )
 from sitefold.patterns import pattern
 
-_OPTIONS = Markdown(
+
+class _Options(Markdown):
+    """turbohtml flattens its options anew for each call, which takes a tenth of the time of writing a small page."""
+
+    @cached_property
+    def _flat(self) -> dict[str, Any]:
+        return super()._unpack()
+
+    def _unpack(self) -> dict[str, Any]:
+        return self._flat
+
+
+_OPTIONS = _Options(
     links=Markdown.Links(autolink=False),
     tables=Markdown.Tables(header="first", cell_blocks="text"),
     inline=Markdown.Inline(quote_open="“", quote_close="”"),
