@@ -90,14 +90,15 @@ class Visits:
         if failure:  # the file is still saved
             self._emit(Notice(job.url, failure.message))
         if is_page:
-            turn.step_aside(len(reply.body))
-            return await self._read_page(job, reply)
+            return await self._read_page(job, reply, turn)
         self._record_picture(job, reply)
         return None
 
-    async def _read_page(self, job: Job, reply: Reply) -> Ending | None:
+    async def _read_page(self, job: Job, reply: Reply, turn: Turn) -> Ending | None:
         is_document = reply.mime_type != PAGE_TYPE
         recipe = self._folder.templates.plain_recipe if is_document else await self._backlog.recipe_for(job.host)
+        if recipe:  # else each page that is fetched ahead would be parsed twice
+            turn.step_aside(len(reply.body))
         read = await self._reader.read(reply, recipe)
         if read.ending:
             if read.survey.links:

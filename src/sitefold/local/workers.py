@@ -17,6 +17,8 @@ LONGEST_JOB = 60.0  # seconds
 _CHECKS = 12  # in that time
 _BUSY = 6  # jobs that each worker must have before another is started
 _PIPELINE = 32  # jobs sent ahead, so that a worker never waits for us
+_RUN = 8  # results that are worth waiting for, as each turn of the loop finds the CPU's caches cold
+_RUN_SECONDS = 0.008
 _TRIES = 3  # a worker may also be killed from outside, through no fault of its page
 _KILLED = -9  # by someone else, or for want of memory: either may pass
 
@@ -131,7 +133,7 @@ class _Worker(asyncio.Protocol):
         self.orders: deque[_Order] = deque()
         self._pool, self.process, self._loop = pool, process, asyncio.get_running_loop()
         self._transport: asyncio.Transport | None = None
-        self._received = bytearray()
+        self._received, self._unsent = bytearray(), bytearray()
         self._checks_without_result = 0
         self._ended = asyncio.Event()
         self._watchdog = self._loop.call_later(LONGEST_JOB / _CHECKS, self._check)
@@ -139,8 +141,9 @@ class _Worker(asyncio.Protocol):
 
     def give(self, order: _Order) -> None:
         self.orders.append(order)
-        if self._transport and not self._transport.is_closing():
-            self._transport.write(framed(order.job))
+        if not self._unsent:
+            self._loop.call_soon(self._send)
+        self._unsent += framed(order.job)
 
     async def stop(self) -> None:
         await asyncio.wait([self._connecting])
@@ -153,7 +156,7 @@ class _Worker(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._transport.write(b"".join([framed(order.job) for order in self.orders]))
+        self._send()
 
     def data_received(self, data: bytes) -> None:
         self._received += data
@@ -162,6 +165,9 @@ class _Worker(asyncio.Protocol):
             del self._received[:end]
             self._checks_without_result = 0
         self._pool.deal()
+        if len(self.orders) > 2 * _RUN and self._transport and not self._received:
+            self._transport.pause_reading()
+            self._loop.call_later(_RUN_SECONDS, self._read_on)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watchdog.cancel()
@@ -173,6 +179,15 @@ class _Worker(asyncio.Protocol):
         else:
             detail = f"its worker process ended with status {status}"
             self._pool.replace(self, Reason.CONVERSION_FAILED, detail, passing=status == _KILLED)
+
+    def _send(self) -> None:
+        if self._transport and not self._transport.is_closing():
+            self._transport.write(self._unsent)
+            self._unsent = bytearray()
+
+    def _read_on(self) -> None:
+        if self._transport and not self._transport.is_closing():
+            self._transport.resume_reading()
 
     def _check(self) -> None:
         """Checks are counted, not seconds, so that a crawl which was suspended for an hour blames no page."""

@@ -11,8 +11,8 @@ from sitefold.output.database import STATE_FOLDER, Database, remove_file
 from sitefold.settings import Settings
 from sitefold.stages.jobs import Converted, digest, unpack
 
-_FIRST_BATCH = 64  # files
-_MOST_WAITING_BYTES = 4_000_000
+_MOST_WAITING_BYTES = 8_000_000
+_BYTES_BESIDE_A_FILE = 500
 _AS_STORED = 1  # the form of a file whose links are not made local
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 _HAS_FILE = "kind NOTNULL AND (outcome = 'saved' OR file NOTNULL)"
@@ -21,6 +21,11 @@ _HAS_FILE = "kind NOTNULL AND (outcome = 'saved' OR file NOTNULL)"
 def page_text(heading: str, url: str, markdown: bytes) -> bytes:
     body = markdown.strip(b"\n")
     return f"# {heading}\n\n**Source:** {url}\n\n---\n\n".encode() + body + (b"\n" if body else b"")
+
+
+def _of(table: str, column: str) -> str:
+    """SQL for a value that belongs to a URL. Unlike a join, it reads the large row only if the value is used."""
+    return f"(SELECT {column} FROM {table} WHERE {table}.id = urls.id)"
 
 
 class _Write(NamedTuple):
@@ -36,7 +41,7 @@ class Files:
         self._tree, self._images = settings.layout == "tree", settings.images
         self._folder = os.fspath(database.folder)
         self._waiting: list[_Write] = []
-        self._waiting_bytes = self._files_written = 0
+        self._waiting_bytes = 0
         if self._tree:
             database.execute("CREATE INDEX IF NOT EXISTS files ON urls (file COLLATE NOCASE) WHERE file NOTNULL")
 
@@ -58,16 +63,12 @@ class Files:
 
     @property
     def is_behind(self) -> bool:
-        """Batches grow with the crawl, as each commit rewrites more pages of its larger indexes."""
-        return (
-            len(self._waiting) >= _FIRST_BATCH + self._files_written // 16 or self._waiting_bytes >= _MOST_WAITING_BYTES
-        )
+        return self._waiting_bytes >= _MOST_WAITING_BYTES
 
     def commit(self) -> None:
         """Commit the state, and then write the files that it now names."""
         self._db.commit()
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
-        self._files_written += len(waiting)
         for write in waiting:
             self._write(write.event.file, write.data)
         self._db.executemany("UPDATE urls SET written = ? WHERE id = ?", [(each.form, each.row) for each in waiting])
@@ -98,7 +99,7 @@ class Files:
 
     def _put_off(self, write: _Write) -> None:
         self._waiting.append(write)
-        self._waiting_bytes += len(write.data)
+        self._waiting_bytes += len(write.data) + _BYTES_BESIDE_A_FILE
 
     def _first_name(self, url: str, suffix: str) -> str:
         if not self._tree:
@@ -114,7 +115,8 @@ class Files:
         """Of the URLs that want one readable name, the shortest gets it. A file of the user's keeps its own."""
         self._db.execute("CREATE TEMP TABLE renamed (id INTEGER PRIMARY KEY, old TEXT, new TEXT)")
         self._db.execute("CREATE TEMP TABLE taken (key TEXT PRIMARY KEY) WITHOUT ROWID")
-        query = f"SELECT id, url, kind, file, mime_type FROM urls JOIN replies USING (id) WHERE {_HAS_FILE}"
+        query = f"""SELECT id, url, kind, file, iif(kind = 'page', '', {_of("replies", "mime_type")}) FROM urls
+                    WHERE {_HAS_FILE}"""
         for row, url, kind, file, mime_type in self._db.execute(query + " ORDER BY length(url), url" * self._tree):
             if (name := self._last_name(url, names.suffix_for(kind, mime_type))) != file:
                 self._db.execute("INSERT INTO renamed VALUES (?, ?, ?)", (row, file, name))
@@ -138,8 +140,8 @@ class Files:
             from sitefold.output.local_links import LocalLinks
 
             links = LocalLinks(self._db, kinds)
-        query = """SELECT id, url, file, kind, urls.digest, written, iif(kind = 'page', pages.digest, body_digest)
-                   FROM urls JOIN replies USING (id) LEFT JOIN pages USING (id) WHERE file NOTNULL"""
+        latest = f"iif(kind = 'page', {_of('pages', 'digest')}, {_of('replies', 'body_digest')})"
+        query = f"SELECT id, url, file, kind, digest, written, {latest} FROM urls WHERE file NOTNULL"
         for batch in self._db.batches(query):
             for row, url, file, kind, known, written, content in batch:
                 form = links.form if links and kind == "page" else _AS_STORED

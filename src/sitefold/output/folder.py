@@ -17,7 +17,8 @@ from sitefold.stages.admit import MOST_REDIRECTS, recipe_for
 from sitefold.stages.jobs import Reader
 
 LOOK = ("content", "select", "remove", "layout", "images")  # the settings that shape the files
-_COMMIT_SECONDS = 0.25
+_QUICKEST_COMMITS, _SLOWEST_COMMITS = 0.25, 2.0  # seconds apart
+_URLS_A_SECOND_APART = 20_000
 _RULED_OUT = ", ".join(f"'{reason}'" for reason in (*RULE_REASONS, Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID))
 
 
@@ -29,16 +30,18 @@ class Folder:
         self.archive = Archive(database)
         self.files = Files(database, settings, emit)
         self.templates = Templates(database, recipe_for(settings), reader, emit)
-        self._committed = time.monotonic()
+        self._next_commit = time.monotonic() + _QUICKEST_COMMITS
         if (database.get("look") or {}).get("remove", settings.remove) != settings.remove:
             database.execute("DELETE FROM templates")  # they describe pages without the other elements
         database.set("look", {name: getattr(settings, name) for name in LOOK})
 
     def checkpoint(self) -> None:
         """Call between whole steps. Commits if it is time."""
-        if self.files.is_behind or time.monotonic() - self._committed >= _COMMIT_SECONDS:
+        if self.files.is_behind or time.monotonic() >= self._next_commit:
             self.files.commit()
-            self._committed = time.monotonic()
+            # A commit rewrites each page of an index that was touched, so it takes more work to fill larger ones.
+            pause = (self.db.one("SELECT max(id) FROM urls") or 0) / _URLS_A_SECOND_APART
+            self._next_commit = time.monotonic() + min(max(pause, _QUICKEST_COMMITS), _SLOWEST_COMMITS)
 
     async def settle_pages(self) -> None:
         """Decide which URLs have a file, and what it says."""
