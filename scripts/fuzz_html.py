@@ -20,6 +20,7 @@ from markdown_it import MarkdownIt
 
 from sitefold.extract.convert import ContentOptions, convert
 from sitefold.extract.document import parse_html
+from sitefold.steps import alone
 
 MEMORY_CAP = 1 << 30
 HANG_SECONDS = 60
@@ -108,7 +109,9 @@ def fault_in(markdown: str) -> str | None:
 def check(html: str) -> str | None:
     started = time.process_time()
     try:
-        conversion = convert(parse_html(html.encode(), "utf-8"), "https://example.com/a/b", ContentOptions("full"))
+        conversion = alone(
+            convert(parse_html(html.encode(), "utf-8"), "https://example.com/a/b", ContentOptions("full"))
+        )
     except Exception as error:  # finding these is the point
         return repr(error)
     seconds = time.process_time() - started

@@ -88,8 +88,8 @@ def test_killed_workers_cost_nothing(manual, command):
 )
 def test_a_page_that_crashes_or_hangs_its_worker_fails_alone(tmp_path, monkeypatch, fault, reason):
     (tmp_path / "sitecustomize.py").write_text(
-        "import os, time\nfrom sitefold.stages import parse\nreal = parse.read_page\n"
-        f"parse.read_page = lambda job: {fault} if 'poison' in job.url else real(job)\n"
+        "import os, time\nfrom sitefold.stages import parse\nreal = parse.read_pages\n"
+        f"parse.read_pages = lambda jobs: {fault} if any('poison' in job.url for job in jobs) else real(jobs)\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr(workers, "LONGEST_JOB", 6 if "sleep" in fault else 60)

@@ -2,12 +2,13 @@ import pytest
 
 from sitefold.extract.convert import ContentOptions, convert, selector_problem
 from sitefold.extract.document import parse_html
+from sitefold.steps import alone
 
 PAGE = '<title>T</title><nav>menu</nav><div class="a">one <div class="a">two</div></div><p>no</p><p class="a">three'
 
 
 def converted(html, url="https://a.test/a", **options):
-    return convert(parse_html(html.encode(), "utf-8"), url, ContentOptions(**{"content": "full", **options}))
+    return alone(convert(parse_html(html.encode(), "utf-8"), url, ContentOptions(**{"content": "full", **options})))
 
 
 def test_select_gives_each_match_once_and_in_order():

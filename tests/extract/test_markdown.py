@@ -5,13 +5,14 @@ import pytest
 from sitefold.extract.convert import ContentOptions, convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.markdown import escape_line
+from sitefold.steps import alone
 
 URL = "https://a.test/docs/page"
 
 
 def markdown_of(html):
     document = parse_html(f"<title>Title - Site</title><body>{html}".encode(), "utf-8")
-    return convert(document, URL, ContentOptions("full")).markdown
+    return alone(convert(document, URL, ContentOptions("full"))).markdown
 
 
 def cases(**named):

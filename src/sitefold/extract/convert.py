@@ -9,12 +9,14 @@ from turbohtml import Document, Element, Text
 
 from sitefold.extract.content import choose_content
 from sitefold.extract.links import base_of
-from sitefold.extract.markdown import strip_invisible, to_markdown
+from sitefold.extract.markdown import markdown_steps, strip_invisible, to_markdown
+from sitefold.extract.markdown.addresses import Addresses
 from sitefold.extract.markdown.characters import one_line
 from sitefold.extract.markdown.fingerprint import fingerprint
 from sitefold.extract.markdown.survey import outermost
 from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
 from sitefold.extract.template import Template
+from sitefold.steps import Steps
 
 _TEXTS_OF_LAST_RESORT = 100
 
@@ -35,7 +37,9 @@ class Conversion(msgspec.Struct):
     remove_matched: bool
 
 
-def convert(document: Document, url: str, options: ContentOptions, templates: Sequence[Template] = ()) -> Conversion:
+def convert(
+    document: Document, url: str, options: ContentOptions, templates: Sequence[Template] = ()
+) -> Steps[Conversion]:
     """Convert a page, using `document` up. With an empty `url`, links stay as written unless the page has a base."""
     base_url = base_of(document, url)
     title = read_title(document)
@@ -48,6 +52,7 @@ def convert(document: Document, url: str, options: ContentOptions, templates: Se
     title = title or _first_heading(document)
     first_texts = list(islice(_body(document).stripped_strings, _TEXTS_OF_LAST_RESORT))
 
+    yield
     fit = None
     selected = document.select(options.select) if options.select else []
     if selected:
@@ -57,9 +62,10 @@ def convert(document: Document, url: str, options: ContentOptions, templates: Se
     else:
         root = _body(document)
 
+    yield
     text = root.text
     digest = fingerprint(title, root, text)
-    markdown = to_markdown(root, base_url, page_url=url, title=title, text=text)
+    markdown = yield from markdown_steps(root, text, title, Addresses(base_url, url))
     if not markdown and not selected:  # all its text was in controls, or the choice of content took nothing
         last_resort = Element("p", None, [Text(" ".join(first_texts))])
         digest = fingerprint(f"{title} {digest.hex()}", last_resort, last_resort.text)

@@ -21,6 +21,8 @@ LENGTH_BYTES = 4
 _MOST_FORKED = 4  # others are spawned if the crawl ever keeps these busy
 _ENCODER = msgspec.msgpack.Encoder()
 
+Work = list[ReadPage] | LearnTemplate  # is answered with a list of results
+
 
 class Process(NamedTuple):
     channel: socket.socket
@@ -108,10 +110,10 @@ def _serve(channel: socket.socket, parent: int, *, eager: bool) -> NoReturn:
     gc.freeze()
     gc.enable()
     jobs = channel.makefile("rb", buffering=65_536)
-    decoder: msgspec.msgpack.Decoder[ReadPage | LearnTemplate] = msgspec.msgpack.Decoder(ReadPage | LearnTemplate)
+    decoder: msgspec.msgpack.Decoder[Work] = msgspec.msgpack.Decoder(Work)
     while length := int.from_bytes(jobs.read(LENGTH_BYTES)):
-        job = decoder.decode(jobs.read(length))
-        channel.sendall(framed(parse.read_page(job) if isinstance(job, ReadPage) else parse.learn_template(job)))
+        work = decoder.decode(jobs.read(length))
+        channel.sendall(framed(parse.read_pages(work) if isinstance(work, list) else [parse.learn_template(work)]))
     os._exit(0)
 
 

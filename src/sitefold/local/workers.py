@@ -11,19 +11,18 @@ from msgspec import Struct
 from sitefold.errors import CrawlError
 from sitefold.events import Failed, Reason
 from sitefold.local.worker import LENGTH_BYTES, Process, framed, spawn, worker_count
-from sitefold.stages.jobs import Learnt, LearnTemplate, Reading, ReadPage
+from sitefold.stages.jobs import Learnt, LearnTemplate, Reading, ReadPage, unpacked_size
 
 LONGEST_JOB = 60.0  # seconds
 _CHECKS = 12  # in that time
-_BUSY = 6  # jobs that each worker must have before another is started
-_PIPELINE = 32  # jobs sent ahead, so that a worker never waits for us
-_RUN = 8  # results that are worth waiting for, as each turn of the loop finds the CPU's caches cold
-_RUN_SECONDS = 0.008
+_PIPELINE = 2  # batches that a worker holds, so that it never waits for us
+_BATCH_BYTES, _LEAST_PAGE_BYTES = 250_000, 15_000
+_BACKLOG = 4  # jobs that must wait before another worker is started
 _TRIES = 3  # a worker may also be killed from outside, through no fault of its page
 _KILLED = -9  # by someone else, or for want of memory: either may pass
 
 Result = Reading | Learnt | Failed
-_RESULT: msgspec.msgpack.Decoder[Result] = msgspec.msgpack.Decoder(Result)
+_RESULTS = msgspec.msgpack.Decoder(list[Result])
 
 
 class InProcess:
@@ -56,6 +55,7 @@ class InProcess:
 class _Order(Struct):
     job: ReadPage | LearnTemplate
     result: asyncio.Future[Result]
+    size: int
     tries: int = 0
 
 
@@ -73,10 +73,11 @@ class Workers:
         self._add_worker()
 
     async def read(self, job: ReadPage) -> Reading | Failed:
-        return cast("Reading | Failed", await self._submit(job))
+        size = max(unpacked_size(job.packed_body), _LEAST_PAGE_BYTES) if job.mime_type == "text/html" else _BATCH_BYTES
+        return cast("Reading | Failed", await self._submit(job, size))
 
     async def learn(self, job: LearnTemplate) -> Learnt | Failed:
-        return cast("Learnt | Failed", await self._submit(job))
+        return cast("Learnt | Failed", await self._submit(job, _BATCH_BYTES))
 
     async def close(self) -> None:
         self._closed = True
@@ -89,24 +90,27 @@ class Workers:
 
     def deal(self) -> None:
         while self._waiting and not self._closed:
-            worker = min(self._workers, key=lambda each: len(each.orders), default=None)
-            if worker is None or (len(worker.orders) >= _BUSY and len(self._workers) < self._most):
+            worker = min(self._workers, key=lambda each: len(each.batches), default=None)
+            is_behind = worker is not None and len(worker.batches) >= _PIPELINE
+            if worker is None or (is_behind and len(self._waiting) >= _BACKLOG and len(self._workers) < self._most):
                 worker = self._add_worker()
-            if len(worker.orders) >= _PIPELINE:
+            elif is_behind:
                 return
-            worker.give(self._waiting.popleft())
+            worker.give(self._next_batch())
 
     def replace(self, worker: "_Worker", failure: Reason, detail: str, *, passing: bool = False) -> None:
-        """The oldest of a dead worker's orders is the one that it was working on."""
+        """A dead worker was working on its oldest batch. A page is blamed only if it was alone in that."""
         if self._closed:
             return
         self._workers.remove(worker)
-        if worker.orders:
-            order = worker.orders[0]
+        suspects = worker.batches[0] if worker.batches else []
+        for order in suspects:
+            order.size = _BATCH_BYTES
             order.tries += 1
-            if order.tries == _TRIES or failure == Reason.CONVERSION_TIMEOUT:
-                _answer(worker.orders.popleft(), Failed(order.job.url, failure, detail, passing=passing))
-        self._waiting.extendleft(reversed(worker.orders))
+        if len(suspects) == 1 and (suspects[0].tries == _TRIES or failure == Reason.CONVERSION_TIMEOUT):
+            order = suspects.pop()
+            _answer(order, Failed(order.job.url, failure, detail, passing=passing))
+        self._waiting.extendleft(reversed([order for batch in worker.batches for order in batch]))
         try:
             self.deal()
         except CrawlError as error:
@@ -114,10 +118,17 @@ class Workers:
                 if not order.result.done():
                     order.result.set_exception(error)
 
-    def _submit(self, job: ReadPage | LearnTemplate) -> asyncio.Future[Result]:
-        self._waiting.append(order := _Order(job, asyncio.get_running_loop().create_future()))
+    def _submit(self, job: ReadPage | LearnTemplate, size: int) -> asyncio.Future[Result]:
+        self._waiting.append(order := _Order(job, asyncio.get_running_loop().create_future(), size))
         self.deal()
         return order.result
+
+    def _next_batch(self) -> list[_Order]:
+        batch = [self._waiting.popleft()]
+        room = _BATCH_BYTES - batch[0].size
+        while self._waiting and (room := room - self._waiting[0].size) >= 0:
+            batch.append(self._waiting.popleft())
+        return batch
 
     def _add_worker(self) -> "_Worker":
         try:
@@ -130,20 +141,18 @@ class Workers:
 
 class _Worker(asyncio.Protocol):
     def __init__(self, pool: Workers, process: Process) -> None:
-        self.orders: deque[_Order] = deque()
+        self.batches: deque[list[_Order]] = deque()
         self._pool, self.process, self._loop = pool, process, asyncio.get_running_loop()
         self._transport: asyncio.Transport | None = None
-        self._received, self._unsent = bytearray(), bytearray()
+        self._received = bytearray()
         self._checks_without_result = 0
         self._ended = asyncio.Event()
         self._watchdog = self._loop.call_later(LONGEST_JOB / _CHECKS, self._check)
         self._connecting = self._loop.create_task(self._loop.create_connection(lambda: self, sock=process.channel))
 
-    def give(self, order: _Order) -> None:
-        self.orders.append(order)
-        if not self._unsent:
-            self._loop.call_soon(self._send)
-        self._unsent += framed(order.job)
+    def give(self, batch: list[_Order]) -> None:
+        self.batches.append(batch)
+        self._send(batch)
 
     async def stop(self) -> None:
         await asyncio.wait([self._connecting])
@@ -156,18 +165,19 @@ class _Worker(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._send()
+        for batch in self.batches:
+            self._send(batch)
 
     def data_received(self, data: bytes) -> None:
         self._received += data
         while len(self._received) >= (end := LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])):
-            _answer(self.orders.popleft(), _RESULT.decode(self._received[LENGTH_BYTES:end]))
+            for order, result in zip(
+                self.batches.popleft(), _RESULTS.decode(self._received[LENGTH_BYTES:end]), strict=True
+            ):
+                _answer(order, result)
             del self._received[:end]
             self._checks_without_result = 0
         self._pool.deal()
-        if len(self.orders) > 2 * _RUN and self._transport and not self._received:
-            self._transport.pause_reading()
-            self._loop.call_later(_RUN_SECONDS, self._read_on)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watchdog.cancel()
@@ -180,18 +190,14 @@ class _Worker(asyncio.Protocol):
             detail = f"its worker process ended with status {status}"
             self._pool.replace(self, Reason.CONVERSION_FAILED, detail, passing=status == _KILLED)
 
-    def _send(self) -> None:
+    def _send(self, batch: list[_Order]) -> None:
         if self._transport and not self._transport.is_closing():
-            self._transport.write(self._unsent)
-            self._unsent = bytearray()
-
-    def _read_on(self) -> None:
-        if self._transport and not self._transport.is_closing():
-            self._transport.resume_reading()
+            first = batch[0].job
+            self._transport.write(framed(first if isinstance(first, LearnTemplate) else [order.job for order in batch]))
 
     def _check(self) -> None:
         """Checks are counted, not seconds, so that a crawl which was suspended for an hour blames no page."""
-        self._checks_without_result += bool(self.orders)
+        self._checks_without_result += bool(self.batches)
         if self._checks_without_result > _CHECKS and self._transport:
             self._transport.abort()
         else:

@@ -11,8 +11,8 @@ from sitefold.output.database import STATE_FOLDER, Database, remove_file
 from sitefold.settings import Settings
 from sitefold.stages.jobs import Converted, digest, unpack
 
+_FIRST_BATCH = 64  # files
 _MOST_WAITING_BYTES = 8_000_000
-_BYTES_BESIDE_A_FILE = 500
 _AS_STORED = 1  # the form of a file whose links are not made local
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 _HAS_FILE = "kind NOTNULL AND (outcome = 'saved' OR file NOTNULL)"
@@ -41,7 +41,7 @@ class Files:
         self._tree, self._images = settings.layout == "tree", settings.images
         self._folder = os.fspath(database.folder)
         self._waiting: list[_Write] = []
-        self._waiting_bytes = 0
+        self._waiting_bytes = self._files_written = 0
         if self._tree:
             database.execute("CREATE INDEX IF NOT EXISTS files ON urls (file COLLATE NOCASE) WHERE file NOTNULL")
 
@@ -63,12 +63,15 @@ class Files:
 
     @property
     def is_behind(self) -> bool:
-        return self._waiting_bytes >= _MOST_WAITING_BYTES
+        """Batches start small, so that the first files come soon."""
+        most_files = _FIRST_BATCH + self._files_written // 2
+        return len(self._waiting) >= most_files or self._waiting_bytes >= _MOST_WAITING_BYTES
 
     def commit(self) -> None:
         """Commit the state, and then write the files that it now names."""
         self._db.commit()
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        self._files_written += len(waiting)
         for write in waiting:
             self._write(write.event.file, write.data)
         self._db.executemany("UPDATE urls SET written = ? WHERE id = ?", [(each.form, each.row) for each in waiting])
@@ -99,7 +102,7 @@ class Files:
 
     def _put_off(self, write: _Write) -> None:
         self._waiting.append(write)
-        self._waiting_bytes += len(write.data) + _BYTES_BESIDE_A_FILE
+        self._waiting_bytes += len(write.data)
 
     def _first_name(self, url: str, suffix: str) -> str:
         if not self._tree:

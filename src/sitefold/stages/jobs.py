@@ -107,6 +107,10 @@ def unpack(data: bytes) -> bytes:
     return _ZSTD.decompress(data)
 
 
+def unpacked_size(data: bytes) -> int:
+    return zstandard.frame_content_size(data)
+
+
 class _Contexts(threading.local):
     """Making one costs as much as packing a small page, and threads cannot share one."""
 

@@ -26,16 +26,19 @@ from sitefold.stages.jobs import (
     digest,
     unpack,
 )
+from sitefold.steps import Steps, alone, together
 
 _GIANT = 5  # times the usual size
 _NEVER_GIANT = 50_000  # bytes, packed
 
 
 def read_page(job: ReadPage) -> Reading | Failed:
-    try:
-        return _read_html(job) if job.mime_type == "text/html" else _read_document(job)
-    except Exception as error:  # a fault in a parser, or in us, must cost this page alone
-        return _failure(job.url, error)
+    return alone(_read(job))
+
+
+def read_pages(jobs: list[ReadPage]) -> list[Reading | Failed]:
+    """Cheaper than one by one, but their trees are all in memory at once."""
+    return together(map(_read, jobs))
 
 
 def learn_template(job: LearnTemplate) -> Learnt | Failed:
@@ -51,8 +54,19 @@ def learn_template(job: LearnTemplate) -> Learnt | Failed:
 
 
 def convert_html(document: Document, url: str, recipe: Recipe) -> Converted:
+    return alone(_convert(document, url, recipe))
+
+
+def _read(job: ReadPage) -> Steps[Reading | Failed]:
+    try:
+        return (yield from _read_html(job)) if job.mime_type == "text/html" else _read_document(job)
+    except Exception as error:  # a fault in a parser, or in us, must cost this page alone
+        return _failure(job.url, error)
+
+
+def _convert(document: Document, url: str, recipe: Recipe) -> Steps[Converted]:
     options = ContentOptions(recipe.content, recipe.select, recipe.remove)
-    done = convert(document, url, options, [_template(text) for text in recipe.templates])
+    done = yield from convert(document, url, options, [_template(text) for text in recipe.templates])
     return Converted(
         title=done.title,
         heading=escape_line(done.title),
@@ -65,14 +79,16 @@ def convert_html(document: Document, url: str, recipe: Recipe) -> Converted:
     )
 
 
-def _read_html(job: ReadPage) -> Reading | Failed:
+def _read_html(job: ReadPage) -> Steps[Reading | Failed]:
     document = _parse(job)
+    yield
     survey = _survey(document, job, job.wants) if job.wants else Survey()
     if len(survey.links) > links.MOST_LINKS:
         return Failed(job.url, Reason.TOO_MANY_LINKS, f"more than {links.MOST_LINKS} links")
     if job.recipe is None or survey.refresh or survey.needs_browser:
         return Reading(survey)
-    return Reading(survey, convert_html(document, job.url, job.recipe))
+    yield
+    return Reading(survey, (yield from _convert(document, job.url, job.recipe)))
 
 
 def _read_document(job: ReadPage) -> Reading | Failed:

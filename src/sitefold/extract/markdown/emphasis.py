@@ -76,7 +76,8 @@ def place_delimiters(markdown: str) -> str:
     """Turn stand-ins and tags into delimiters, with a space beside those that would not parse without."""
     if has_tags(markdown):
         markdown = _TAG.sub(lambda match: _STAND_INS[match[1]] if match[1] else match[0], markdown)
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in _hard_paragraphs(markdown):
         parts += markdown[done:start], _place_with_care(markdown[start:end])
         done = end

@@ -5,8 +5,8 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
+from sitefold.extract.markdown.addresses import Addresses
 from sitefold.extract.markdown.characters import END_OF_MARK, START_OF_NOTE, texts_in, verbatim
-from sitefold.extract.markdown.links import Addresses
 from sitefold.extract.markdown.survey import Survey, become_text, children_of, first_of, is_blank, parent_of
 from sitefold.patterns import pattern
 
@@ -18,8 +18,8 @@ _BLOCKS = "pre, table, ul, ol, dl, blockquote"
 _LONGEST_NOTE = 5000
 
 
-def rewrite(page: Survey, addresses: Addresses) -> None:
-    marks = _marks(page, addresses)
+def rewrite(page: Survey) -> None:
+    marks = _marks(page)
     if not marks:
         return
     anchors = {name: element for element in page.root.select("[id], a[name]") for name in _names(element)}
@@ -34,7 +34,7 @@ def rewrite(page: Survey, addresses: Addresses) -> None:
         if label in used:
             label = f"{label}-{len(used)}"
         used.add(label)
-        _rewrite_note(note, label, shown, {name for mark in group for name in _names_around(mark)}, addresses)
+        _rewrite_note(note, label, shown, {name for mark in group for name in _names_around(mark)}, page.addresses)
         for mark in group:
             _rewrite_mark(mark, label)
     for holder in {parent_of(note) for note in notes}:
@@ -42,14 +42,14 @@ def rewrite(page: Survey, addresses: Addresses) -> None:
             holder.tag = "div"
 
 
-def _marks(page: Survey, addresses: Addresses) -> dict[str, list[Element]]:
+def _marks(page: Survey) -> dict[str, list[Element]]:
     """The links that look like footnote marks, by the name that they lead to."""
     marks: dict[str, list[Element]] = {}
     if page.has("sup") or "[" in page.text:
         for link in page.root.select('a[href^="#"], sup > a[href*="#"]'):
             mark = _MARK.fullmatch(link.text)
             is_mark = mark and (mark[1] or link.closest("sup") or link.select_one("sup"))
-            if is_mark and (name := addresses.fragment_here(link.attr("href") or "")):
+            if is_mark and (name := page.addresses.fragment_here(link.attr("href") or "")):
                 marks.setdefault(name, []).append(link)
     return marks
 

@@ -4,8 +4,8 @@ import re
 
 from turbohtml import Element
 
+from sitefold.extract.markdown.addresses import Addresses
 from sitefold.extract.markdown.characters import one_line, restore
-from sitefold.extract.markdown.links import Addresses
 from sitefold.extract.markdown.survey import ANY_HEADING, HEADINGS, Survey, enclosing, is_blank
 from sitefold.patterns import pattern
 
@@ -18,10 +18,10 @@ _PERMALINK_WORDS = pattern(r"\W*(?:permalink|anchor|link|(?:direct |permanent )?
 _MOST_TEXT_ABOVE_TITLE = 200
 
 
-def rewrite(page: Survey, addresses: Addresses) -> None:
+def rewrite(page: Survey) -> None:
     for heading in page.headings:
         if heading.select_one("a, b, strong") and not enclosing(heading, ANY_HEADING):
-            _rewrite_heading(heading, addresses)
+            _rewrite_heading(heading, page.addresses)
 
 
 def _rewrite_heading(heading: Element, addresses: Addresses) -> None:
@@ -47,9 +47,9 @@ def _drop_self_link(link: Element, words: str) -> None:
         link.extract()
 
 
-def drop_title(page: Survey, title: str) -> None:
+def drop_title(page: Survey) -> None:
     """Remove a heading at the top that says the same as the title, unless it is all there is."""
-    if not title:
+    if not page.title:
         return
     above = 0
     for node in page.root.descendants:
@@ -57,7 +57,7 @@ def drop_title(page: Survey, title: str) -> None:
             above += len(node.text.strip())
             if above > _MOST_TEXT_ABOVE_TITLE:
                 return
-        elif node.tag in HEADINGS and _is_part_of(title, restore(text := node.text)):
+        elif node.tag in HEADINGS and _is_part_of(page.title, restore(text := node.text)):
             if len(page.text.strip()) > len(text.strip()):
                 node.extract()
             return

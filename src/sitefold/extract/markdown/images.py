@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element
 
 from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.links import Addresses, tidy_title
+from sitefold.extract.markdown.links import tidy_title
 from sitefold.extract.markdown.survey import Survey, become_text, parent_of
 from sitefold.patterns import pattern
 
@@ -19,10 +19,10 @@ _SPACER = pattern(r"(?:^|/)(?:spacer|blank|pixel|transparent|clear|1x1)\.(?:gif|
 _EMOJI_CLASSES = frozenset({"emoji", "wp-smiley", "twemoji", "emojione"})
 
 
-def rewrite(page: Survey, addresses: Addresses) -> None:
+def rewrite(page: Survey) -> None:
     for image in page.tagged("img", "amp-img"):
         alt = one_line(image.attr("alt") or "")
-        url = next(filter(None, map(addresses.destination, sources_of(image))), None)
+        url = next(filter(None, map(page.addresses.destination, sources_of(image))), None)
         if url is None or (alt and not _EMOJI_CLASSES.isdisjoint((image.attr("class") or "").split())):
             become_text(image, alt)
         elif _SPACER.search(url) or _is_a_dot(image):

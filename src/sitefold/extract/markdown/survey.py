@@ -6,6 +6,7 @@ from typing import cast
 
 from turbohtml import Element, Node, Text
 
+from sitefold.extract.markdown.addresses import Addresses
 from sitefold.extract.markdown.characters import CODE_LINE, one_line, restore
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -27,9 +28,8 @@ class Survey:
     An element may since have left the tree, so a rewrite must not count on its having a parent.
     """
 
-    def __init__(self, root: Element, text: str) -> None:
-        self.root = root
-        self.text = text
+    def __init__(self, root: Element, text: str, title: str, addresses: Addresses) -> None:
+        self.root, self.text, self.title, self.addresses = root, text, title, addresses
         by_tag: defaultdict[str, list[Element]] = defaultdict(list)
         for element in root.iter_elements(_SURVEYED):
             by_tag[element.tag].append(element)

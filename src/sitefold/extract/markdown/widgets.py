@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
+from sitefold.extract.markdown.addresses import Addresses
 from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.links import Addresses
 from sitefold.extract.markdown.survey import ANY_HEADING, Survey, become_text, enclosing, first_of, outermost
 from sitefold.patterns import pattern
 
@@ -25,7 +25,7 @@ _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
 _LONGEST_COMMAND = 24
 
 
-def rewrite(page: Survey, addresses: Addresses) -> None:
+def rewrite(page: Survey) -> None:
     for element in page.tagged(*_SILENT_TAGS) + page.classed(_SILENT_CLASSES):
         element.extract()
     for element in page.tagged(*_BLOCKS_UNKNOWN_TO_THE_WRITER):
@@ -41,7 +41,7 @@ def rewrite(page: Survey, addresses: Addresses) -> None:
         if not _is_task_box(field):
             become_text(field, " ")
     for media in page.tagged("iframe", "frame", "video", "audio"):
-        _link_to(media, addresses)
+        _link_to(media, page.addresses)
 
 
 def _drop_hints(hints: list[Element]) -> None:

@@ -19,6 +19,7 @@ from sitefold.extract.markdown.characters import (
     restore,
 )
 from sitefold.patterns import pattern
+from sitefold.steps import Steps
 
 
 class _Options(Markdown):
@@ -55,8 +56,9 @@ _NOTE = pattern(f"{START_OF_NOTE} *(.*)")
 _LIKE_A_DEFINITION = pattern(r"""(?:<.*>|\S*)(?: ["'(].*["')])? *""")
 
 
-def write(root: Element) -> str:
+def write(root: Element) -> Steps[str]:
     markdown = _written(root)
+    yield
     if "&" in markdown:
         markdown = _SPACE_ENTITY.sub(lambda entity: chr(int(entity[1])), markdown)
     markdown = layout.tidy(emphasis.place_delimiters(code_spans.mend(markdown)))
