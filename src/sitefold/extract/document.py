@@ -4,7 +4,7 @@ Until the tree is changed, `document.select` of a single tag reads an index. Any
 """
 
 import turbohtml
-from turbohtml import Document
+from turbohtml import Document, Element
 
 
 def parse_html(body: bytes, charset: str | None = None) -> Document:
@@ -13,3 +13,8 @@ def parse_html(body: bytes, charset: str | None = None) -> Document:
         return turbohtml.parse(body, encoding=charset, detect_encoding=True, positions=False)
     except LookupError:  # a charset that does not exist says nothing
         return parse_html(body)
+
+
+def body_of(document: Document) -> Element | None:
+    """It comes early, so a walk finds it sooner than a changed tree is indexed again."""
+    return next(document.iter_elements("body"), None)

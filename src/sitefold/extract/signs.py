@@ -6,6 +6,7 @@ from typing import Literal
 
 from turbohtml import Document, Element, Text
 
+from sitefold.extract.document import body_of
 from sitefold.links.trackers import is_tracker
 from sitefold.links.urls import normalize
 from sitefold.patterns import pattern
@@ -50,7 +51,7 @@ _CHALLENGE_TITLE = pattern(r"just a moment|attention required|checking your brow
 
 def visible_text(document: Document) -> str:
     """The body's text without its scripts and styles. The tree is not changed."""
-    body = document.select_one("body")
+    body = body_of(document)
     if body is None:
         return ""
     text, parts, position = body.text, [], 0
@@ -64,7 +65,7 @@ def visible_text(document: Document) -> str:
 
 def is_empty_shell(document: Document, text: str) -> bool:
     """Does the page leave its content to a script? In doubt it does not: without a browser, a shell is not saved."""
-    body = document.select_one("body")
+    body = body_of(document)
     if body is None or document.select_one("script") is None or _plainly_has_content(body, text):
         return False
     scripts = [script for script in document.select("script") if _may_draw(script)]
@@ -78,7 +79,7 @@ def is_empty_shell(document: Document, text: str) -> bool:
 
 def is_still_empty(document: Document, text: str) -> bool:
     """Has a page nothing to show, now that its scripts have run?"""
-    body = document.select_one("body")
+    body = body_of(document)
     return body is not None and not _plainly_has_content(body, text) and _is_blank(document, body, _Content(body))
 
 
