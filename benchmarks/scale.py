@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import uvloop
-from measure import crawl_command, measure
+from measure import Cost, crawl_command, measure, median_cost
 
 _WORDS = ["".join(parts) for parts in itertools.product(["ba", "do", "fen", "ka", "lo", "mir", "ra", "tu"], repeat=4)]
 _MENU = "".join(f'<li><a href="/{number}">{_WORDS[number]}</a></li>' for number in range(20))
@@ -68,12 +68,13 @@ def many_pages() -> None:
 
         return page
 
-    costs = []
-    for size in (5_000, 50_000):
+    costs: defaultdict[int, list[Cost]] = defaultdict(list)
+    # A long crawl averages the machine's quick and slow spells, so several short ones must too.
+    for size in [5_000] * 3 + [50_000] + [5_000] * 3:
         with serve(site_of(size)) as (port, _), tempfile.TemporaryDirectory() as output:
-            costs.append(measure(crawl_command(f"http://127.0.0.1:{port}/0", output)))
-            print(f"{size:>6} pages  {costs[-1]}  {len(list(Path(output).glob('*.md')))} files")
-    small, large = costs
+            costs[size].append(cost := measure(crawl_command(f"http://127.0.0.1:{port}/0", output)))
+            print(f"{size:>6} pages  {cost}  {len(list(Path(output).glob('*.md')))} files")
+    small, large = map(median_cost, costs.values())
     print(f"ten times the pages: cpu {large.cpu / small.cpu:.1f}, memory {large.megabytes / small.megabytes:.2f}")
 
 

@@ -9,6 +9,7 @@ import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from contextlib import closing, suppress
 
 import psutil
@@ -167,3 +168,24 @@ def test_damaged_state_is_named_and_fresh_gets_past_it(site, command):
     (command.output / ".crawl/state.sqlite").write_bytes(b"junk" * 1000)
     assert "is damaged; --fresh" in command.crawl(site).stderr
     assert command.crawl(site, "--fresh").status == 0
+
+
+def test_fetching_runs_ahead_of_a_stopped_worker_only_so_far(site, command):
+    released = threading.Event()
+    pages = [f"/{number}" for number in range(200)]
+    site.hub(*pages)
+    for path in pages:
+        site.routes[path] = lambda request: released.wait(100) and wire(html_page(request.path))
+    with command.start(site, "--content", "full", "--workers", 1, "--concurrency", 4, "--no-sitemaps") as crawl:
+        wait_until(lambda: len(site.requested) > 1)
+        (worker,) = psutil.Process(crawl.pid).children()
+        worker.suspend()
+        released.set()
+        wait_until(lambda: len(site.requested) > 60)
+        time.sleep(0.5)
+        ahead = len(site.requested)
+        worker.resume()
+        crawl.communicate()
+
+    assert ahead < 75
+    assert (crawl.returncode, len(list(command.output.glob("*.md")))) == (0, 201)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sitefold.extract.document import parse_html
-from sitefold.extract.markdown import to_markdown
+from sitefold.extract.markdown import addresses, to_markdown
+from support.addresses import BASES, HREFS
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 BLOCK_TAG = re.compile(r" ?(</?(?:p|li|ul|ol|blockquote|h\d|hr|br|t[rdh]|table|thead|tbody)\b[^>]*>) ?")
@@ -84,3 +85,8 @@ def test_code_comes_back_exactly(code, around):
 @given(pages)
 def test_no_page_gives_raw_html(html):
     assert not has_raw_html(to_markdown(body_of(html), "https://a.test/"))
+
+
+@given(HREFS, BASES)
+def test_a_remembered_destination_is_that_of_a_fresh_look(href, base):
+    assert addresses.Addresses(base, base).destination(href) == addresses._destination(href, base.partition("#")[0])

@@ -1,3 +1,4 @@
+import ada_url
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,8 +6,9 @@ from hypothesis import strategies as st
 from sitefold.links.rules import Rules
 from sitefold.links.scope import Scope
 from sitefold.links.traps import page_prints, session_family
-from sitefold.links.urls import host_of, normalize, normalize_all, origin_of, target_of
+from sitefold.links.urls import host_of, normalize, normalize_all, origin_of, resolve, target_of
 from sitefold.settings import Settings
+from support.addresses import BASES, HREFS
 
 HOME = "https://docs.example.co.uk/guide/start"
 
@@ -72,6 +74,22 @@ def test_a_normal_url_stays_so_and_falls_into_its_parts(href):
 def test_remembered_links_are_those_of_a_fresh_look(hrefs, base):
     fresh = [normalize(href.partition("#")[0], base) for href in hrefs]
     assert normalize_all(hrefs, base) == list(dict.fromkeys(filter(None, fresh)))
+
+
+@given(HREFS, BASES)
+def test_a_link_is_resolved_by_its_folder_as_it_would_be_whole(href, base):
+    try:
+        whole = ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
+    except ValueError:
+        whole = None
+    assert resolve(href, base) == whole
+
+
+def test_pages_that_differ_in_a_hexadecimal_id_have_the_same_words():
+    one, two, other = (
+        page_prints("http://a.test/1", f"Entry {name}")[1] for name in ("9f3a-b2c", "deadbeef01", "faded")
+    )
+    assert one == two != other
 
 
 def test_pages_that_differ_in_numbers_and_dates_have_the_same_words():

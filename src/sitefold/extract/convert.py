@@ -46,9 +46,7 @@ def convert(
     metadata = read_metadata(document, base_url)
     strip_invisible(document)
 
-    removed = document.select(options.remove) if options.remove else []
-    for element in removed:
-        element.extract()
+    removed = remove_matches(document, options.remove)
     title = title or _first_heading(document)
     first_texts = list(islice(_body(document).stripped_strings, _TEXTS_OF_LAST_RESORT))
 
@@ -70,7 +68,15 @@ def convert(
         last_resort = Element("p", None, [Text(" ".join(first_texts))])
         digest = fingerprint(f"{title} {digest.hex()}", last_resort, last_resort.text)
         markdown = to_markdown(last_resort, "")
-    return Conversion(title or url, markdown, metadata, digest, fit, bool(selected), bool(removed))
+    return Conversion(title or url, markdown, metadata, digest, fit, bool(selected), removed)
+
+
+def remove_matches(document: Document, selector: str) -> bool:
+    """Return whether there were any. An empty `selector` matches nothing."""
+    matches = document.select(selector) if selector else []
+    for element in matches:
+        element.extract()
+    return bool(matches)
 
 
 def selector_problem(selector: str) -> str | None:

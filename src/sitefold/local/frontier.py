@@ -11,12 +11,12 @@ from sitefold.links.rules import RULE_REASONS, Rules
 from sitefold.links.traps import session_family
 from sitefold.links.urls import host_of, rank_of
 from sitefold.output.archive import Archive
-from sitefold.output.database import IS_START, UNLINKED, Database
+from sitefold.output.database import IS_START, UNLINKED, Database, sql_list
 from sitefold.settings import Settings
 from sitefold.stages.jobs import Survey
 
 _MOST_REMEMBERED = 100_000
-_RULE_REASONS = ", ".join(f"'{reason}'" for reason in RULE_REASONS)
+_RULE_REASONS = sql_list(RULE_REASONS)
 _REOPEN = "outcome = 'pending', reason = NULL, detail = NULL, same_as = NULL, passing = 0"
 
 

@@ -1,7 +1,7 @@
 """The SQLite file that holds a crawl: its lock, its format version and its transactions."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,11 @@ class Database:
                 self._connection.rollback()  # on a full disk, SQLite has done so already
             self._connection.set_authorizer(lambda *_: sqlite3.SQLITE_DENY)
             raise
+
+
+def sql_list(words: Iterable[str]) -> str:
+    """For `IN (...)`. Only for words of our own, as nothing is escaped."""
+    return ", ".join(f"'{word}'" for word in words)
 
 
 @contextmanager

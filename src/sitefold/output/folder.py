@@ -8,7 +8,7 @@ from operator import itemgetter
 from sitefold.events import Event, Failed, Reason
 from sitefold.links.rules import RULE_REASONS
 from sitefold.output.archive import Archive
-from sitefold.output.database import FORGOTTEN, IS_START, Database
+from sitefold.output.database import FORGOTTEN, IS_START, Database, sql_list
 from sitefold.output.files import Files
 from sitefold.output.index import write_index
 from sitefold.output.templates import Templates
@@ -19,7 +19,8 @@ from sitefold.stages.jobs import Reader
 LOOK = ("content", "select", "remove", "layout", "images")  # the settings that shape the files
 _QUICKEST_COMMITS, _SLOWEST_COMMITS = 0.25, 2.0  # seconds apart
 _URLS_A_SECOND_APART = 20_000
-_RULED_OUT = ", ".join(f"'{reason}'" for reason in (*RULE_REASONS, Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID))
+_RULED_OUT = (*RULE_REASONS, Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID)
+_GONE = (Reason.NOT_FOUND, Reason.GONE, Reason.PERMANENT_REDIRECT)
 
 
 class Folder:
@@ -49,7 +50,7 @@ class Folder:
         self._fail_endless_redirects()
         # A site that is down, or misconfigured for a night, must not empty the folder.
         removable = "baseline IS NULL" if start_failed(self.db) else "TRUE"
-        gone = "'not-found', 'gone', 'permanent-redirect'" + f", {_RULED_OUT}" * self._settings.prune
+        gone = sql_list(_GONE + _RULED_OUT if self._settings.prune else _GONE)
         self.files.give_up(f"reason IN ({gone}) AND {removable}")
         await self.templates.settle(self.checkpoint)
         self._settle_duplicates()

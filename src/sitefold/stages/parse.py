@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from sitefold.events import Failed, Moved, Reason
 from sitefold.extract import links, signs
-from sitefold.extract.convert import ContentOptions, convert
+from sitefold.extract.convert import ContentOptions, convert, remove_matches
 from sitefold.extract.document import parse_html
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.template import Template
@@ -133,8 +133,7 @@ def _parse(job: ReadPage) -> Document:
 
 
 def _without(document: Document, selector: str) -> Document:
-    for element in document.select(selector) if selector else []:
-        element.extract()
+    remove_matches(document, selector)
     return document
 
 
