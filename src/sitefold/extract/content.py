@@ -5,13 +5,12 @@ from copy import deepcopy
 
 from turbohtml import Document, Element, Node
 
-from sitefold.extract.document import body_of
 from sitefold.extract.template import Template, cut, find_chrome, is_cluttered, is_index
 
 
 def choose_content(document: Document, templates: Sequence[Template]) -> tuple[Element, int | None]:
     """Return the content's root, and the index of the first template that the page fits, if any."""
-    if body := body_of(document):
+    if body := document.find("body"):
         for index, template in enumerate(templates):
             if (chrome := find_chrome(body, template)) is None:
                 continue
@@ -31,7 +30,7 @@ def _kept_by_both(document: Document, chrome: list[Node], template: Template) ->
     cut(chrome)
     kept = 0 if is_in_chrome else len(root.text)
 
-    body = body_of(spare) or Element("body")
+    body = spare.find("body") or Element("body")
     cut(find_chrome(body, template) or ())
     if 2 * kept < len(body.text) and is_index(body):  # it took a page of links for one more menu
         return body

@@ -1,10 +1,11 @@
 """Turn the bytes of a page into a tree.
 
-Until the tree is changed, `document.select` of a single tag reads an index. Any other search walks the tree.
+Until the tree is changed, `document.select` of a single tag reads an index. Any other search walks the tree:
+`find` up to the first match, and `iter_elements` always one match ahead.
 """
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document
 
 
 def parse_html(body: bytes, charset: str | None = None) -> Document:
@@ -13,8 +14,3 @@ def parse_html(body: bytes, charset: str | None = None) -> Document:
         return turbohtml.parse(body, encoding=charset, detect_encoding=True, positions=False)
     except LookupError:  # a charset that does not exist says nothing
         return parse_html(body)
-
-
-def body_of(document: Document) -> Element | None:
-    """It comes early, so a walk finds it sooner than a changed tree is indexed again."""
-    return next(document.iter_elements("body"), None)

@@ -1,12 +1,12 @@
 """Signs that a page is not what its visitor came for: an empty shell, a log-in form or a challenge."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 from turbohtml import Document, Element, Text
 
-from sitefold.extract.document import body_of
 from sitefold.links.trackers import is_tracker
 from sitefold.links.urls import normalize
 from sitefold.patterns import pattern
@@ -19,6 +19,7 @@ _LITTLE_TEXT = 200
 _LONGEST_NOTICE = 400  # a longer <noscript> is the content, and is converted as such
 _LONGEST_SNIPPET = 2000  # a longer script does more than count visitors
 _FORM_TEXT = 2000
+_LONGEST_NAMES = 500
 
 _UNSEEN = ("script", "style", "noscript", "template", "svg")
 _MEDIA = ("img", "video", "audio", "iframe", "frame", "object", "embed", "input", "textarea")
@@ -51,7 +52,7 @@ _CHALLENGE_TITLE = pattern(r"just a moment|attention required|checking your brow
 
 def visible_text(document: Document) -> str:
     """The body's text without its scripts and styles. The tree is not changed."""
-    body = body_of(document)
+    body = document.find("body")
     if body is None:
         return ""
     text, parts, position = body.text, [], 0
@@ -65,11 +66,12 @@ def visible_text(document: Document) -> str:
 
 def is_empty_shell(document: Document, text: str) -> bool:
     """Does the page leave its content to a script? In doubt it does not: without a browser, a shell is not saved."""
-    body = body_of(document)
+    body = document.find("body")
     if body is None or document.select_one("script") is None or _plainly_has_content(body, text):
         return False
-    scripts = [script for script in document.select("script") if _may_draw(script)]
-    if not scripts or (content := _Content(body)).size > _LITTLE_TEXT:
+    if (content := _Content(body)).size > _LITTLE_TEXT:
+        return False
+    if not (scripts := [script for script in document.select("script") if _may_draw(script)]):
         return False
     if _has_empty(document, _APP_MOUNTS) or _is_blank(document, body, content):
         return True
@@ -79,7 +81,7 @@ def is_empty_shell(document: Document, text: str) -> bool:
 
 def is_still_empty(document: Document, text: str) -> bool:
     """Has a page nothing to show, now that its scripts have run?"""
-    body = body_of(document)
+    body = document.find("body")
     return body is not None and not _plainly_has_content(body, text) and _is_blank(document, body, _Content(body))
 
 
@@ -117,7 +119,7 @@ class _Content:
         return self.size <= _LITTLE_TEXT and not (self.prose or self.has_media)
 
     def _count(self, text: str, is_prose: bool) -> None:
-        if 0 < len(text) < _LITTLE_TEXT and re.search(_PLACEHOLDER, text):
+        if 0 < len(text) < _LITTLE_TEXT and _is_placeholder(text):
             self.has_placeholder = True
         else:
             self.size += len(text)
@@ -156,12 +158,22 @@ def _is_chrome(element: Element) -> bool:
         return element.closest(_MAIN) is None
     names = f"{element.attr('id') or ''} {element.attr('class') or ''}"
     # A wrapper of the whole page may be called "sidebar-left" too.
-    return bool(re.search(_CHROME_NAME, names)) and element.select_one(f"article, {_CONTENT_MOUNTS}") is None
+    return _is_named_as_chrome(names[:_LONGEST_NAMES]) and element.select_one(f"article, {_CONTENT_MOUNTS}") is None
+
+
+@lru_cache(1024)  # these two meet the same frame on every page of a site
+def _is_named_as_chrome(names: str) -> bool:
+    return bool(re.search(_CHROME_NAME, names))
+
+
+@lru_cache(1024)
+def _is_placeholder(text: str) -> bool:
+    return bool(re.search(_PLACEHOLDER, text))
 
 
 def _is_decoration(media: Element) -> bool:
     names = " ".join(media.attr(name) or "" for name in ("src", "class", "id", "alt"))
-    return media.attr("type") == "hidden" or (media.tag == "img" and bool(re.search(_SPINNER, names[:500])))
+    return media.attr("type") == "hidden" or (media.tag == "img" and bool(re.search(_SPINNER, names[:_LONGEST_NAMES])))
 
 
 def _may_draw(script: Element) -> bool:

@@ -30,8 +30,9 @@ _NOT_CODE = ("button", "svg", "script", "style", "input", "select", "clipboard-c
 _LINE_HOLDERS = ("div", "p", "li", "tr", "pre", "dt", "dd", "blockquote", *HEADINGS)
 _ONE_LINE_HOSTS = f"a, code, kbd, samp, tt, {ANY_HEADING}"
 _LINE_SPANS = "span:is(.line, .code-line, .token-line, [data-line])"
+_EDGES = BLOCK_START + BLOCK_END
 _END_THEN_NEWLINE = pattern(f"{BLOCK_END}(?<!{BLOCK_END}{BLOCK_END}){BLOCK_END}*+\n")
-_EDGE_INSIDE_A_LINE = pattern(f"(?<=[^\n{BLOCK_START}{BLOCK_END}])[{BLOCK_START}{BLOCK_END}]+")
+_EDGE_INSIDE_A_LINE = pattern(f"[{_EDGES}](?<=[^\n{_EDGES}].)[{_EDGES}]*+")
 _INNER_TAGS = ("br", *_NOT_CODE, *_LINE_HOLDERS)
 
 
@@ -56,12 +57,21 @@ def _find_other_blocks(page: Survey) -> None:
             _drop_source_layout(element)
             page.rename(element, "pre")
     for element in outermost([block for block in page.classed({"fragment"}) if block.matches("div:has(> div.line)")]):
-        _drop_source_layout(element)  # Doxygen, which also puts a space after each line number
-        element.set_text(dedent(_lines_of(element)))
+        element.set_text(dedent(_doxygen_lines(element)))  # it puts a space after each line number
         page.rename(element, "pre")
     for element in page.root.select("div > code:only-child, code[style*=pre], div[style*=white-space][style*=mono]"):
         if _is_block_of_lines(element):
             page.rename(element, "pre")
+
+
+def _doxygen_lines(fragment: Element) -> str:
+    lines = fragment.select(":scope > div.line")
+    texts = [line.text.replace("\n", "") for line in lines]
+    is_plain = len(list(fragment.iter_elements(_INNER_TAGS))) == len(lines)
+    if is_plain and all(texts) and "".join(texts) == fragment.text.replace("\n", ""):  # most are, and many are long
+        return "\n".join(texts) + "\n"
+    _drop_source_layout(fragment)
+    return _lines_of(fragment)
 
 
 def _is_block_of_lines(element: Element) -> bool:

@@ -25,7 +25,7 @@ _WRAPPERS_ASKED = 3
 
 def language_of(block: Element) -> str:
     """The language, or an empty string."""
-    inner = next(block.iter_elements("code"), None)
+    inner = block.find("code")
     for element in (inner, block):
         if element and (name := _stated(element) or _bare(element.attr("class") or "") or _lang(element)):
             return "" if name in _NO_LANGUAGE else name

@@ -36,7 +36,7 @@ def rewrite(page: Survey) -> None:
 
 def _is_decoration(link: Element, text: str, addresses: Addresses) -> bool:
     if _ICON.fullmatch(text):
-        return next(link.iter_elements("img"), None) is None
+        return link.find("img") is None
     return addresses.fragment_here(link.attr("href") or "") is not None or bool(link.closest(ANY_HEADING))
 
 

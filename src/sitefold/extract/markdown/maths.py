@@ -28,6 +28,7 @@ _DELIMITED = pattern(
     rf"|{_DOLLARS}",
     re.DOTALL,
 )
+_OPENING = pattern(r"\\(?:[(\[]|begin)")
 _LAST_DISPLAYED_GROUP = 3
 _DRAW_NOTHING = ("", r"\begingroup", r"\endgroup")
 _LOOKS_LIKE_MATHS = pattern(_DOLLARS)
@@ -52,6 +53,9 @@ def mark_scripts(document: Document, scripts: list[Element]) -> None:
 
 def mark_delimited(root: Node) -> list[Element]:
     """Turn the delimited TeX in prose into `math` elements, as a typesetter would."""
+    text = root.text
+    if text.count("$") < 2 and not ("\\" in text and _OPENING.search(text)):
+        return []
     owners = dict.fromkeys([parent_of(node) for node in _prose_with_signs(root)])
     return [formula for owner in owners if owner for formula in _mark_children(owner)]
 

@@ -91,7 +91,7 @@ def first_of(nodes: Iterable[Node]) -> Node | None:
 
 
 def is_blank(node: Node) -> bool:
-    return next(node.stripped_strings, None) is None and next(node.iter_elements("img"), None) is None
+    return next(node.stripped_strings, None) is None and node.find("img") is None
 
 
 def words_of(element: Element) -> str:

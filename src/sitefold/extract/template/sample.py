@@ -7,7 +7,6 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node
 
-from sitefold.extract.document import body_of
 from sitefold.extract.markdown import strip_invisible
 
 TEXT_BUDGET = 800_000  # characters; the trees of the sample are all in memory at once
@@ -30,7 +29,7 @@ def take_sample(documents: Iterable[Document]) -> list[Page]:
     pages: list[Page] = []
     for document in documents:
         strip_invisible(document)
-        if body := body_of(document):
+        if body := document.find("body"):
             title = document.select_one("title")
             pages.append(Page(body, len(body.text), _plain(title.text) if title else "", _neighbours(document)))
         while len(pages) > FEWEST_PAGES and sum(page.size for page in pages) > TEXT_BUDGET:
