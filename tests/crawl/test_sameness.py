@@ -1,10 +1,14 @@
 """Duplicates, session ids, traps and templates: decided by rule, and not by the order of replies."""
 
 import calendar
+import json
 import random
 import re
 import secrets
+import sqlite3
 import time
+from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -42,6 +46,42 @@ def test_the_same_replies_give_the_same_folder_in_any_order(site, command):
     assert len(first.pages) > 70
     assert not any(prose("imprint", 20) in text for text in first.pages.values())
     assert first.files == second.files
+
+
+@pytest.fixture
+def two_layouts(site):
+    menu = "".join(f'<a href="/{n}">{prose(n, 1)}</a> ' for n in range(5))
+    for n in range(600):
+        story = f"<h1>{prose(n, 3)}</h1><p>{prose(n)}</p><pre>run {n}</pre>"
+        manual = f'<div id="top">{menu}</div><div id="text">{story}</div><div id="end">{prose("imprint", 20)}</div>'
+        forum = f"<section>{story}</section><form>{menu}</form><center>{prose('rules', 20)}</center>"
+        site.routes[f"/{n}"] = wire(f"<title>Page {n}</title>{manual if n < 100 else forum}")
+    site.page("/", links=[f"/{n}" for n in range(100)])
+    site.routes["/0"] = wire(html_page("forum", links=[f"/{n}" for n in range(100, 600)]))
+    return site
+
+
+def test_a_second_layout_is_learnt_during_the_crawl_as_it_would_be_after_it(two_layouts, command):
+    run = command.crawl(two_layouts, "--events")
+    saves = Counter(event["url"] for event in map(json.loads, run.stdout.splitlines()) if event["event"] == "SavePage")
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite")) as state:
+        fits = dict(state.execute("SELECT fit, count(*) FROM pages GROUP BY fit"))
+
+    assert fits[1] >= 500
+    assert sum(count > 1 for count in saves.values()) < 250
+    assert command.run("rebuild", origin=two_layouts.origin).pages == run.pages
+
+
+def test_the_final_pass_replaces_templates_that_came_from_other_samples(two_layouts, command):
+    run = command.crawl(two_layouts)
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite", isolation_level=None)) as state:
+        learnt = state.execute("SELECT position, template FROM templates").fetchall()
+        state.execute("INSERT INTO templates SELECT host, position + 2, sample, template FROM templates")
+        state.execute("UPDATE templates SET sample = x'00', template = CAST('{}' AS BLOB)")
+        state.execute("DELETE FROM meta WHERE name = 'finished'")
+
+        assert command.crawl(two_layouts).pages == run.pages
+        assert state.execute("SELECT position, template FROM templates").fetchall() == learnt
 
 
 @pytest.mark.parametrize("days", [0, 30])

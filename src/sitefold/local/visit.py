@@ -111,6 +111,7 @@ class Visits:
             self._folder.files.offer_page(
                 job.row, job.url, read.page, self._archive.put_page(job.row, read.page, recipe)
             )
+            self._backlog.note_fit(job.host, read.page)
         else:
             self._backlog.add(job.row, job.url, job.host)
         return None

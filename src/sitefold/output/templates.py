@@ -1,7 +1,8 @@
 """Which pages each host's templates are learnt from, and which stored pages must then be converted again.
 
 The first template comes from a host's first pages by (depth, rank), an order that owes nothing to arrival. Each further
-one comes, in the same way, from the pages that fit none so far.
+one comes, in the same way, from the pages that fit none so far. What a crawl learns on its way only saves work: the
+final pass takes each sample again, and keeps a template only if its sample is the same.
 """
 
 import asyncio
@@ -21,27 +22,30 @@ MOST_TEMPLATES = 4
 _JOBS_AT_ONCE = 16
 
 _CANDIDATES = "words NOTNULL AND outcome IN ('saved', 'duplicate')"
-_MISFIT = "EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id AND fit IS NULL)"
+_MISFIT = "EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id AND ifnull(fit, ?2) >= ?2)"  # before position ?2
 
 
 class Templates:
     def __init__(self, database: Database, recipe: Recipe, reader: Reader, emit: Callable[[Event], None]) -> None:
         self._db, self._archive, self._reader, self._emit = database, Archive(database), reader, emit
         self.plain_recipe = recipe
-        self._lengths: dict[str, int] | None = None  # in the final pass: how many of a host's templates are settled
         self.recipe_for = lru_cache(1024)(self._load_recipe)
 
     def is_ready(self, host: str) -> bool:
         """Is there nothing to wait for before this host's pages are converted?"""
         return self.plain_recipe.content == "full" or bool(self.recipe_for(host).templates)
 
-    def sample(self, host: str, *, misfits: bool = False, before: tuple[int, int] | None = None) -> list[int]:
+    def is_open(self, host: str) -> bool:
+        """May this host get another template?"""
+        stamps = self._db.column("SELECT sample FROM templates WHERE host = ?", host)
+        return len(stamps) < MOST_TEMPLATES and None not in stamps
+
+    def sample(self, host: str, position: int, *, before: tuple[int, int] | None = None) -> list[int]:
         """The rows of the first pages whose texts differ; if given, among those `before` a (depth, rank)."""
-        query = (
-            f"SELECT id, exact, depth, rank FROM urls WHERE host = ? AND {_CANDIDATES}" + f" AND {_MISFIT}" * misfits
-        )
+        query = f"""SELECT id, exact, depth, rank FROM urls WHERE host = ?1 AND {_CANDIDATES} AND (?2 = 0 OR {_MISFIT})
+                    ORDER BY depth, rank, url"""
         chosen: dict[bytes, int] = {}
-        for row, exact, *place in self._db.execute(f"{query} ORDER BY depth, rank, url", (host,)):
+        for row, exact, *place in self._db.execute(query, (host, position)):
             if len(chosen) == SAMPLE_SIZE or (before and tuple(place) >= before):
                 break
             chosen.setdefault(exact, row)
@@ -79,43 +83,49 @@ class Templates:
         open_hosts = f"""SELECT host FROM urls WHERE {_CANDIDATES} GROUP BY host HAVING count(*) >= {SMALLEST_SAMPLE}
                          EXCEPT SELECT host FROM templates WHERE sample IS NULL"""
         hosts = self._db.column(open_hosts) if self.plain_recipe.content == "main" else []
-        lengths: dict[str, int] = {}
-        self._lengths = lengths
         for position in range(MOST_TEMPLATES):
-            samples = ((host, self.sample(host, misfits=position > 0)) for host in hosts)
+            samples = ((host, self.sample(host, position)) for host in hosts)
             hosts = [
                 host
                 for host, rows in samples
                 if len(rows) >= SMALLEST_SAMPLE and await self.learn(host, position, rows)
             ]
-            if position and not hosts:
+            if self._forget_from(position, but_for=hosts) or hosts or not position:
+                await self._convert_all(self._stale(), checkpoint)
+            if not hosts:
                 break
-            lengths |= dict.fromkeys(hosts, position + 1)
-            self.recipe_for.cache_clear()
-            await self._convert_stale(checkpoint)
-        for host, position in self._db.execute("SELECT host, position FROM templates WHERE sample NOTNULL").fetchall():
-            if position >= lengths.get(host, 0):
-                self._db.execute("DELETE FROM templates WHERE host = ? AND position = ?", (host, position))
-        self._lengths = None
+
+    async def retry_misfits(self, host: str, checkpoint: Callable[[], None]) -> None:
+        """Try today's templates on the pages that fitted none of fewer."""
+        query = f"""SELECT id, host FROM urls JOIN pages USING (id)
+                    WHERE host = ? AND {_CANDIDATES} AND fit IS NULL AND stamp != ?"""
+        rows = self._db.execute(query, (host, self.recipe_for(host).stamp(None))).fetchall()
+        await self._convert_all(iter(rows), checkpoint)
 
     def keep(self) -> None:
         """A refresh uses these, so that a page changes only when its body does."""
         self._db.execute("UPDATE templates SET sample = NULL")
 
     def _load_recipe(self, host: str) -> Recipe:
-        settled = MOST_TEMPLATES if self._lengths is None else self._lengths.get(host, 0)
-        query = "SELECT template FROM templates WHERE host = ? AND (sample IS NULL OR position < ?) ORDER BY position"
-        return replace(self.plain_recipe, templates=tuple(self._db.column(query, host, settled)))
+        query = "SELECT template FROM templates WHERE host = ? ORDER BY position"
+        return replace(self.plain_recipe, templates=tuple(self._db.column(query, host)))
 
-    async def _convert_stale(self, checkpoint: Callable[[], None]) -> None:
-        async def work(stale: Iterator[tuple[int, str]]) -> None:
+    def _forget_from(self, position: int, *, but_for: list[str]) -> bool:
+        """Delete the templates that the final pass did not confirm, and return whether there were any."""
+        unsure = "sample NOTNULL AND position >= ?"
+        hosts = set(self._db.column(f"SELECT host FROM templates WHERE {unsure}", position)).difference(but_for)
+        self._db.executemany(f"DELETE FROM templates WHERE {unsure} AND host = ?", [(position, host) for host in hosts])
+        self.recipe_for.cache_clear()
+        return bool(hosts)
+
+    async def _convert_all(self, pages: Iterator[tuple[int, str]], checkpoint: Callable[[], None]) -> None:
+        async def work() -> None:
             with self._db.abandoned_on_error():
-                for row, host in stale:
+                for row, host in pages:
                     await self.convert(row, host)
                     checkpoint()
 
-        stale = self._stale()
-        tasks = [asyncio.create_task(work(stale)) for _ in range(_JOBS_AT_ONCE)]
+        tasks = [asyncio.create_task(work()) for _ in range(_JOBS_AT_ONCE)]
         try:
             await asyncio.gather(*tasks)
         finally:
