@@ -94,7 +94,7 @@ def test_a_page_that_crashes_or_hangs_its_worker_fails_alone(tmp_path, monkeypat
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr(workers, "LONGEST_JOB", 6 if "sleep" in fault else 60)
-    names = ["a", "b", "poison", "c", "d"]
+    names = ["a", "b", "c", "poison", "d", "e"]  # the first two go alone, and then a batch
 
     async def read_all():
         pool = workers.Workers(1)
@@ -105,7 +105,7 @@ def test_a_page_that_crashes_or_hangs_its_worker_fails_alone(tmp_path, monkeypat
             await pool.close()
 
     results = asyncio.run(read_all())
-    assert results.pop(2).reason == reason
+    assert results.pop(3).reason == reason
     assert all(isinstance(result, Reading) for result in results)
 
 
@@ -189,3 +189,14 @@ def test_fetching_runs_ahead_of_a_stopped_worker_only_so_far(site, command):
 
     assert ahead < 75
     assert (crawl.returncode, len(list(command.output.glob("*.md")))) == (0, 201)
+
+
+def test_a_damaged_body_in_the_state_fails_alone(site, command):
+    site.hub("/a", "/b")
+    command.crawl(site)
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite", isolation_level=None)) as state:
+        state.execute("UPDATE replies SET body = x'00' WHERE id = (SELECT id FROM urls WHERE url LIKE '%/a')")
+    run = command.run("rebuild", origin=site.origin)
+
+    assert (run.ending("/a"), run.ending("/b")) == (("failed", "conversion-failed"), ("saved", None))
+    assert "/a" in run.pages

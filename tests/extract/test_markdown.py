@@ -111,6 +111,10 @@ def test_links_and_images(html, expected):
         '<div class="fragment"><div class="line"><span class="lineno">1</span> a</div>\n<div class="line">  b</div>',
         "```\na\n b\n```",
     ),
+    doxygen_breaks=(
+        '<div class="fragment"><div class="line">a<br>b</div>c<div class="line">d</div>',
+        "```\na\nb\nc\nd\n```",
+    ),
     button=("<pre><button>Copy</button>a</pre>", "```\na\n```"),
     gutter=("<table><tr><td><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
     numbers=("<pre><i>1</i>a\n<i>2</i>b\n<i>3</i>c</pre>", "```\na\nb\nc\n```"),

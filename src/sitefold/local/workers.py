@@ -16,7 +16,7 @@ from sitefold.stages.jobs import Learnt, LearnTemplate, Reading, ReadPage, unpac
 LONGEST_JOB = 60.0  # seconds
 _CHECKS = 12  # in that time
 _PIPELINE = 2  # batches that a worker holds, so that it never waits for us
-_BATCH_BYTES, _LEAST_PAGE_BYTES = 250_000, 15_000
+_BATCH_BYTES, _LEAST_PAGE_BYTES = 250_000, 15_000  # of HTML
 _BACKLOG = 4  # jobs that must wait before another worker is started
 _TRIES = 3  # a worker may also be killed from outside, through no fault of its page
 _KILLED = -9  # by someone else, or for want of memory: either may pass
@@ -55,7 +55,7 @@ class InProcess:
 class _Order(Struct):
     job: ReadPage | LearnTemplate
     result: asyncio.Future[Result]
-    size: int
+    size: int  # the room that it takes in a batch; with all of that, it goes alone
     tries: int = 0
 
 
@@ -124,9 +124,12 @@ class Workers:
         return order.result
 
     def _next_batch(self) -> list[_Order]:
+        """As many small pages as fit, but few enough that every worker can have its share."""
+        unanswered = len(self._waiting) + sum(len(batch) for worker in self._workers for batch in worker.batches)
+        share = unanswered / (_PIPELINE * self._most)
         batch = [self._waiting.popleft()]
         room = _BATCH_BYTES - batch[0].size
-        while self._waiting and (room := room - self._waiting[0].size) >= 0:
+        while self._waiting and len(batch) < share and (room := room - self._waiting[0].size) >= 0:
             batch.append(self._waiting.popleft())
         return batch
 
@@ -171,9 +174,8 @@ class _Worker(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._received += data
         while len(self._received) >= (end := LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])):
-            for order, result in zip(
-                self.batches.popleft(), _RESULTS.decode(self._received[LENGTH_BYTES:end]), strict=True
-            ):
+            results = _RESULTS.decode(self._received[LENGTH_BYTES:end])
+            for order, result in zip(self.batches.popleft(), results, strict=True):
                 _answer(order, result)
             del self._received[:end]
             self._checks_without_result = 0

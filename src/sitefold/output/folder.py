@@ -40,7 +40,7 @@ class Folder:
         """Call between whole steps. Commits if it is time."""
         if self.files.is_behind or time.monotonic() >= self._next_commit:
             self.files.commit()
-            # A commit rewrites each page of an index that was touched, so it takes more work to fill larger ones.
+            # A commit rewrites each index page that was touched. In larger indexes, fewer URLs share one.
             pause = (self.db.one("SELECT max(id) FROM urls") or 0) / _URLS_A_SECOND_APART
             self._next_commit = time.monotonic() + min(max(pause, _QUICKEST_COMMITS), _SLOWEST_COMMITS)
 

@@ -19,7 +19,7 @@ from sitefold.stages.jobs import Converted, LearnTemplate, Reader, Recipe, diges
 SAMPLE_SIZE = 40
 SMALLEST_SAMPLE = 10
 MOST_TEMPLATES = 4
-_JOBS_AT_ONCE = 16
+_JOBS_AT_ONCE = 32
 
 _CANDIDATES = "words NOTNULL AND outcome IN ('saved', 'duplicate')"
 _MISFIT = "EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id AND ifnull(fit, ?2) >= ?2)"  # before position ?2

@@ -108,7 +108,11 @@ def unpack(data: bytes) -> bytes:
 
 
 def unpacked_size(data: bytes) -> int:
-    return zstandard.frame_content_size(data)
+    """0 if it is damaged, which is for `unpack` to report."""
+    try:
+        return zstandard.frame_content_size(data)
+    except zstandard.ZstdError:
+        return 0
 
 
 class _Contexts(threading.local):
