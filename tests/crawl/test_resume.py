@@ -170,6 +170,12 @@ def test_damaged_state_is_named_and_fresh_gets_past_it(site, command):
     assert command.crawl(site, "--fresh").status == 0
 
 
+def test_workers_give_way_to_the_main_process(stalled_crawl):
+    main = psutil.Process(stalled_crawl.pid)
+    wait_until(lambda: {worker.nice() for worker in main.children()} == {min(os.nice(0) + 5, 19)})
+    assert main.nice() == os.nice(0)
+
+
 def test_fetching_runs_ahead_of_a_stopped_worker_only_so_far(site, command):
     released = threading.Event()
     pages = [f"/{number}" for number in range(200)]

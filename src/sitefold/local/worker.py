@@ -19,6 +19,7 @@ from sitefold.stages.jobs import LearnTemplate, ReadPage, Recipe, Wants, pack
 
 LENGTH_BYTES = 4
 _MOST_FORKED = 4  # others are spawned if the crawl ever keeps these busy
+_NICENESS = 5
 _ENCODER = msgspec.msgpack.Encoder()
 
 Work = list[ReadPage] | LearnTemplate  # is answered with a list of results
@@ -101,6 +102,7 @@ def _fork(earlier: list[Process]) -> Process:
 def _serve(channel: socket.socket, parent: int, *, eager: bool) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     _die_with(parent)
+    _give_way()
     if not eager:  # a small crawl never needs this worker
         channel.recv(1, socket.MSG_PEEK)
     gc.disable()  # all that loading makes is here to stay
@@ -115,6 +117,13 @@ def _serve(channel: socket.socket, parent: int, *, eager: bool) -> NoReturn:
         work = decoder.decode(jobs.read(length))
         channel.sendall(framed(parse.read_pages(work) if isinstance(work, list) else [parse.learn_template(work)]))
     os._exit(0)
+
+
+def _give_way() -> None:
+    """Every worker depends on the main process, which must not wait for a core behind them."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # a sandbox may forbid it
+            os.nice(_NICENESS)
 
 
 def _die_with(parent: int) -> None:
