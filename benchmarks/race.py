@@ -41,7 +41,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as one_page:
         Path(one_page, "index.html").write_text(ONE_PAGE)
         for name in arguments.names:
-            race(name, Path(one_page) if name == "one-page" else SITES[name].folder(), arguments.rounds)
+            if name == "one-page":  # so short a run varies more than the crawlers differ
+                race(name, Path(one_page), 10 * arguments.rounds)
+            else:
+                race(name, SITES[name].folder(), arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -3,18 +3,21 @@
 import re
 import zlib
 from contextlib import suppress
-from typing import NamedTuple
-from xml.parsers import expat
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitefold.fetch.reply import inflate
 from sitefold.links.urls import normalize
+from sitefold.patterns import pattern
 from sitefold.settings.files import decode_text
+
+if TYPE_CHECKING:
+    from xml.parsers.expat import XMLParserType
 
 SITEMAP_SIZE = 52_428_800  # sitemaps.org: 50 MB after decompression
 MOST_ENTRIES = 500_000  # ten times what sitemaps.org allows, since real ones go over
 _DEEPEST_ELEMENT = 64
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w.-]{1,40})""")
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
+_XML_ENCODING = pattern(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w.-]{1,40})""")
+_BARE_AMPERSAND = pattern(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 
 
 class Sitemap(NamedTuple):
@@ -59,7 +62,9 @@ def _read_lines(text: str) -> Sitemap:
 
 
 def _read_xml(text: str) -> Sitemap:
-    reader = _XmlReader()
+    from xml.parsers import expat  # many sites have no sitemap
+
+    reader = _XmlReader(expat.ParserCreate())
     problem = ""
     try:
         # A bare & in a URL is the commonest mistake in sitemaps, and inside CDATA it is none.
@@ -74,12 +79,12 @@ def _read_xml(text: str) -> Sitemap:
 class _XmlReader:
     """Matches elements by local name, and by their parent's, so that `image:loc` is not taken for a page."""
 
-    def __init__(self) -> None:
+    def __init__(self, parser: "XMLParserType") -> None:
         self.pages: list[str] = []
         self.sitemaps: list[str] = []
         self._open = [""]
         self._text: list[str] = []
-        self.parser = expat.ParserCreate()
+        self.parser = parser
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end

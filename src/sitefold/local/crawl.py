@@ -52,6 +52,7 @@ async def open_crawl(
         http = Http(settings, guard, credentials)
         stack.push_async_callback(http.close)
         database = stack.enter_context(open_to_write(output, fresh=settings.fresh))
+        stack.callback(reader.dismiss)  # the workers end while the state is being closed
         check_start_urls(database, start_urls)
         await guard.trust(map(hostname_of, start_urls))
         gate = Gate(settings, http)

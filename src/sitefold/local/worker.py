@@ -68,13 +68,14 @@ def fork_early(count: int) -> list[Process]:
     Only on Linux: the system libraries of macOS do not survive a fork.
     """
     forks: list[Process] = []
+    wanted = min(count, _MOST_FORKED) if sys.platform == "linux" else 0
     with suppress(OSError):  # then they are spawned, which reports the cause
-        while sys.platform == "linux" and len(forks) < min(count, _MOST_FORKED):
-            forks.append(_fork(forks))
+        for place in reversed(range(wanted)):  # the spares first, while another core is still free for them
+            forks.insert(0, _fork(forks, eager=place == 0))
     return forks
 
 
-def _fork(earlier: list[Process]) -> Process:
+def _fork(earlier: list[Process], *, eager: bool) -> Process:
     parent, (ours, theirs) = os.getpid(), socket.socketpair()
     if not (pid := os.fork()):
         try:
@@ -82,7 +83,7 @@ def _fork(earlier: list[Process]) -> Process:
                 channel.close()
             for stream in (0, 1, 2):
                 os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-            _serve(theirs, parent, eager=not earlier)
+            _serve(theirs, parent, eager=eager)
         finally:
             os._exit(1)
     theirs.close()

@@ -48,8 +48,11 @@ class InProcess:
 
         return learn_template(job)
 
-    async def close(self) -> None:
+    def dismiss(self) -> None:
         """There is nothing to stop."""
+
+    async def close(self) -> None:
+        """There is nothing to wait for."""
 
 
 class _Order(Struct):
@@ -79,10 +82,15 @@ class Workers:
     async def learn(self, job: LearnTemplate) -> Learnt | Failed:
         return cast("Learnt | Failed", await self._submit(job, _BATCH_BYTES))
 
+    def dismiss(self) -> None:
+        """Let the processes end, without waiting for that."""
+        if not self._closed:
+            self._closed = True
+            for process in (*self._spare, *(worker.process for worker in self._workers)):
+                process.kill()
+
     async def close(self) -> None:
-        self._closed = True
-        for process in (*self._spare, *(worker.process for worker in self._workers)):
-            process.kill()
+        self.dismiss()
         for process in self._spare:
             process.channel.close()
             process.wait()
