@@ -120,6 +120,8 @@ def test_links_and_images(html, expected):
     numbers=("<pre><i>1</i>a\n<i>2</i>b\n<i>3</i>c</pre>", "```\na\nb\nc\n```"),
     data=("<pre><i>1</i> a\n<i>2</i> b\n<i>3</i> c</pre>", "```\n1 a\n2 b\n3 c\n```"),
     span=("<code>a\\_b &lt;/em&gt; &amp;#8195;</code>", "`a\\_b </em> &#8195;`"),
+    wrapped_in_the_source=("<p>Use <code>a \n    <var>b</var>\n\n\tc</code>.", "Use `a b c`."),
+    spaces_that_are_meant=("<p>Use <kbd>'a  b'\n  c</kbd>.", "Use `'a  b' c`."),
     touching=("<code>a</code><code>*b</code>", "`a*b`"),
     touching_backticks=("<code>a</code><code>`&lt;b&gt;</code>", "`a` `` `<b> ``"),
     link=('<code><a href="/f">f</a>(x)</code>', "[`f`](https://a.test/f)`(x)`"),

@@ -10,8 +10,8 @@ from sitefold.patterns import pattern
 
 _SPANS = ("code", "kbd", "samp")
 _ANY_SPAN = ", ".join(_SPANS)
-_PROTECTED = "\\<`&|"
-_TO_PROTECT = pattern(f"[{re.escape(_PROTECTED)}]")
+_TO_PROTECT = pattern(r"[\\<`&|\n]")
+_WRAPPED_LINE = pattern(r"(?<![ \t])[ \t]*+\n[ \t\n]*+")
 _SIGNATURE_CLASSES = frozenset({"sig", "member-signature", "type-signature", "memname"})
 _SIGNATURES = "dt.sig, div.member-signature, div.type-signature, table.memname"  # Sphinx, Javadoc, Doxygen
 
@@ -36,15 +36,13 @@ def rewrite(page: Survey) -> None:
 
 
 def protect(page: Survey) -> None:
-    """Keep the mending of the written Markdown out of code."""
-    if not any(map(page.text.__contains__, _PROTECTED)):
-        return
+    """Keep the mending of the written Markdown out of code, and the indentation of the HTML too."""
     for span in [span for span in page.root.iter_elements(_SPANS) if _TO_PROTECT.search(span.text)]:
         if not enclosing(span, _ANY_SPAN) and span.parent:
             code = span.text
             for part in span.select(f"{ANY_BLOCK}, li"):
                 part.insert_before(Text(" "))
-            span.set_text(shield(span.text))
+            span.set_text(shield(_WRAPPED_LINE.sub(" ", span.text)))
             if "`" in code or "|" in code:
                 span.insert_before(Text(CODE_EDGE))
                 span.insert_after(Text(CODE_EDGE))
