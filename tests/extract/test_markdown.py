@@ -4,7 +4,7 @@ import pytest
 
 from sitefold.extract.convert import ContentOptions, convert
 from sitefold.extract.document import parse_html
-from sitefold.extract.markdown import escape_line
+from sitefold.extract.markdown import code_spans, escape_line
 from sitefold.steps import alone
 
 URL = "https://a.test/docs/page"
@@ -209,6 +209,13 @@ def test_maths_comes_once_as_tex(html, expected):
 @pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<table><tr><td>", "<code>&lt;", "<math><mrow>", "<b><i>"])
 def test_deep_nesting_keeps_the_text(opening):
     assert "bottom" in markdown_of(opening * 3000 + "bottom")
+
+
+def test_nested_code_spans_are_flattened_once(monkeypatch):
+    shielded = []
+    monkeypatch.setattr(code_spans, "shield", lambda code: shielded.append(code) or code)
+    assert "a|b" in markdown_of("<div><code>" * 50 + "a|b")
+    assert [code.strip() for code in shielded] == ["a|b"]
 
 
 def test_huge_spans_do_not_multiply_the_page():

@@ -37,15 +37,16 @@ def rewrite(page: Survey) -> None:
 
 def protect(page: Survey) -> None:
     """Keep the mending of the written Markdown out of code, and the indentation of the HTML too."""
-    for span in [span for span in page.root.iter_elements(_SPANS) if _TO_PROTECT.search(span.text)]:
-        if not enclosing(span, _ANY_SPAN) and span.parent:
-            code = span.text
-            for part in span.select(f"{ANY_BLOCK}, li"):
-                part.insert_before(Text(" "))
-            span.set_text(shield(_WRAPPED_LINE.sub(" ", span.text)))
-            if "`" in code or "|" in code:
-                span.insert_before(Text(CODE_EDGE))
-                span.insert_after(Text(CODE_EDGE))
+    spans = [span for span in page.root.iter_elements(_SPANS) if _TO_PROTECT.search(span.text)]
+    # Chosen before any is flattened, which would leave those inside it with no span around them.
+    for span in [span for span in spans if not enclosing(span, _ANY_SPAN)]:
+        code = span.text
+        for part in span.select(f"{ANY_BLOCK}, li"):
+            part.insert_before(Text(" "))
+        span.set_text(shield(_WRAPPED_LINE.sub(" ", span.text)))
+        if "`" in code or "|" in code:
+            span.insert_before(Text(CODE_EDGE))
+            span.insert_after(Text(CODE_EDGE))
 
 
 def mend(markdown: str) -> str:
