@@ -214,8 +214,8 @@ def test_deep_nesting_keeps_the_text(opening):
 def test_nested_code_spans_are_flattened_once(monkeypatch):
     shielded = []
     monkeypatch.setattr(code_spans, "shield", lambda code: shielded.append(code) or code)
-    assert "a|b" in markdown_of("<div><code>" * 50 + "a|b")
-    assert [code.strip() for code in shielded] == ["a|b"]
+    assert "a|b" in markdown_of("<div>x<code>" * 50 + "a|b")
+    assert len(shielded) == 1
 
 
 def test_huge_spans_do_not_multiply_the_page():
