@@ -199,6 +199,7 @@ components:
       description: Why a URL has its outcome. Later releases may add reasons.
       enum:
       - bad-reply
+      - changes-site
       - conversion-failed
       - conversion-timeout
       - damaged-document
@@ -208,11 +209,14 @@ components:
       - excluded
       - extension
       - forbidden
+      - form
       - gone
       - http-error
+      - junk-pattern
       - log-out
       - needs-browser
       - needs-extra
+      - noindex
       - not-a-page
       - not-found
       - not-included
@@ -233,7 +237,9 @@ components:
       - same-content
       - server-error
       - session-id
+      - sitemap
       - skip-word
+      - soft-404
       - temporary-redirect
       - timeout
       - tls
@@ -246,6 +252,7 @@ components:
       - unfinished
       - unreachable
       - url-filter
+      - view
     Failed:
       title: Failed
       description: The URL could not be fetched or converted. A `passing` failure is temporary, and worth another try.

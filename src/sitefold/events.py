@@ -29,6 +29,7 @@ class Reason(StrEnum):
     NOT_INCLUDED = "not-included"
     TOO_DEEP = "too-deep"
     LOG_OUT = "log-out"
+    CHANGES_SITE = "changes-site"
     URL_FILTER = "url-filter"
     # Skipped on what the site said
     ROBOTS = "robots"
@@ -38,6 +39,13 @@ class Reason(StrEnum):
     SESSION_ID = "session-id"
     NOT_A_PAGE = "not-a-page"
     PROCESSED = "processed"
+    SITEMAP = "sitemap"
+    # Skipped as junk
+    NOINDEX = "noindex"
+    FORM = "form"
+    SOFT_404 = "soft-404"
+    VIEW = "view"
+    JUNK_PATTERN = "junk-pattern"
     # Failed
     NOT_FOUND = "not-found"
     GONE = "gone"

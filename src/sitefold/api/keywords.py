@@ -17,6 +17,7 @@ class Options(TypedDict, total=False):
     max_pages: int | None
     max_depth: int | None
     sitemaps: bool | None
+    all_pages: bool
     no_trap_guard: bool
     output: str | os.PathLike[str] | None
     content: Literal["main", "full"]

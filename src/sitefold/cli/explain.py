@@ -6,16 +6,18 @@ from sitefold.cli.arguments import Parser, output_of, settings_from
 from sitefold.cli.terminal import show
 from sitefold.events import Reason
 from sitefold.model.errors import CrawlError
+from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.policy.rules import RULES
 from sitefold.store import Store, open_to_read
 from sitefold.store.reports import Entry
-from sitefold.urls.normalize import normalize, without_login
+from sitefold.urls.normalize import normalize, resolve, without_login
 from sitefold.urls.start_urls import start_url
 
 _EXPLANATIONS = {rule.reason: rule.explanation for rule in RULES} | {
     Reason.TRAP: "it continues an endless-looking run of pages; see --no-trap-guard",
     Reason.SESSION_ID: "it differs from a fetched URL only in a session id",
+    Reason.SITEMAP: "it is a list of pages, which were queued",
     Reason.PAGE_LIMIT: "the crawl reached --max-pages first",
     Reason.UNFINISHED: "the crawl has not come to it yet",
 }
@@ -23,14 +25,19 @@ _EXPLANATIONS = {rule.reason: rule.explanation for rule in RULES} | {
 
 def run(words: list[str]) -> int:
     parser = Parser("crawler explain", "How one URL was found, and the rule, reply or file that it ended in.")
-    parser.add_argument("url", metavar="URL")
+    parser.add_argument("url", metavar="URL", help="or a path on the crawled site, such as /docs/x")
     parser.add_settings(["output"])
     arguments = parser.parse(words)
-    url = without_login(start_url(arguments.url))
+    is_path = arguments.url.startswith("/") and not arguments.url.startswith("//")
+    url = arguments.url if is_path else without_login(start_url(arguments.url))
     output = output_of(settings_from(arguments))
     with open_to_read(output) as store:
-        # Without a scheme, the user may mean either.
-        spellings = [url] if "://" in arguments.url else [url, url.replace("https:", "http:", 1)]
+        if is_path:  # on the hosts where the start URLs led, or else their own
+            roots = [*sorted(store.run.scope_roots()), *(store.run.get("start_urls") or [])]
+            spellings = list(dict.fromkeys(resolve(url, root) or url for root in roots)) or [url]
+            url = spellings[0]
+        else:  # without a scheme, the user may mean either
+            spellings = [url] if "://" in arguments.url else [url, url.replace("https:", "http:", 1)]
         entry = next(filter(None, (_entry_for(store, each) for each in spellings)), None)
         if entry is None:
             raise CrawlError(f"no page or sitemap of the crawl in {output} leads to {url}{_hint(store, url)}")
@@ -65,6 +72,8 @@ def _result(store: Store, entry: Entry) -> Iterator[tuple[str, str]]:
         yield "reply", f"HTTP {entry['status']}"
     why = entry.get("detail") or _EXPLANATIONS.get(entry.get("reason", ""))
     yield "outcome", ": ".join(filter(None, [entry["outcome"], entry.get("reason")])) + (f" ({why})" if why else "")
+    if entry.get("reason") in JUNK_REASONS:
+        yield "", "--all-pages saves it"
     if "file" in entry:
         yield "file", str(store.folder / entry["file"])
     yield from ((name, entry[name]) for name in ("title", "change") if name in entry)

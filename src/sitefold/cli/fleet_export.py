@@ -8,7 +8,15 @@ from sitefold.cli.arguments import output_of, settings_from
 from sitefold.cli.fleet_commands import open_fleet_crawl
 from sitefold.cli.listener import listen
 from sitefold.cli.main import COULD_NOT_GO_ON, STILL_FAILING
-from sitefold.cli.summary import describe_failure, kept_files, outage_warnings, say_outage, say_saved, selector_warnings
+from sitefold.cli.summary import (
+    describe_failure,
+    kept_files,
+    outage_warnings,
+    say_outage,
+    say_saved,
+    selector_warnings,
+    skip_warnings,
+)
 from sitefold.cli.terminal import counted, say, warn
 from sitefold.events import Reason
 from sitefold.fleet.config import ServiceConfig
@@ -52,7 +60,7 @@ def _conclude(store: Store, seconds: float) -> int:
         say(f"crawler: no page was saved: {next(causes, 'see `crawler fleet status`')}{kept_files(totals)}")
         return COULD_NOT_GO_ON
     say_saved(counted(totals.outcomes["saved"], "page"), store, totals, seconds)
-    warn(*selector_warnings(store), *outage_warnings(store))
+    warn(*selector_warnings(store), *outage_warnings(store), *skip_warnings(totals))
     if dead := totals.reasons.get("failed", {}).get(Reason.DEAD_LETTER):
         warn(f"{counted(dead, 'URL')} ended as dead letters; `crawler fleet redrive` tries again.")
     if not store.run.get("finished"):

@@ -14,8 +14,9 @@ from sitefold.cli.terminal import counted, say
 from sitefold.fleet.config import ServiceConfig
 from sitefold.model.errors import UsageError
 from sitefold.model.settings import Settings
-from sitefold.urls.normalize import login_of, normalize
+from sitefold.urls.normalize import login_of
 from sitefold.urls.scope import Scope
+from sitefold.urls.start_urls import urls_to_request
 
 _DESCRIPTION = """Start a crawl on the fleet: store its rules where all workers read them, and queue its URLs.
 
@@ -39,7 +40,7 @@ def run(words: list[str]) -> int:
     settings = settings_from(arguments)
     if any(map(login_of, typed)):
         raise UsageError("the fleet stores no password; give the workers --header 'Authorization: ...' instead")
-    urls = list(dict.fromkeys(normalize(url) or url for url in typed))
+    urls = urls_to_request(typed)
     is_new = run_until_done(_seed(find_services(), urls, _given(arguments, settings), fresh=arguments.replace))
     line = f"Queued {counted(len(urls), 'start URL')}" if is_new else "The same crawl is under way, and goes on"
     others = ", and likewise for the others" if len(urls) > 1 and settings.scope != "any" else ""

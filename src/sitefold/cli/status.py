@@ -23,7 +23,7 @@ def run(words: list[str]) -> int:
         start_urls = store.run.get("start_urls") or []
         finished = bool(store.run.get("finished"))
         totals = store.reports.totals()
-        broken = store.reports.failures()
+        broken = store.reports.broken_links()
         changed = store.reports.changed_pages()
         state = "finished" if finished else "running" if is_being_written(output) else "unfinished"
     if arguments.json:

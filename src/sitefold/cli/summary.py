@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sitefold.cli.main import COULD_NOT_GO_ON, STILL_FAILING
 from sitefold.cli.terminal import counted, listed, say, warn
 from sitefold.events import Reason
+from sitefold.policy.junk import JUNK_REASONS
 from sitefold.store import Store
 from sitefold.store.reports import Entry, Totals
 
@@ -44,7 +45,7 @@ def conclude(store: Store, seconds: float) -> int:
     warn(*(f"a start URL gave no page, so no file was removed: {each}" for each in problems[:_MAX_STARTS_NAMED]))
     warn(*_warnings(store, totals))
     if totals.passing_failures:
-        say(f"{counted(totals.passing_failures, 'URL')} failed for a passing reason; the same command tries again.")
+        say(f"{counted(totals.passing_failures, 'URL')} failed for a temporary reason; the same command tries again.")
         return STILL_FAILING
     return 0
 
@@ -102,5 +103,15 @@ def _warnings(store: Store, totals: Totals) -> Iterator[str]:
         yield f"{counted(shells, 'page')} not saved: {store.reports.any_detail(Reason.NEEDS_BROWSER)}"
     if missing := store.reports.any_detail(Reason.NEEDS_EXTRA):
         yield missing
-    if traps := totals.reasons.get("skipped", {}).get(Reason.TRAP):
+    yield from skip_warnings(totals)
+
+
+def skip_warnings(totals: Totals) -> Iterator[str]:
+    """For the skips that Sitefold decided on by itself, each with the way to get those pages."""
+    skipped = totals.reasons.get("skipped", {})
+    if junk := sum(skipped.get(reason, 0) for reason in JUNK_REASONS):
+        yield f"{counted(junk, 'URL')} left out as junk; `crawler explain URL` says why, and --all-pages saves them"
+    if traps := skipped.get(Reason.TRAP):
         yield f"an endless-looking run of pages was cut, at {counted(traps, 'URL')}; --no-trap-guard follows it"
+    if actions := skipped.get(Reason.CHANGES_SITE):
+        yield f"{counted(actions, 'link')} not followed, which might change the site; one given as a start URL is saved"

@@ -1,20 +1,48 @@
 """Where a page leads: its links, its pictures, and what its meta elements say about following them."""
 
 import re
+from contextlib import suppress
+from string import punctuation
 from typing import cast
+from urllib.parse import quote_from_bytes
 
 from turbohtml import Document, Element
 
 from sitefold.extract.markdown.links import sources_of
-from sitefold.urls.normalize import folder_url, normalize, normalize_all, resolve
+from sitefold.urls.actions import text_changes_site, text_logs_out
+from sitefold.urls.normalize import folder_url, hash_route, normalize_all, resolve
+from sitefold.urls.parts import host_of
 
 MAX_LINKS = 200_000  # distinct, on one page
 MAX_BASE_LENGTH = 2048  # every relative link repeats the base, so a long one costs its length times their number
-MAX_REFRESH_DELAY = 30  # seconds; a later one is a session's time-out, not a redirect
 
 _TARGETS = (("area", "href"), ("frame", "src"), ("iframe", "src"))
-_REFRESH = re.compile(r"""(?is)\s*(\d{0,9})(?:\.[\d.]*)?\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""")
-_LOG_OUT_TEXT = r"(?i)\W*((log|sign)[ -]?(me )?(out|off)|abmelden|(se )?d[ée]connect?\w*|cerrar sesi[oó]n)\b.{0,40}"
+_DOCUMENTS = (("embed", "src"), ("object", "data"))
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_MAX_ACTION_TEXT = 60
+# Scripts turn a click on these into a POST or a question, which a crawler's GET would pass by.
+_ACTION_ATTRIBUTES = "[data-method]:not([data-method=get i]), [data-turbo-method], [data-confirm], [onclick*=confirm]"
+_BUTTON = "[rel~=nofollow i], [role=button], [class*=btn], [class*=button], [class*=action], [class*=edit]"
+
+
+class HeadLinks:
+    """What a page's link elements name."""
+
+    def __init__(self, document: Document) -> None:
+        self.pages: list[str] = []  # the next and the previous one, and translations
+        self.sitemaps: list[str] = []  # and its first feed, since later ones are of comments or in another format
+        feeds = []
+        for link in document.select("link"):
+            if (relation := (link.attr("rel") or "").lower()) == "stylesheet" or not (href := link.attr("href")):
+                continue
+            relations = relation.split()
+            if "sitemap" in relations:
+                self.sitemaps.append(href)
+            elif "alternate" in relations and (link.attr("type") or "").lower() in _FEED_TYPES:
+                feeds.append(href)
+            elif "next" in relations or "prev" in relations or ("alternate" in relations and link.attr("hreflang")):
+                self.pages.append(href)
+        self.sitemaps += feeds[:1]
 
 
 def base_of(document: Document, url: str) -> str:
@@ -26,9 +54,24 @@ def base_of(document: Document, url: str) -> str:
     return next((each for each in (resolved, folder_url(resolved)) if len(each) <= limit), url)
 
 
-def hrefs_of(document: Document) -> list[str]:
-    others = [element.attr(name) for tag, name in _TARGETS for element in document.select(tag)]
+def hrefs_of(document: Document, *, with_documents: bool = False) -> list[str]:
+    targets = _TARGETS + _DOCUMENTS if with_documents else _TARGETS
+    others = [element.attr(name) for tag, name in targets for element in document.select(tag)]
     return [*cast("list[str]", document.xpath("//a/@href")), *filter(None, others)]
+
+
+def encode_queries(document: Document) -> None:
+    """A browser sends the query of a link in the charset of its page, and the server may know no other form."""
+    encoding = document.encoding or "utf-8"
+    if encoding.lower().startswith("utf-"):
+        return
+    for link in document.select("a[href*='?'], area[href*='?']"):
+        page, _, rest = (link.attr("href") or "").partition("?")
+        query, sign, fragment = rest.partition("#")
+        if not query.isascii() and "#" not in page:
+            with suppress(LookupError):
+                octets = query.encode(encoding, "xmlcharrefreplace").replace(b"&#", b"%26%23")
+                link.attrs["href"] = f"{page}?{quote_from_bytes(octets, punctuation)}{sign}{fragment}"
 
 
 def picture_sources(document: Document) -> list[str]:
@@ -38,16 +81,42 @@ def picture_sources(document: Document) -> list[str]:
 
 
 def hash_routes(hrefs: list[str], base: str) -> list[str]:
-    """The links whose fragment names a page of a script-built site: `#/a` and `#!/a`. `#/` is the page itself."""
-    routes = (resolve(href, base) or "" for href in dict.fromkeys(hrefs) if re.search(r"#(?:!/?|/)[^/]", href))
-    return [f"{page}#{route.partition('#')[2]}" for route in routes if (page := normalize(route))]
+    return [route for href in dict.fromkeys(hrefs) if (route := hash_route(href, base))]
 
 
-def log_out_links(document: Document, base: str) -> list[str]:
-    """Links whose words say that they end the session, whatever their URL."""
-    links = document.select("a[href]")
-    leaving = [link for link in links if len(text := link.text.strip()) < 60 and re.fullmatch(_LOG_OUT_TEXT, text)]
-    return normalize_all([href for link in leaving if not (href := link.attr("href") or "#").startswith("#")], base)
+def unendorsed_links(document: Document, url: str, base: str) -> list[str]:
+    """Those on its own host that the page links to only with rel=nofollow."""
+    marked = [link.attr("href") or "" for link in document.select("a[rel~=nofollow i]")]
+    own = [each for each in normalize_all(marked, base) if host_of(each) == host_of(url)] if marked else []
+    if not own:
+        return []
+    others = normalize_all(
+        [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")], base
+    )
+    return sorted(set(own).difference(others))
+
+
+def action_links(document: Document, url: str, base: str) -> tuple[list[str], list[str]]:
+    """The links whose words or attributes say that they log out, and those that say that they change the site."""
+    log_out, changing = [], []
+    for link in document.select("a[href]"):
+        href = (link.attr("href") or "").strip()
+        names = [link.text.strip() or link.attr("aria-label") or link.attr("title") or ""]
+        names += [image.attr("alt") or "" for image in link.select("img")] if not names[0] else []
+        names = [" ".join(name.split()) for name in names if len(name) < _MAX_ACTION_TEXT]
+        if any(map(text_logs_out, names)):
+            log_out.append(href)
+        elif link.matches(_ACTION_ATTRIBUTES) or (any(map(text_changes_site, names)) and _is_a_control(link, href)):
+            changing.append(href)
+    # One that leads to the page itself is a script's business.
+    leaving, others = (normalize_all(hrefs, base) for hrefs in (log_out, changing))
+    return [each for each in leaving if each != url], [each for each in others if each != url]
+
+
+def _is_a_control(link: Element, href: str) -> bool:
+    """As opposed to the title of a page, such as "Delete a file" in a manual's menu."""
+    is_one_word = len(link.text.split()) <= 1 and not re.search(r"\.html?(?:#|$)", href)
+    return link.matches(_BUTTON) or "?" in href or (is_one_word and bool(re.search(r"/\d+(?:/|$)", href)))
 
 
 def robots_directives(metas: list[Element], product: str) -> set[str]:
@@ -58,18 +127,3 @@ def robots_directives(metas: list[Element], product: str) -> set[str]:
         if (meta.attr("name") or "").strip().lower() in ("robots", product)
         for word in (meta.attr("content") or "").lower().replace(",", " ").split()
     }
-
-
-def refresh_target(metas: list[Element], url: str, base: str) -> tuple[str, int] | None:
-    """Where a meta refresh leads, and after how many seconds. A page that only reloads itself leads nowhere."""
-    for meta in metas:
-        if (meta.attr("http-equiv") or "").strip().lower() != "refresh":
-            continue
-        # One in <noscript> leads to "please turn on scripts", away from a page that may be whole.
-        if (found := _REFRESH.match(meta.attr("content") or "")) and meta.closest("noscript") is None:
-            seconds = int(found[1] or 0)
-            href = (found[2] or found[3] or found[4] or "").strip()
-            target = normalize(href, base) if href else None
-            if target and target != url.partition("#")[0] and seconds <= MAX_REFRESH_DELAY:
-                return target, seconds
-    return None

@@ -1,11 +1,14 @@
-"""Read a sitemap in any of its forms: XML, an index, plain text, RSS or Atom; gzipped or not."""
+"""Read a sitemap in any of its forms: XML, an index, plain text, llms.txt, RSS or Atom; gzipped or not."""
 
 import io
 import re
 import zlib
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from sitefold.fetch.reply import inflate
+from sitefold.model.records import FeedEntry
 from sitefold.urls.normalize import normalize
 
 if TYPE_CHECKING:
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 SITEMAP_SIZE = 52_428_800  # sitemaps.org: 50 MB after decompression
 MAX_ENTRIES = 500_000  # ten times what sitemaps.org allows, since real ones go over
 _MAX_NESTING = 64
+_MAX_AUTHOR = 200  # characters
 _DECLARED_LEGACY = re.compile(rb"""(?i)^\s*<\?xml[^>]{0,100}encoding=["'](?!utf)([\w.-]{1,40})""")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _LITERAL = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.DOTALL)
@@ -23,6 +27,7 @@ class Sitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
     problem: str = ""  # why the lists may be short
+    entries: Mapping[str, FeedEntry] = MappingProxyType({})  # a feed's pages
 
 
 class _BadSitemapError(Exception):
@@ -39,8 +44,9 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     if len(body) > SITEMAP_SIZE:
         return Sitemap([], [], f"it is larger than {SITEMAP_SIZE} bytes")
     text = _decode(body).replace("\0", "").replace("\ufeff", "").lstrip()
-    pages, sitemaps, problem = _read_xml(text) if text.startswith("<") else _read_lines(text)
-    return Sitemap(_absolute(pages, url), _absolute(sitemaps, url), problem)
+    pages, sitemaps, problem, listed = _read_xml(text) if text.startswith("<") else _read_lines(text)
+    entries = {page: entry for link, entry in listed.items() for page in _absolute([link], url)}
+    return Sitemap(_absolute(pages, url), _absolute(sitemaps, url), problem, entries)
 
 
 def _decode(body: bytes) -> str:
@@ -54,6 +60,8 @@ def _decode(body: bytes) -> str:
 
 def _read_lines(text: str) -> Sitemap:
     found = re.findall(r"""(?im)^[ \t"']*(https?://[^\n"]*)""", text)
+    if "](" in text:  # the Markdown of an llms.txt
+        found += re.findall(r"\]\(<?((?:[^\s()<>]|\([^\s()]{0,200}\)){1,2000}+)", text)
     problem = "" if found or not text else "line 1: neither XML nor a URL"
     if len(found) > MAX_ENTRIES:
         problem = f"it has more than {MAX_ENTRIES} entries"
@@ -74,7 +82,7 @@ def _read_xml(text: str) -> Sitemap:
         problem = f"line {error.lineno}: {expat.ErrorString(error.code)}"
     except _BadSitemapError as error:
         problem = str(error)
-    return Sitemap(reader.pages, reader.sitemaps, problem)
+    return Sitemap(reader.pages, reader.sitemaps, problem, reader.entries)
 
 
 class _XmlReader:
@@ -83,6 +91,8 @@ class _XmlReader:
     def __init__(self, parser: "XMLParserType") -> None:
         self.pages: list[str] = []
         self.sitemaps: list[str] = []
+        self.entries: dict[str, FeedEntry] = {}
+        self._entry: dict[str, str] = {}  # the fields of the one that is open
         self._open = [""]
         self._text: list[str] = []
         self.parser = parser
@@ -95,26 +105,51 @@ class _XmlReader:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name.rpartition(":")[2].lower())
         self._text.clear()
+        if self._open[-1] in ("item", "entry"):
+            self._entry = {}
         if self._open == ["", "html"]:
             raise _BadSitemapError("it is a web page")
         if len(self._open) > _MAX_NESTING:
             raise _BadSitemapError(f"its elements nest more than {_MAX_NESTING} deep")
-        if len(self.pages) + len(self.sitemaps) > MAX_ENTRIES:
+        if len(self.pages) + len(self.sitemaps) + len(self.entries) > MAX_ENTRIES:
             raise _BadSitemapError(f"it has more than {MAX_ENTRIES} entries")
         if self._open[-2:] == ["entry", "link"] and attributes.get("rel", "alternate") == "alternate":
-            self.pages.append(attributes.get("href", ""))
+            self._entry.setdefault("link", attributes.get("href", ""))
 
     def _end(self, _name: str) -> None:
         match self._open[-2:]:
-            case ["url", "loc"] | ["item", "link"]:
+            case ["url", "loc"]:
                 self.pages.append("".join(self._text))
             case ["sitemap", "loc"]:
                 self.sitemaps.append("".join(self._text))
+            case ["item" | "entry", "link" | "pubdate" | "published" | "date" | "creator" as field] | [
+                "author",
+                "name" as field,
+            ]:
+                if text := "".join(self._text).strip():
+                    self._entry.setdefault(field, text)
+            case [_, "item" | "entry"]:
+                if link := self._entry.get("link"):
+                    self.entries.setdefault(link, _feed_entry(self._entry))
         self._open.pop()
         self._text.clear()
 
     def _refuse_entity(self, *_declaration: object) -> None:
         raise _BadSitemapError("it declares XML entities")
+
+
+def _feed_entry(fields: dict[str, str]) -> FeedEntry:
+    """The day is the one where the page was published, as the page itself would give it."""
+    from datetime import datetime
+    from email.utils import parsedate_to_datetime
+
+    author = " ".join(fields.get("creator", fields.get("name", "")).split())[:_MAX_AUTHOR]
+    written = fields.get("pubdate") or fields.get("published") or fields.get("date") or ""
+    try:
+        moment = datetime.fromisoformat(written) if written[4:5] == "-" else parsedate_to_datetime(written)
+    except (ValueError, OverflowError):
+        return FeedEntry(author=author)
+    return FeedEntry(moment.date().isoformat(), author)
 
 
 def _absolute(found: list[str], base: str) -> list[str]:

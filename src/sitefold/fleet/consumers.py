@@ -16,7 +16,7 @@ from sitefold.fleet.backends.batching import chunks
 from sitefold.fleet.backends.table import READ_BATCH
 from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.formats import UrlMessage
-from sitefold.fleet.rows import is_sitemaps_record
+from sitefold.fleet.rows import is_sitemaps_record, sitemap_job_of
 from sitefold.fleet.storage import FleetBodies, FleetPages
 from sitefold.fleet.throttle import FleetThrottle
 from sitefold.model.pages import PageParser
@@ -135,7 +135,7 @@ class CrawlerConsumer(Consumer):
     async def _read_sitemaps(self, record: UrlRecord) -> bool:
         """Return False if the page limit cut them short. They are read again if there is room after all."""
         await self.pipeline.robots.verdict(record.found.scope_root)  # for the Crawl-delay
-        async for pages, found in read_sitemaps(self.pipeline, record.found.scope_root):
+        async for pages, found in read_sitemaps(self.pipeline, sitemap_job_of(record)):
             for batch in chunks(pages, READ_BATCH):
                 await dispatch(self.pipeline, await self.pipeline.admission.admit(batch, found))
                 if await self.crawl.quotas.is_full():

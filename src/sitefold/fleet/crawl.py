@@ -30,7 +30,7 @@ class FleetCrawl:
         self.plan = plan
         planned = load_settings(plan.settings, {})
         self.settings = replace(own, **{name: getattr(planned, name) for name in plan.settings})
-        self.rules = Rules(self.settings)
+        self.rules = Rules(self.settings, start_urls=len(plan.start_urls))
         self.table = Table(services.aws, number)
         self.quotas = Quotas(services.redis, number, self.settings.max_pages)
         self.overflow = OverflowQueue(services.redis, number)

@@ -32,8 +32,8 @@ async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> No
     if record.state is State.FETCHED:  # it is either not read yet, or only has its links to be followed again
         record = replace(record, state=State.DONE if record.page or record.ending else State.QUEUED)
     store.urls.insert([record])
-    if record.found.scope_root == record.url:
-        store.run.add_scope_root(record.url)
+    if record.found.is_start and record.found.scope_root in (record.url, f"{record.url}/"):
+        store.run.add_scope_root(record.found.scope_root)
     if record.state is not State.DONE or record.ending or not record.reply:
         return
 

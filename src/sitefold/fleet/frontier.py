@@ -14,7 +14,7 @@ from sitefold.fleet.backends.table import READ_BATCH, Table
 from sitefold.fleet.formats import MAX_URL_LENGTH
 from sitefold.fleet.quotas import Quotas
 from sitefold.fleet.rows import sitemaps_record
-from sitefold.model.records import Discovery, State, UrlRecord
+from sitefold.model.records import Discovery, SitemapJob, State, UrlRecord
 from sitefold.pipeline.ports import Change, Merge
 from sitefold.policy.rules import Rules
 
@@ -70,10 +70,10 @@ class FleetFrontier:
     async def add_scope_root(self, url: str, *, reached: bool) -> None:
         self._rules.scope.add(url)
 
-    async def queue_sitemaps(self, scope_root: str) -> None:
+    async def queue_sitemaps(self, job: SitemapJob) -> None:
         """Under a page limit, they are read only if the links leave room."""
         state = State.PARKED if self._rules.settings.max_pages else State.QUEUED
-        if stored := await self._table.put(sitemaps_record(scope_root, state)):  # unless it is there already
+        if stored := await self._table.put(sitemaps_record(job, state)):  # unless it is there already
             await self._send([stored])
 
     def _keeps(self, url: str, found: Discovery) -> bool:

@@ -13,8 +13,9 @@ from sitefold.fleet.backends.redis_client import RedisClient, key
 from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.model.blobs import url_hash
 from sitefold.model.records import State, UrlRecord
-from sitefold.policy import traps
+from sitefold.policy import sessions, traps
 from sitefold.policy.ending import counts_as_page
+from sitefold.policy.junk import is_probe
 from sitefold.urls.parts import host_of
 
 _TAKE = """
@@ -60,7 +61,12 @@ class Quotas:
     async def note_text(self, record: UrlRecord, exact: bytes, words: bytes) -> bool:
         """Return whether another page of its host had these words first."""
         if group := record.session_group:
-            await self._redis.run(_NOTE_TEXT, [self._texts(group)], exact.hex(), traps.TEXTS_OF_A_REAL_GROUP)
+            await self._redis.run(
+                _NOTE_TEXT,
+                [self._texts(group)],
+                sessions.text_in_group(group, exact, words).hex(),
+                sessions.TEXTS_OF_A_REAL_GROUP,
+            )
         firsts = key(self._crawl, "words", host_of(record.url))
         ours = url_hash(record.url)
         return bool(await self._redis.run(_FIRST_WITH_WORDS, [firsts], words.hex(), ours) != ours)
@@ -76,9 +82,14 @@ class Quotas:
         await self._redis.do("SET", self._intact, 1)
 
     async def _may_go_early(self, held: UrlRecord) -> bool:
-        """A wave has to wait for the whole fleet, so a record that one would release anyway is queued at once."""
+        """A wave has to wait for the whole fleet, so a record that one is likely to release is queued at once.
+
+        If the trap guard then cuts the run elsewhere, it takes back the pages beyond the cut.
+        """
         group = held.session_group
-        if group and await self._redis.do("SCARD", self._texts(group)) < traps.TEXTS_OF_A_REAL_GROUP:
+        if is_probe(held):
+            return False
+        if group and await self._redis.do("SCARD", self._texts(group)) < sessions.TEXTS_OF_A_REAL_GROUP:
             return False
         return not held.found.suspect or await self._take(self._run(host_of(held.url)), held, traps.TRAP_BUDGET)
 
@@ -90,7 +101,7 @@ class Quotas:
     async def _give_back(self, record: UrlRecord) -> None:
         if self._max_pages and not counts_as_page(record):
             await self._redis.do("SREM", self._pages, url_hash(record.url))
-        if record.found.suspect and not traps.continues_run(record):
+        if record.found.suspect and not (record.page and record.page.is_near_duplicate):
             await self._redis.do("SREM", self._run(host_of(record.url)), url_hash(record.url))
 
     async def _take(self, name: str, record: UrlRecord, limit: int) -> bool:

@@ -3,19 +3,18 @@
 from typing import Any
 
 from sitefold.fleet.formats import DEPTHS_A_SOURCE, from_fields, pack_depth, to_fields
-from sitefold.model.records import Discovery, Source, State, UrlRecord
+from sitefold.model.records import Discovery, SitemapJob, Source, State, UrlRecord
 from sitefold.urls.parts import origin_of
 
 _STORED_NAMES = {
     "session_group": "family",
-    "parent_suspect": "after_suspect",
-    "parent_words": "after_words",
     "scope_root": "anchor",
     "mime_type": "content_type",
     "is_near_duplicate": "echo",
 }
 _FIELD_NAMES = {stored: name for name, stored in _STORED_NAMES.items()}
-_SITEMAPS = "/#sitemaps"  # no page's URL ends so: a hash route begins with #/ or #!
+# No page's URL ends in one of these: a hash route begins with #/ or #!
+_OF_ORIGIN, _OF_PAGE, _ITSELF = "/#sitemaps", "#its-sitemaps", "#as-sitemap"
 
 
 def row_of(record: UrlRecord, crawl: int) -> dict[str, Any]:
@@ -37,10 +36,16 @@ def record_of(row: dict[str, Any]) -> UrlRecord:
     return from_fields(fields | {name: fields for name, is_there in parts.items() if is_there}, UrlRecord)
 
 
-def sitemaps_record(scope_root: str, state: State) -> UrlRecord:
-    """It stands for no page, but for reading the sitemaps of an origin. In the queue it comes behind every page."""
-    return UrlRecord(origin_of(scope_root) + _SITEMAPS, state, Discovery(max(Source), scope_root=scope_root))
+def sitemaps_record(job: SitemapJob, state: State) -> UrlRecord:
+    """It stands for no page, but for reading sitemaps. In the queue it comes behind every page."""
+    mark = _ITSELF if job.is_itself else _OF_ORIGIN if job.subject == origin_of(job.scope_root) else _OF_PAGE
+    return UrlRecord(job.subject + mark, state, Discovery(max(Source), scope_root=job.scope_root))
 
 
 def is_sitemaps_record(record: UrlRecord) -> bool:
-    return record.url == origin_of(record.url) + _SITEMAPS
+    return record.found.source == max(Source) and record.url.endswith((_OF_ORIGIN, _OF_PAGE, _ITSELF))
+
+
+def sitemap_job_of(record: UrlRecord) -> SitemapJob:
+    subject = record.url.removesuffix(_OF_ORIGIN).removesuffix(_OF_PAGE).removesuffix(_ITSELF)
+    return SitemapJob(subject, record.found.scope_root, is_itself=record.url.endswith(_ITSELF))

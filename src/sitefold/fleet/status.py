@@ -9,6 +9,7 @@ from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.formats import CrawlHeader, Phase
 from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.model.records import State, UrlRecord, outcome_of
+from sitefold.policy.junk import junk_ending
 
 
 class Status(Struct):
@@ -44,4 +45,5 @@ async def status_of(crawl: FleetCrawl, header: CrawlHeader) -> Status:
 def _standing(record: UrlRecord) -> tuple[Outcome, str | None]:
     if record.state is not State.DONE:
         return Outcome.PENDING, Reason.PAGE_LIMIT if record.state is State.PARKED else record.state
-    return outcome_of(record.ending), record.ending.reason if isinstance(record.ending, Skipped | Failed) else None
+    ending = record.ending or junk_ending(record)
+    return outcome_of(ending), ending.reason if isinstance(ending, Skipped | Failed) else None

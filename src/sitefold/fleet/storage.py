@@ -13,8 +13,8 @@ from sitefold.extract.page_type import visible_text
 from sitefold.fetch.reply import Reply
 from sitefold.fleet.backends.bucket import Bucket, body_key, page_key
 from sitefold.fleet.formats import ParsedPage
-from sitefold.model.blobs import unpack
-from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageScan
+from sitefold.model.blobs import pack, unpack
+from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageScan, ParsePage
 from sitefold.model.records import ReplyFacts, UrlRecord
 from sitefold.pipeline.job import ReadResult
 
@@ -65,6 +65,12 @@ class FleetPages:
     async def scan(self, record: UrlRecord) -> PageScan:
         page = await self._bucket.page(record.url)
         return replace(page.scan, links=page.links)
+
+    async def parse_task(self, record: UrlRecord) -> ParsePage:
+        reply, page = record.reply, record.page
+        assert reply is not None and page is not None
+        body = pack(await self._bucket.body(page.rendering_hash or reply.content_hash))
+        return ParsePage(record.url, reply.mime_type, reply.charset, body, None, None, bool(page.rendering_hash))
 
 
 def _parsed_page(url: str, result: ReadResult) -> ParsedPage:

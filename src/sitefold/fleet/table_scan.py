@@ -1,6 +1,7 @@
 """The WaitingUrls port: what one scan of the table says."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Self
 
 from msgspec.structs import replace
@@ -10,24 +11,35 @@ from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.formats import UrlMessage
 from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.model.blobs import url_hash
-from sitefold.model.records import State, UrlRecord
-from sitefold.policy.ending import Waiting, counts_as_page
+from sitefold.model.records import PageFacts, State, UrlRecord
+from sitefold.policy.ending import PageCount, Waiting, counts_as_page
+from sitefold.policy.junk import NoindexCounts, is_doubtful, is_probe
+from sitefold.policy.probing import is_skipped_unasked
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.policy.traps import GroupFacts, continues_run
+from sitefold.policy.sessions import GroupFacts, text_in_group
+from sitefold.policy.traps import NearDuplicate
 from sitefold.urls.parts import host_of
 
 
 class TableScan:
-    """It keeps the records that wait, and no more than a hash of the others."""
+    """It keeps the records that wait, and little more than the URLs of the others."""
 
     def __init__(self, crawl: FleetCrawl) -> None:
         self.writes = 0  # equal in two scans only if nothing was written between them
         self.queued: defaultdict[str, list[UrlMessage]] = defaultdict(list)  # by host
         self.fetched: list[UrlMessage] = []
         self.pages: dict[bytes | str, str] = {}  # the hash of one URL for each distinct page
-        self.runs: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)  # by host: each hash's distance
+        self.runs: defaultdict[str, list[str]] = defaultdict(
+            list
+        )  # by host: hashes of suspects that are near-duplicates
         self._crawl = crawl
         self._in_scope: list[UrlRecord] = []  # skipped by a worker that did not know the whole scope
+        self._page_count = 0
+        self._doubtful: list[UrlRecord] = []
+        self._noindex: Counter[tuple[str, str]] = Counter()  # by host and field of NoindexCounts
+        self._probes: defaultdict[str, list[UrlRecord]] = defaultdict(list)  # by host
+        self._productive: set[str] = set()
+        self._by_words: defaultdict[str, dict[bytes, list[NearDuplicate]]] = defaultdict(dict)  # by host
         self._parked: list[UrlRecord] = []
         self._held: defaultdict[str, list[UrlRecord]] = defaultdict(list)  # by host
         self._held_members: defaultdict[str | None, list[UrlRecord]] = defaultdict(list)  # by session group
@@ -45,7 +57,12 @@ class TableScan:
         return scan
 
     def kinds(self) -> set[Waiting]:
-        found = {Waiting.NEWLY_IN_SCOPE: self._in_scope, Waiting.HELD: self._held, Waiting.PARKED: self._parked}
+        found = {
+            Waiting.NEWLY_IN_SCOPE: self._in_scope,
+            Waiting.DOUBTFUL: self._doubtful,
+            Waiting.HELD: self._held,
+            Waiting.PARKED: self._parked,
+        }
         return {kind for kind, records in found.items() if records}
 
     def newly_in_scope(self) -> list[list[UrlRecord]]:
@@ -54,14 +71,26 @@ class TableScan:
     def dormant(self) -> list[list[UrlRecord]]:
         return []  # each crawl begins with no record
 
+    def doubtful(self) -> list[list[UrlRecord]]:
+        return [self._doubtful]
+
+    def noindex_counts(self, host: str) -> NoindexCounts:
+        return NoindexCounts(*(self._noindex[host, name] for name in NoindexCounts._fields))
+
     def held_hosts(self) -> list[str]:
         return list(self._held)
 
-    def held(self, host: str, max_suspects: int | None = None) -> list[UrlRecord]:
-        return sorted(self._held[host], key=lambda record: record.found.position)
+    def held(self, host: str, *, suspects: bool) -> list[UrlRecord]:
+        return _in_order(record for record in self._held[host] if record.found.suspect == suspects)
 
-    def run_length(self, host: str, distance: tuple[int, int]) -> int:
-        return sum(each <= distance for each in self.runs[host].values())
+    def near_duplicates(self, host: str) -> list[NearDuplicate]:
+        return [page for pages in self._by_words[host].values() if len(pages) > 1 for page in pages]
+
+    def probes(self, host: str) -> list[UrlRecord]:
+        return _in_order(self._probes[host])
+
+    def productive(self) -> set[str]:
+        return self._productive
 
     def group_facts(self, group: str) -> GroupFacts:
         return GroupFacts(self._tried[group], len(self._texts[group]), len(set(self._texts[group])))
@@ -69,11 +98,11 @@ class TableScan:
     def group_members(self, group: str, state: State) -> list[UrlRecord]:
         return self._held_members[group] if state is State.HELD else []
 
-    async def count_pages(self) -> int:
-        return len(self.pages)
+    async def count_pages(self) -> PageCount:
+        return PageCount(len(self.pages), self._page_count - len(self.pages))
 
     async def unpark(self, room: int) -> bool:
-        first = sorted(self._parked, key=lambda record: record.found.position)[:room]
+        first = _in_order(self._parked)[:room]
         await self._crawl.prompt(await self._crawl.frontier.update(first, _unparked))
         return True
 
@@ -81,7 +110,9 @@ class TableScan:
         host = host_of(record.url)
         self.writes += record.revision
         if record.found.suspect:  # even a host with no run may have shares of its budget to take back
-            self.runs.setdefault(host, {})
+            self.runs.setdefault(host, [])
+        if is_probe(record) and record.state is not State.HELD and not is_skipped_unasked(record):
+            self._probes[host].append(record)
         match record.state:
             case State.QUEUED:
                 self.queued[host].append(self._crawl.message_for(record))
@@ -100,14 +131,35 @@ class TableScan:
         reason = record.ending.reason if isinstance(record.ending, Skipped) else None
         if reason is Reason.OUT_OF_SCOPE and record.url in self._crawl.rules.scope:
             self._in_scope.append(record)
-        if continues_run(record):
-            self.runs[host][url_hash(record.url)] = record.found.distance
+        if page and not record.ending:
+            self._add_page(record, page, host)
         if self._crawl.settings.max_pages and counts_as_page(record):
             self.pages[(page and page.fingerprint) or record.url] = url_hash(record.url)
+            self._page_count += 1
         if (group := record.session_group) and reason not in (Reason.SESSION_ID, *RULE_REASONS):
             self._tried[group] += 1
-            if page and page.exact:
-                self._texts[group].append(page.exact)
+            if page and page.exact and page.words:
+                self._texts[group].append(text_in_group(group, page.exact, page.words))
+
+    def _add_page(self, record: UrlRecord, page: PageFacts, host: str) -> None:
+        found = record.found
+        if is_doubtful(record):
+            self._doubtful.append(record)
+        if found.indirect and not (page.verdict and page.verdict.reason):
+            self._productive.add(found.referrer)
+        if found.suspect and page.is_near_duplicate:
+            self.runs[host].append(url_hash(record.url))
+        if page.words:
+            as_link = NearDuplicate(found.position, record.url, found.referrer)
+            self._by_words[host].setdefault(page.words, []).append(as_link)
+            says_noindex = bool(page.signs and page.signs.noindex)
+            self._noindex[host, "at_start"] += says_noindex and found.is_start
+            self._noindex[host, "with_it"] += says_noindex and record.shape is None
+            self._noindex[host, "without_it"] += not says_noindex
+
+
+def _in_order(records: Iterable[UrlRecord]) -> list[UrlRecord]:
+    return sorted(records, key=lambda record: record.found.position)
 
 
 def _unparked(record: UrlRecord) -> UrlRecord:

@@ -7,12 +7,13 @@ from math import inf
 from msgspec.structs import replace
 
 from sitefold.local.limit import PageLimit
-from sitefold.model.records import Discovery, Source, State, UrlRecord
+from sitefold.model.records import Discovery, SitemapJob, Source, State, UrlRecord
 from sitefold.pipeline.ports import Change, Merge
 from sitefold.policy.ending import counts_as_page
+from sitefold.policy.rules import Rules
+from sitefold.policy.sitemaps import sitemap_jobs
 from sitefold.store import Store
-from sitefold.urls.parts import host_of, origin_of
-from sitefold.urls.scope import Scope
+from sitefold.urls.parts import host_of
 
 
 class LocalFrontier:
@@ -21,17 +22,17 @@ class LocalFrontier:
     max_url_length = inf
 
     def __init__(
-        self, store: Store, scope: Scope, wake: Callable[[str], None], read_sitemaps: Callable[[str], None]
+        self, store: Store, rules: Rules, wake: Callable[[str], None], read_sitemaps: Callable[[SitemapJob], None]
     ) -> None:
         """`wake` hears of each host whose queue may have something to give."""
         self.limit = PageLimit()
         self.has_scope_grown = False  # until whoever asks sets it back
         self._urls = store.urls
         self._run = store.run
-        self._scope = scope
+        self._rules = rules
         self._wake = wake
         self._read_sitemaps = read_sitemaps
-        self._sitemap_origins: set[str] = set()
+        self._sitemap_subjects: set[str] = set()
         self._in_memory: dict[str, UrlRecord] = {}
         self._taken: dict[str, tuple[Source, bool]] = {}  # each with whether it needs room under the page limit
         self._linked_under_way: Counter[str] = Counter()  # by host
@@ -89,22 +90,22 @@ class LocalFrontier:
         """A start URL that fails cannot say where it leads, so the last run's answer holds."""
         for root in ([] if reached else self._run.earlier_scope_roots()) or [url]:
             self._run.add_scope_root(root)
-            self._scope.add(root)
+            self._rules.scope.add(root)
             self.has_scope_grown = True
 
-    async def queue_sitemaps(self, scope_root: str) -> None:
-        origin = origin_of(scope_root)
-        if origin not in self._sitemap_origins and not self._run.are_sitemaps_read(origin):
-            self._sitemap_origins.add(origin)
-            self._read_sitemaps(scope_root)
+    async def queue_sitemaps(self, job: SitemapJob) -> None:
+        if job.subject not in self._sitemap_subjects and not self._run.are_sitemaps_read(job.subject):
+            self._sitemap_subjects.add(job.subject)
+            self._read_sitemaps(job)
 
-    async def restore_scope_roots(self, *, with_sitemaps: bool) -> None:
+    async def restore_scope_roots(self) -> None:
         """Go on with the stored ones, and with the sitemaps that were not read to their end."""
-        self._sitemap_origins.clear()
-        for root, gave_page in self._run.scope_roots():
+        self._sitemap_subjects.clear()
+        for root in self._run.scope_roots():
             await self.add_scope_root(root, reached=True)
-            if gave_page and with_sitemaps:
-                await self.queue_sitemaps(root)
+            for start in self._urls.records([root, root.removesuffix("/")]).values():
+                for job in sitemap_jobs(start, root, self._rules) if start.found.is_start else []:
+                    await self.queue_sitemaps(job)
 
     def _get(self, url: str) -> UrlRecord | None:
         return self._in_memory.get(url) or self._urls.record(url)
@@ -118,7 +119,7 @@ class LocalFrontier:
         if new.state is State.FETCHED or (new.state is State.QUEUED and url in self._taken):
             self._in_memory[url] = new
             return
-        if (new.state, new.ending) != (old.state, old.ending):
+        if (new.state, new.ending, new.page, new.shape) != (old.state, old.ending, old.page, old.shape):
             self._urls.set_state(new)
             self._let_go(new)
         if new.state is State.QUEUED:

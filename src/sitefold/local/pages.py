@@ -7,10 +7,12 @@ from typing import NamedTuple
 from sitefold.fetch.reply import Reply
 from sitefold.local.tasks import Spawn
 from sitefold.local.template_learner import TemplateLearner
-from sitefold.model.pages import PAGE_TYPE, Converted, ConvertOptions, PageScan
+from sitefold.model.pages import PAGE_TYPE, Converted, ConvertOptions, PageScan, ParsePage
 from sitefold.model.records import UrlRecord
 from sitefold.output.final_pass import FinalPass
 from sitefold.pipeline.job import ReadResult
+from sitefold.policy.ending import PageCount
+from sitefold.policy.junk import is_likely_junk
 from sitefold.store import Store
 from sitefold.urls.parts import host_of
 
@@ -37,6 +39,7 @@ class LocalPages:
         self._has_rendered = False
         self._is_replacing = self._is_refreshing = False
         self._unreviewed: set[int] = set()  # rows whose file has to wait for the final pass
+        self._noindex_hosts: set[str] = set()  # whose start page says so
 
     def begin(self) -> None:
         self._is_replacing = self._store.earlier.hold_whole_crawl()
@@ -55,6 +58,10 @@ class LocalPages:
         row = self._store.urls.row_of(url := record.url)
         if self._is_refreshing and self._store.earlier.keep_reply(row, result):
             self._unreviewed.add(row)
+        if record.found.is_start and result.scan.signs and result.scan.signs.noindex:
+            self._noindex_hosts.add(host_of(url))
+        if is_likely_junk(record, start_says_noindex=host_of(url) in self._noindex_hosts):
+            self._unreviewed.add(row)
         self._store.replies.put(row, result, time.time())
         self._has_rendered |= result.packed_rendering is not None
         if record.page is None:
@@ -72,6 +79,9 @@ class LocalPages:
     async def scan(self, record: UrlRecord) -> PageScan:
         return PageScan() if record.ending else self._store.replies.scan(record.url)
 
+    async def parse_task(self, record: UrlRecord) -> ParsePage:
+        return self._store.replies.parse_task(self._store.urls.row_of(record.url), None)
+
     def may_run_ahead(self, reply: Reply) -> bool:
         """Not before its template, or it would be parsed twice; and not if it would only wait for a browser tab."""
         is_ready = reply.mime_type != PAGE_TYPE or self._templates.is_ready(host_of(reply.url))
@@ -81,11 +91,11 @@ class LocalPages:
         deadline = time.monotonic() - _MAX_WAIT
         self._release(lambda page: page.since <= deadline and page.host not in self._learner.under_way)
 
-    async def count_distinct(self) -> int:
+    async def count_distinct(self) -> PageCount:
         """Call while nothing is under way. It takes the final pass to tell duplicates and removals."""
         self._waiting.clear()
         await self._output.decide_pages()
-        return self._store.pages.count_for_limit()
+        return PageCount(self._store.pages.count_for_limit(), self._store.pages.count_duplicates())
 
     def _may_write(self, row: int) -> bool:
         return not self._is_replacing and row not in self._unreviewed

@@ -29,12 +29,15 @@ def check_start_urls(store: Store, start_urls: list[str]) -> None:
         )
 
 
-def begin_run(store: Store, start_urls: list[str], review: Review) -> RunKind:
+def begin_run(store: Store, start_urls: list[str], review: Review, *, logged_in: bool) -> RunKind:
     is_same_crawl = not set(store.run.get("start_urls") or []).isdisjoint(start_urls)
     store.run.set("start_urls", start_urls)
     store.run.set("not replaced", False)
     is_unfinished = is_same_crawl and not store.run.get("finished")
-    if is_unfinished and review.prepare_to_resume():
+    # The links that are queued were not looked at for what they would do behind a log-in.
+    has_logged_in = logged_in and store.run.get("logged in") is False
+    store.run.set("logged in", logged_in)
+    if is_unfinished and review.prepare_to_resume() and not has_logged_in:
         store.urls.requeue_unfinished()
         return RunKind.RESUME
 

@@ -18,21 +18,22 @@ from sitefold.local.tasks import Tasks
 from sitefold.local.throttle import LocalThrottle
 from sitefold.local.waiting import LocalWaitingUrls
 from sitefold.model.pages import PageParser
-from sitefold.model.records import Discovery
+from sitefold.model.records import Discovery, SitemapJob
 from sitefold.model.settings import Settings
 from sitefold.output.final_pass import FinalPass
 from sitefold.output.index import write_index
 from sitefold.pipeline.crawl import Crawl, Hooks, Ports
-from sitefold.pipeline.dispatch import dispatch, handle
-from sitefold.pipeline.idle import decide_next, recheck
+from sitefold.pipeline.dispatch import dispatch, handle, recheck
+from sitefold.pipeline.idle import decide_next
 from sitefold.pipeline.job import Job, job_for
 from sitefold.pipeline.sitemaps import read_sitemaps
 from sitefold.policy.admission import REASONS_TO_ASK_AGAIN
-from sitefold.policy.ending import room_left
+from sitefold.policy.ending import PageCount, room_left
+from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import Rules
 from sitefold.store import Store
-from sitefold.urls.normalize import normalize
-from sitefold.urls.parts import host_of, hostname_of, origin_of
+from sitefold.urls.parts import host_of, hostname_of
+from sitefold.urls.start_urls import urls_to_request
 from sitefold.workers.pool import make_page_parser
 from sitefold.workers.process import Process
 
@@ -46,7 +47,7 @@ async def open_crawl(
 ) -> AsyncIterator["LocalRuntime"]:
     """Lock the folder and begin a run. `typed_urls` come from `as_typed`, and may hold a log-in."""
     credentials = Credentials(settings, typed_urls)
-    start_urls = list(dict.fromkeys(normalize(url) or url for url in typed_urls))
+    start_urls = urls_to_request(typed_urls)
     async with AsyncExitStack() as stack:
         parser = make_page_parser(settings.workers, forked)
         stack.push_async_callback(parser.close)
@@ -61,7 +62,11 @@ async def open_crawl(
         await guard.trust(map(hostname_of, start_urls))
 
         rules = Rules(
-            settings, logged_in=bool(credentials), processed_types=hooks.processed_types, url_filter=hooks.url_filter
+            settings,
+            start_urls=len(start_urls),
+            logged_in=bool(credentials),
+            processed_types=hooks.processed_types,
+            url_filter=hooks.url_filter,
         )
         runtime = LocalRuntime(start_urls, store, rules, http, parser, hooks)
         stack.push_async_callback(runtime.stop)
@@ -83,7 +88,7 @@ class LocalRuntime:
         self._busy_hosts: set[str] = set()
         self._output = FinalPass(store, settings, parser, hooks.on_event)
         self._frontier = LocalFrontier(
-            store, rules.scope, self._wake, lambda root: self._tasks.spawn(self._read_sitemaps(root))
+            store, rules, self._wake, lambda job: self._tasks.spawn(self._read_sitemaps(job))
         )
         self._pages = LocalPages(store, self._output, self._tasks.spawn)
         self._bodies = LocalBodies(settings.concurrency, self._pages.may_run_ahead)
@@ -102,13 +107,16 @@ class LocalRuntime:
     async def begin(self) -> None:
         """Nothing here suspends, so no queue is served before `run`."""
         crawl = self._crawl
-        self.kind = begin_run(self.store, self.start_urls, self._output.review)
+        self.kind = begin_run(self.store, self.start_urls, self._output.review, logged_in=crawl.rules.logged_in)
         self._pages.begin()
         crawl.robots.run_started = self.store.run.get("started")
-        await self._frontier.restore_scope_roots(with_sitemaps=crawl.settings.follows_sitemaps)
+        await self._frontier.restore_scope_roots()
         has_other_settings = have_settings_changed(self.store, crawl.rules, crawl.hooks)
         if has_other_settings and self.kind is RunKind.RESUME:
             self.store.urls.requeue_with_reasons(REASONS_TO_ASK_AGAIN)
+            if crawl.settings.all_pages:
+                self.store.urls.forget_doubts()
+                self.store.urls.requeue_with_reasons(JUNK_REASONS)
         if (has_new_rules(self.store) or has_other_settings) and self.kind is RunKind.RESUME:
             await recheck(crawl, self.store.urls.not_dormant())
         await dispatch(crawl, await crawl.admission.admit(self.start_urls, Discovery()))
@@ -116,7 +124,9 @@ class LocalRuntime:
             write_index(self.store)  # the last run's would look finished
         self.store.commit()
         if crawl.settings.max_pages:
-            self._frontier.limit.room = room_left(crawl.settings.max_pages, self.store.pages.count_for_limit())
+            self._frontier.limit.room = room_left(
+                crawl.settings.max_pages, PageCount(self.store.pages.count_for_limit())
+            )
 
     async def run(self) -> None:
         """To the end, final pass included."""
@@ -152,7 +162,7 @@ class LocalRuntime:
     async def _restart(self) -> bool:
         self._wake_all()
         if not self._tasks:  # the sitemaps that the page limit cut short come behind all that is linked
-            await self._frontier.restore_scope_roots(with_sitemaps=self._crawl.settings.follows_sitemaps)
+            await self._frontier.restore_scope_roots()
         return bool(self._tasks)
 
     async def _serve_queue(self, host: str) -> None:
@@ -176,8 +186,8 @@ class LocalRuntime:
         self._bodies.discard(url)
         self._output.files.checkpoint()
 
-    async def _read_sitemaps(self, root: str) -> None:
-        async for pages, found in read_sitemaps(self._crawl, root):
+    async def _read_sitemaps(self, job: SitemapJob) -> None:
+        async for pages, found in read_sitemaps(self._crawl, job):
             for start in range(0, len(pages), _SITEMAP_BATCH):  # a long list must not stall the requests in flight
                 await dispatch(
                     self._crawl, await self._crawl.admission.admit(pages[start : start + _SITEMAP_BATCH], found)
@@ -185,4 +195,4 @@ class LocalRuntime:
                 await asyncio.sleep(0)
             if self._frontier.limit.is_holding_back:
                 return
-        self.store.run.mark_sitemaps_read(origin_of(root))
+        self.store.run.mark_sitemaps_read(job.subject)

@@ -18,26 +18,31 @@ class LocalWaitingUrls:
         self._frontier = frontier
         self._restart = restart
         self.count_pages = pages.count_distinct
-        self.dormant = store.urls.dormant
-        self.held_hosts = store.urls.held_hosts
-        self.held = store.urls.held
-        self.run_length = store.urls.run_length
-        self.group_facts = store.urls.group_facts
-        self.group_members = store.urls.group_members
+        self.dormant = store.waiting.dormant
+        self.doubtful = store.waiting.doubtful
+        self.noindex_counts = store.waiting.noindex_counts
+        self.held_hosts = store.waiting.held_hosts
+        self.held = store.waiting.held
+        self.near_duplicates = store.waiting.near_duplicates
+        self.probes = store.waiting.probes
+        self.productive = store.waiting.productive
+        self.group_facts = store.waiting.group_facts
+        self.group_members = store.waiting.group_members
 
     def kinds(self) -> set[Waiting]:
         found = {
             # With one start URL, the scope is complete before any link is followed.
             Waiting.NEWLY_IN_SCOPE: self._frontier.has_scope_grown and len(self._store.run.get("start_urls")) > 1,
+            Waiting.DOUBTFUL: self._store.waiting.has_doubtful(),
             Waiting.HELD: bool(self.held_hosts()),
-            Waiting.DORMANT: self._store.urls.has_dormant(),
+            Waiting.DORMANT: self._store.waiting.has_dormant(),
             Waiting.PARKED: self._frontier.limit.was_reached,
         }
         return {kind for kind, is_there in found.items() if is_there}
 
     def newly_in_scope(self) -> Iterator[list[UrlRecord]]:
         self._frontier.has_scope_grown = False
-        return self._store.urls.out_of_scope()
+        return self._store.waiting.out_of_scope()
 
     async def unpark(self, room: int) -> bool:
         """All are queued, since each has to reserve its room before it is requested."""

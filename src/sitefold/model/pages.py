@@ -32,7 +32,9 @@ class ScanOptions(Struct, frozen=True):
 
     product: str = ""  # our name in a robots meta element
     pictures: bool = False
-    log_out: bool = False
+    documents: bool = False
+    actions: bool = False  # the links that would log out or change the site
+    outline: bool = False  # and nothing else
 
     def cache_key(self, render: str) -> bytes:
         """Equal as long as a stored scan can stand in for a new one."""
@@ -57,13 +59,40 @@ class LearnTemplate(Struct, frozen=True, tag=True):
     remove: str  # pages lose these elements before a template is tried, so the sample must too
 
 
+class Signs(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What a page shows that may make it junk."""
+
+    noindex: bool = False
+    form: bool = False  # and next to nothing else
+    not_found: bool = False
+    amp: bool = False
+    canonical: str = ""  # if that is another URL of its host
+
+
+class Outline(Struct, frozen=True):
+    """As much of a page's content as it takes to tell whether it is a view of another page."""
+
+    title: str
+    texts: frozenset[str]  # outside links, controls, and the entries of a list of pages
+    pictures: frozenset[str]  # likewise
+    entry_kinds: tuple[str, ...]  # the tag and class of those entries, by their share of the text
+    is_list: bool  # they are most of it
+    fields: int  # that a reader can type in
+    digest: bytes  # of all its text and links
+
+
 class PageScan(Struct, omit_defaults=True):
     """What the crawl needs of a page in order to go on. It never depends on ConvertOptions."""
 
     links: list[str] = []
     pictures: list[str] = []
+    sitemaps: list[str] = []  # and the feed, as its head names them
     log_out: list[str] = []
+    changing: list[str] = []
+    unendorsed: list[str] = []  # those of `links` that are marked rel=nofollow wherever they stand
     nofollow: bool = False
+    signs: Signs | None = None
+    outline: Outline | None = None
     refresh: Moved | None = None
     needs_browser: bool = False
     wall: str | None = None

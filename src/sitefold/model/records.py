@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from sitefold.events import Failed, Moved, Outcome, Skipped
+from sitefold.events import Failed, Moved, Outcome, Reason, Skipped
+from sitefold.model.pages import Signs
 
 Ending = Moved | Skipped | Failed  # how a URL ended without a page
 
 
 def outcome_of(ending: Ending | None) -> Outcome:
-    """Of a record that is done. Only the final pass tells a duplicate from a saved page."""
+    """Of a record that is done. Only the final pass makes a page a duplicate or junk."""
     outcomes: dict[type, Outcome] = {Moved: Outcome.MOVED, Skipped: Outcome.SKIPPED, Failed: Outcome.FAILED}
     return outcomes.get(type(ending), Outcome.SAVED)
 
@@ -26,11 +27,18 @@ class Source(IntEnum):
 
 class State(StrEnum):
     DORMANT = "dormant"  # known from an earlier run, and not yet found in this one
-    HELD = "held"  # perhaps a trap or a session id: decided when nothing else is left
+    HELD = "held"  # perhaps a trap, a session id or junk: decided when nothing else is left
     PARKED = "parked"  # beyond the page limit
     QUEUED = "queued"
     FETCHED = "fetched"  # what it leads to has yet to be followed
     DONE = "done"
+
+
+class FeedEntry(Struct, frozen=True, gc=False, omit_defaults=True, order=True):
+    """What the site's feed says of a page, under the names of the index."""
+
+    date: str = ""
+    author: str = ""
 
 
 class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -42,9 +50,14 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     rank: int = 0  # orders the URLs of one depth; 0 stands for the URL's own `rank_of`
     via: tuple[str, ...] = ()  # the `url_hash` of each redirect on the way
     embedded: bool = False  # as a picture, and not as a link
-    suspect: bool = False  # only near-duplicates link to it
-    parent_suspect: bool = False  # for a suspect: whether its referrer is one too, and the digest of its words
-    parent_words: bytes | None = None
+    # Of a record, these hold only if they hold for every link to it.
+    suspect: bool = False  # the link is on a near-duplicate, or on a suspect
+    indirect: bool = False  # the link is on a page that was tried for its shape
+    nofollow: bool = False
+    # These hold if any link says so.
+    vouched: bool = False  # a sitemap lists it, or its shape has proved real
+    action: Reason | None = None  # by its words, the link logs out or changes the site
+    entry: FeedEntry | None = None
     scope_root: str = ""  # the start URL that it descends from, at the end of its redirects
 
     @property
@@ -60,6 +73,11 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     def trail(self) -> tuple[int, int, str]:
         """Of two discoveries, the one with the lower trail gives the depth and the referrer."""
         return self.source, self.depth, self.referrer
+
+    @property
+    def marks(self) -> tuple[object, ...]:
+        """What it says beside the way to the URL."""
+        return self.suspect, self.indirect, self.nofollow, self.vouched, self.action, self.entry
 
     @property
     def position(self) -> tuple[int, int, int]:
@@ -78,6 +96,13 @@ class ReplyFacts(Struct, frozen=True, gc=False, omit_defaults=True):
     fetched_at: int | None = None
 
 
+class Verdict(Struct, frozen=True, gc=False, omit_defaults=True):
+    """Why a page is junk. Without a reason, it is real."""
+
+    reason: Reason | None = None
+    detail: str = ""
+
+
 class PageFacts(Struct, frozen=True, gc=False, omit_defaults=True):
     """A page whose scan the Pages port holds."""
 
@@ -87,6 +112,9 @@ class PageFacts(Struct, frozen=True, gc=False, omit_defaults=True):
     wall: str | None = None
     fingerprint: bytes | None = None
     rendering_hash: str = ""
+    signs: Signs | None = None
+    verdict: Verdict | None = None  # if there was any doubt
+    is_folder: bool = False  # a start page without a last slash, which links to pages beneath itself
 
 
 class UrlRecord(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -100,10 +128,19 @@ class UrlRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     page: PageFacts | None = None
     reply: ReplyFacts | None = None
     tries: int = 0  # that have failed
+    shape: str | None = None  # see `shape_of`
     # For a frontier that several workers share
     revision: int = 0  # counts its writes
     found_at: int = 0
     logged_in: bool = False  # a worker with credentials has handled it
+
+
+class SitemapJob(NamedTuple):
+    """Read the sitemaps of an origin, or those that belong to one start URL."""
+
+    subject: str  # the origin, or that URL
+    scope_root: str
+    is_itself: bool = False  # the start URL is the sitemap
 
 
 class RobotsCopy(NamedTuple):

@@ -13,6 +13,7 @@ from sitefold.output.review import Review
 from sitefold.output.templates import Templates
 from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.files import loses_file, original_of
+from sitefold.policy.junk import junk_ending
 from sitefold.policy.redirects import MAX_REDIRECTS, is_endless, too_many_redirects
 from sitefold.store import Store
 
@@ -59,6 +60,7 @@ class FinalPass:
         await self.templates.finalize()
         if self.review.hold_back_errors():
             await self.templates.finalize()  # without the error pages
+        self._leave_out_junk()
         self._remove_files(of_duplicates=False)
         self._store.pages.unmark_duplicates()  # they were judged as they came, and by Markdown that has changed since
         for canonicals in self._store.pages.duplicate_groups():
@@ -77,6 +79,17 @@ class FinalPass:
                 if is_endless(chain[1:]):
                     self._store.urls.end(failure := too_many_redirects(record.url))
                     self._emit(failure)
+
+    def _leave_out_junk(self) -> None:
+        """After the review, for which a page that has turned into a log-in form is evidence of an outage."""
+        earlier = self._store.earlier
+        is_refresh = earlier.exist() and not earlier.hold_whole_crawl()
+        for batch in self._store.urls.junk():
+            for ending in filter(None, map(junk_ending, batch)):
+                if is_refresh:  # a file that stays keeps its text
+                    earlier.restore_reply(ending.url)
+                self._store.urls.end(ending)
+                self._emit(ending)
 
     def _remove_files(self, *, of_duplicates: bool) -> None:
         is_down = self._store.urls.has_failed_start() or bool(self._store.run.get("outage"))

@@ -1,6 +1,9 @@
 """The seen test: put a batch of URLs to the rules and the frontier, and make a job for each that is news."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from sitefold.events import Event
 from sitefold.model.records import Discovery, Source, State
@@ -8,6 +11,7 @@ from sitefold.pipeline.job import Job, job_for
 from sitefold.pipeline.ports import Frontier
 from sitefold.policy.admission import discovered
 from sitefold.policy.rules import Rules
+from sitefold.urls.shapes import shape_of
 
 _MAX_REMEMBERED = 100_000
 
@@ -16,10 +20,19 @@ class Admission:
     def __init__(self, frontier: Frontier, rules: Rules) -> None:
         self._frontier = frontier
         self._rules = rules
-        self._trails: dict[str, tuple[int, int, str]] = {}  # most links are known, and need not reach the frontier
+        # Most links are known, and need not reach the frontier: the best trail of each, by the marks that it came with.
+        self._trails = defaultdict[object, dict[str, tuple[int, int, str]]](dict)
 
     async def admit(self, urls: Sequence[str], found: Discovery) -> list[Job[Event]]:
-        trails = self._trails
+        if not found.vouched:
+            return await self._admit(urls, found)
+        # To vouch for a URL without a shape would only cost a write.
+        shaped = dict.fromkeys(filter(shape_of, urls))
+        others = [url for url in urls if url not in shaped]
+        return await self._admit(others, replace(found, vouched=False)) + await self._admit(list(shaped), found)
+
+    async def _admit(self, urls: Sequence[str], found: Discovery) -> list[Job[Event]]:
+        trails = self._trails[found.marks]
         if not self._may_add_more_than_a_trail(found):
             trail = found.trail
             urls = [url for url in urls if (known := trails.get(url)) is None or trail < known]
@@ -32,8 +45,7 @@ class Admission:
         for old, new in await self._frontier.add(
             urls, found, lambda url, old: discovered(url, old, found, self._rules)
         ):
-            if not new.found.suspect:  # any link may yet clear a suspect
-                trails[new.url] = new.found.trail
+            trails[new.url] = new.found.trail
             if old is None or old.state is not new.state:
                 jobs.append(job_for(new, silent=new.state is State.FETCHED))
         return jobs

@@ -50,6 +50,7 @@ class Crawl:
         self.rules = rules
         self.ports = ports
         self.hooks = hooks
+        self.parser = parser
         self.reads_for_others = False  # its pages are fetched by other workers
         self.admission = Admission(ports.frontier, rules)
         self.downloader = Downloader(http, ports.throttle, settings.concurrency)

@@ -1,6 +1,6 @@
 """The one table from event to handler. A handler returns the jobs that follow, and never calls another."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from sitefold.events import (
@@ -15,11 +15,14 @@ from sitefold.events import (
     Skipped,
     Unchanged,
 )
+from sitefold.model.records import UrlRecord
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.handlers.fetching import fetch_page, schedule_request
 from sitefold.pipeline.handlers.following import end_url, follow_links, follow_redirect
 from sitefold.pipeline.handlers.reading import read_page, reuse_page, save_page
-from sitefold.pipeline.job import Job
+from sitefold.pipeline.job import Job, job_for
+from sitefold.pipeline.ports import Change
+from sitefold.policy.admission import rechecked
 
 HANDLERS: dict[type[Event], Callable[[Crawl, Job[Any]], Awaitable[list[Job[Event]]]]] = {
     QueueUrl: schedule_request,
@@ -49,3 +52,15 @@ async def dispatch(crawl: Crawl, jobs: Sequence[Job[Event]]) -> None:
         for job in await crawl.ports.route(jobs):
             following += await handle(crawl, job)
         jobs = following
+
+
+async def change_records(crawl: Crawl, records: Sequence[UrlRecord], change: Change, *, silent: bool = False) -> None:
+    """Store a change, and dispatch the jobs that it calls for."""
+    changed = await crawl.ports.frontier.update(records, change)
+    await dispatch(crawl, [job_for(record, silent=silent) for record in changed])
+
+
+async def recheck(crawl: Crawl, batches: Iterable[Sequence[UrlRecord]]) -> None:
+    """Put records to today's rules and scope."""
+    for records in batches:
+        await change_records(crawl, records, lambda record: rechecked(record, crawl.rules))

@@ -9,6 +9,7 @@ from sitefold.pipeline.job import Job, ReadResult, job_for
 from sitefold.policy.progress import retried
 from sitefold.policy.redirects import within_limits
 from sitefold.policy.retries import back_off, is_worth_retry
+from sitefold.policy.sitemaps import as_sitemap
 
 
 async def end_or_retry(
@@ -19,7 +20,7 @@ async def end_or_retry(
         changed = await frontier.update([record], lambda latest: retried(latest, record))
         return [job_for(each, delay=back_off(record.tries)) for each in changed]
 
-    ending = within_limits(record, ending, frontier.max_url_length)
+    ending = as_sitemap(record, within_limits(record, ending, frontier.max_url_length))
     if not (result and result.scan.links):
         return [Job(ending, record, result)]
     # A page that is empty without scripts may still have a menu.

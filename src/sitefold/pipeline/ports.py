@@ -5,11 +5,13 @@ from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from sitefold.fetch.reply import Reply
-from sitefold.model.pages import ConvertOptions, PageScan
-from sitefold.model.records import Discovery, EarlierReply, ReplyFacts, RobotsCopy, State, UrlRecord
+from sitefold.model.pages import ConvertOptions, PageScan, ParsePage
+from sitefold.model.records import Discovery, EarlierReply, ReplyFacts, RobotsCopy, SitemapJob, State, UrlRecord
 from sitefold.pipeline.job import ReadResult
-from sitefold.policy.ending import Waiting
-from sitefold.policy.traps import GroupFacts
+from sitefold.policy.ending import PageCount, Waiting
+from sitefold.policy.junk import NoindexCounts
+from sitefold.policy.sessions import GroupFacts
+from sitefold.policy.traps import NearDuplicate
 
 # Each is given the latest form of a record, perhaps more than once, and returns that very one to leave it as it is.
 Change = Callable[[UrlRecord], UrlRecord]
@@ -40,8 +42,8 @@ class Frontier(Protocol):
     async def add_scope_root(self, url: str, *, reached: bool) -> None:
         """`reached` means that it gave a page, or at least links."""
 
-    async def queue_sitemaps(self, scope_root: str) -> None:
-        """Have the sitemaps of its origin read, once in a crawl."""
+    async def queue_sitemaps(self, job: SitemapJob) -> None:
+        """Have them read, once in a crawl."""
 
 
 class WaitingUrls(Protocol):
@@ -55,20 +57,30 @@ class WaitingUrls(Protocol):
     def dormant(self) -> Iterable[Sequence[UrlRecord]]:
         """In batches."""
 
+    def doubtful(self) -> Iterable[Sequence[UrlRecord]]:
+        """In batches."""
+
+    def noindex_counts(self, host: str) -> NoindexCounts: ...
+
     def held_hosts(self) -> list[str]: ...
 
-    def held(self, host: str, max_suspects: int | None = None) -> list[UrlRecord]:
-        """In the order of the queue."""
+    def held(self, host: str, *, suspects: bool) -> list[UrlRecord]:
+        """The suspects or the others, in the order of the queue."""
 
-    def run_length(self, host: str, distance: tuple[int, int]) -> int:
-        """How many of its pages continue a run, and are no further from the start than this."""
+    def near_duplicates(self, host: str) -> list[NearDuplicate]:
+        """Also the first page that had each one's words."""
+
+    def probes(self, host: str) -> list[UrlRecord]:
+        """Those that are no longer held, in the order of the queue. It may leave out those that were not asked for."""
+
+    def productive(self) -> set[str]:
+        """The referrers of the real pages that only probes link to."""
 
     def group_facts(self, group: str) -> GroupFacts: ...
 
     def group_members(self, group: str, state: State) -> list[UrlRecord]: ...
 
-    async def count_pages(self) -> int:
-        """Duplicates count once."""
+    async def count_pages(self) -> PageCount: ...
 
     async def unpark(self, room: int) -> bool:
         """Queue the parked URLs that there is room for, and return whether that gave any work."""
@@ -93,6 +105,9 @@ class Pages(Protocol):
         """Listeners hear SavePage once the file is in place. Of a result with an ending, at most the scan is kept."""
 
     async def scan(self, record: UrlRecord) -> PageScan: ...
+
+    async def parse_task(self, record: UrlRecord) -> ParsePage:
+        """With the body of a page that is done, or what a browser made of it, and no options."""
 
 
 class Throttle(Protocol):

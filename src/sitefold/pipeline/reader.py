@@ -7,11 +7,20 @@ from msgspec.structs import replace
 from sitefold.events import Failed, Reason, Skipped
 from sitefold.fetch.reply import FetchError, Reply
 from sitefold.model.blobs import pack
-from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageParser, PageScan, ParsePage, Rendering, ScanOptions
+from sitefold.model.pages import (
+    PAGE_TYPE,
+    ConvertOptions,
+    PageParser,
+    PageScan,
+    ParsePage,
+    Rendering,
+    ScanOptions,
+    Signs,
+)
 from sitefold.pipeline.job import ReadResult
 from sitefold.policy.content_types import wants_pictures
 from sitefold.policy.retries import as_ending
-from sitefold.policy.robots import forbids_following, product_token
+from sitefold.policy.robots import header_directives, product_token
 from sitefold.policy.rules import Rules
 
 
@@ -24,7 +33,8 @@ class ReplyReader:
         self._render = render
         product = product_token(settings.user_agent)
         # By `logged_in`, which a worker of the fleet may learn from another.
-        self._scan_options = [ScanOptions(product, wants_pictures(rules.wanted_types), each) for each in (False, True)]
+        wanted = wants_pictures(rules.wanted_types), rules.wanted_types != {PAGE_TYPE}
+        self._scan_options = [ScanOptions(product, *wanted, actions=each) for each in (False, True)]
         self._scan_keys = [options.cache_key(settings.render) for options in self._scan_options]
 
     @property
@@ -41,7 +51,10 @@ class ReplyReader:
         result = await self._parse(replace(task, convert_options=None) if must_render else task)
         if not result.ending and (must_render or result.scan.needs_browser):
             result = await self._read_in_browser(reply, task, result.scan)
-        result.scan.nofollow |= forbids_following(reply.every_header("x-robots-tag"), self._settings.user_agent)
+        directives = header_directives(reply.every_header("x-robots-tag"), self._settings.user_agent)
+        result.scan.nofollow |= "nofollow" in directives
+        if "noindex" in directives and reply.mime_type == PAGE_TYPE:  # many servers say so of all their documents
+            result.scan.signs = replace(result.scan.signs or Signs(), noindex=True)
         return replace(result, options=options, reply=reply, scan_key=self.scan_key, packed_body=task.packed_body)
 
     def read_picture(self, reply: Reply) -> ReadResult:

@@ -13,6 +13,7 @@ from sitefold.policy.redirects import MAX_REDIRECTS, PERMANENT_STATUSES, REDIREC
 from sitefold.policy.retries import as_ending, back_off, is_worth_retry
 from sitefold.urls.extensions import type_matches
 from sitefold.urls.normalize import normalize
+from sitefold.urls.refresh import refresh_to
 
 
 async def request_page(
@@ -29,6 +30,8 @@ async def request_page(
         if target := _redirect_target(reply):
             return Moved(url, target, reply.status, permanent=reply.status in PERMANENT_STATUSES)
         _raise_for_status(reply)
+        if (refresh := reply.header("refresh")) and (moved := refresh_to(refresh, url, url)):
+            return moved
     except FetchError as error:
         return as_ending(error.as_event(url))
     if reply.status == 204 or not type_matches(reply.mime_type, wanted_types):

@@ -1,29 +1,39 @@
 """What becomes of a URL's record when the URL is found.
 
-A discovery can only bring a record nearer to the start, or clear it of suspicion. So the order of discoveries does
-not matter, and repeating one changes nothing. Each function returns the very record that it was given if so.
+A discovery can only bring a record nearer to the start, or move one of its marks one way. So the order of
+discoveries does not matter, and repeating one changes nothing. Each function then returns the very record that it was
+given.
 """
+
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from sitefold.events import Moved, Reason, Skipped
-from sitefold.model.records import Discovery, Source, State, UrlRecord
+from sitefold.model.pages import PageScan
+from sitefold.model.records import Discovery, FeedEntry, Source, State, UrlRecord
+from sitefold.policy.junk import is_probe
 from sitefold.policy.rules import RULE_REASONS, Rules
-from sitefold.policy.traps import session_group
+from sitefold.policy.traps import makes_suspects
 from sitefold.urls.parts import rank_of
+from sitefold.urls.sessions import session_group
+from sitefold.urls.shapes import shape_of
 
 # These rest on a setting too, but only a new request or wave can tell what they are under another value.
 REASONS_TO_ASK_AGAIN = (
     *(Reason.ROBOTS, Reason.ROBOTS_UNREACHABLE, Reason.PRIVATE_ADDRESS, Reason.TRAP, Reason.SESSION_ID),
     *(Reason.NOT_A_PAGE, Reason.TOO_LARGE, Reason.NEEDS_BROWSER),
 )
+_NOT_YET_ASKED = (State.HELD, State.PARKED, State.QUEUED)
 
 
 def by_link(parent: UrlRecord, *, guards_traps: bool) -> Discovery:
-    found = Discovery(parent.found.source, parent.found.depth + 1, parent.url, scope_root=scope_root_of(parent))
-    if guards_traps and parent.page and parent.page.is_near_duplicate:
-        return replace(found, suspect=True, parent_suspect=parent.found.suspect, parent_words=parent.page.words)
-    return found
+    return Discovery(
+        *(parent.found.source, parent.found.depth + 1, parent.url),
+        suspect=guards_traps and makes_suspects(parent),
+        indirect=is_probe(parent),
+        scope_root=scope_root_of(parent),
+    )
 
 
 def by_embedding(parent: UrlRecord) -> Discovery:
@@ -32,14 +42,39 @@ def by_embedding(parent: UrlRecord) -> Discovery:
     return Discovery(found.source, found.depth, parent.url, embedded=True, scope_root=scope_root_of(parent))
 
 
-def by_sitemap(sitemap: str, scope_root: str) -> Discovery:
-    return Discovery(Source.SITEMAP, 0, sitemap, scope_root=scope_root)
+def by_sitemap(sitemap: str, scope_root: str, entry: FeedEntry | None = None) -> Discovery:
+    """A feed vouches for nothing: that of a wiki lists its latest edits."""
+    return Discovery(Source.SITEMAP, 0, sitemap, vouched=entry is None, entry=entry, scope_root=scope_root)
+
+
+def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Iterator[tuple[list[str], Discovery]]:
+    """A page's links, in batches. Those that must not be followed come first, before any other link can queue them."""
+    found = by_link(parent, guards_traps=not rules.settings.no_trap_guard)
+    for urls, action in ((scan.log_out, Reason.LOG_OUT), (scan.changing, Reason.CHANGES_SITE)):
+        if urls:
+            yield urls, replace(found, action=action)
+    links = scan.links
+    if unendorsed := set(scan.unendorsed):
+        yield scan.unendorsed, replace(found, nofollow=True)
+        links = [url for url in links if url not in unendorsed]
+    if parent.found.vouched and parent.shape:  # so that a long row of such pages needs no wave for each
+        yield [url for url in links if shape_of(url) == parent.shape], replace(found, vouched=True)
+    yield links, found
 
 
 def scope_root_of(record: UrlRecord) -> str:
     """The scope lies around the end of a start URL's redirects, whether there is a page or not."""
-    is_root = record.found.is_start and not isinstance(record.ending, Moved)
-    return record.url if is_root else record.found.scope_root
+    if not record.found.is_start or isinstance(record.ending, Moved):
+        return record.found.scope_root
+    return f"{record.url}/" if record.page and record.page.is_folder else record.url
+
+
+def with_folder_noted(start: UrlRecord, links: Iterable[str]) -> UrlRecord:
+    """A start page such as /blog is a folder if it links to /blog/first-post."""
+    folder = f"{start.url}/"
+    if start.page and "?" not in folder and any(link.startswith(folder) and link != folder for link in links):
+        return replace(start, page=replace(start.page, is_folder=True))
+    return start
 
 
 def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules) -> UrlRecord:
@@ -47,7 +82,8 @@ def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules
     if known is None:
         return _judged(UrlRecord(url, State.QUEUED, found), _skip_reason(url, found, rules), rules)
 
-    merged = _merged(known.found, found)
+    merged = _merged(known.found, found, is_first=known.state is State.DORMANT)
+    found = replace(found, action=merged.action) if merged.action else found
     record = _reconsidered(known, known if merged == known.found else replace(known, found=merged), found, rules)
     if found.via and not merged.via and record.state not in (State.FETCHED, State.DONE):
         return replace(record, found=replace(record.found, via=found.via))
@@ -56,10 +92,11 @@ def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules
 
 def rechecked(record: UrlRecord, rules: Rules) -> UrlRecord:
     """Under today's rules and scope."""
-    is_known_log_out = rules.logged_in and _rule_reason(record) == Reason.LOG_OUT  # perhaps by a link's words alone
+    # Release 0.1.0 did not record that a link's words said so.
+    is_known_log_out = rules.logged_in and _rule_reason(record) == Reason.LOG_OUT
     if record.found.is_start or is_known_log_out:
         return record
-    reason = rules.skip_reason(record.url, record.found.depth)
+    reason = _skip_reason(record.url, record.found, rules)
     if record.state is State.DORMANT or reason != _rule_reason(record):
         return _judged(record, reason, rules)
     return record
@@ -69,22 +106,25 @@ def queued(record: UrlRecord) -> UrlRecord:
     return replace(record, state=State.QUEUED, ending=None, page=None, reply=None)
 
 
-def skipped(record: UrlRecord, reason: Reason) -> UrlRecord:
-    return replace(record, state=State.DONE, ending=Skipped(record.url, reason))
+def skipped(record: UrlRecord, reason: Reason, detail: str = "") -> UrlRecord:
+    return replace(record, state=State.DONE, ending=Skipped(record.url, reason, detail))
 
 
-def _merged(known: Discovery, found: Discovery) -> Discovery:
+def _merged(known: Discovery, found: Discovery, *, is_first: bool) -> Discovery:
+    """`is_first` means that `known` is from an earlier run, and so says nothing of today's links."""
     best = found if found.trail < known.trail else known
-    suspect = known.suspect and found.suspect
     return replace(
         known,
         source=best.source,
         depth=best.depth,
         referrer=best.referrer,
         rank=min(known.position, found.position)[2],
-        suspect=suspect,
-        parent_suspect=suspect and best.parent_suspect,
-        parent_words=best.parent_words if suspect else None,
+        suspect=known.suspect and found.suspect,
+        indirect=(is_first or known.indirect) and found.indirect,
+        nofollow=(is_first or known.nofollow) and found.nofollow,
+        vouched=known.vouched or found.vouched,
+        action=min(filter(None, (known.action, found.action)), default=None),
+        entry=max(filter(None, (known.entry, found.entry)), default=None),
     )
 
 
@@ -96,37 +136,57 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
         may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start
         if may_differ_now and (latest := _skip_reason(new.url, found, rules)) != reason:
             return _judged(replace(new, found=replace(new.found, scope_root=found.scope_root)), latest, rules)
-    elif old.state is State.HELD or old.ending == Skipped(old.url, Reason.TRAP):
-        if old.found.suspect and not new.found.suspect:
+    elif old.state in _NOT_YET_ASKED and new.found.action != old.found.action:
+        return _judged(new, _skip_reason(new.url, found, rules), rules)
+    elif old.state is State.HELD or _skipped_for(old) in (Reason.TRAP, Reason.JUNK_PATTERN):
+        if _holds(new.found) != _holds(old.found):
             return _judged(new, None, rules)
     elif old.state is State.DONE and must_follow_again(new, old.found):
         return replace(new, state=State.FETCHED)
     return new
 
 
+def _holds(found: Discovery) -> tuple[bool, ...]:
+    """The marks that decide whether a URL has to wait for a wave."""
+    return found.suspect, found.nofollow, found.vouched, found.is_start
+
+
 def must_follow_again(record: UrlRecord, followed: Discovery) -> bool:
     """Has a better way to this URL turned up since its links were `followed`? Then it is better for them too."""
     if isinstance(record.ending, Moved):  # a redirect hands on its whole discovery
         return record.found != followed
-    return record.page is not None and record.found.distance < followed.distance
+    found = record.found
+    is_better = found.distance < followed.distance or found.suspect < followed.suspect
+    is_better |= record.shape is not None and found.vouched > followed.vouched
+    return record.page is not None and is_better
 
 
 def _judged(record: UrlRecord, reason: Reason | None, rules: Rules) -> UrlRecord:
     if reason:
         return skipped(record, reason)
+    found = record.found
+    has_shape = not (rules.settings.all_pages or found.is_start or found.embedded)
+    shape = shape_of(record.url, nofollow=found.nofollow) if has_shape else None
+    is_untried = shape is not None and not found.vouched
     if record.state is State.DORMANT:  # the trap guard let it through in an earlier run
-        return queued(record)
-    group = None if rules.settings.no_trap_guard or record.found.is_start else session_group(record.url)
-    state = State.HELD if group or record.found.suspect else State.QUEUED
-    return replace(record, state=state, ending=None, session_group=group)
+        record = replace(queued(record), found=replace(found, suspect=False), shape=shape)
+        return replace(record, state=State.HELD) if is_untried and not record.session_group else record
+    group = None if rules.settings.no_trap_guard or found.is_start else session_group(record.url)
+    state = State.HELD if group or found.suspect or is_untried else State.QUEUED
+    return replace(record, state=state, ending=None, session_group=group, shape=shape)
 
 
 def _skip_reason(url: str, found: Discovery, rules: Rules) -> Reason | None:
     if found.is_start and not found.via:  # the user asked for this very URL
         return None
+    if found.action and rules.logged_in and url in rules.scope:
+        return found.action
     return rules.skip_reason(url, found.depth, is_start=found.is_start)
 
 
 def _rule_reason(record: UrlRecord) -> Reason | None:
-    reason = record.ending.reason if isinstance(record.ending, Skipped) else None
-    return reason if reason in RULE_REASONS else None
+    return reason if (reason := _skipped_for(record)) in RULE_REASONS else None
+
+
+def _skipped_for(record: UrlRecord) -> Reason | None:
+    return record.ending.reason if isinstance(record.ending, Skipped) else None

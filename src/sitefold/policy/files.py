@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from sitefold.events import Reason
+from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import RULE_REASONS
 
 _GONE = frozenset([Reason.NOT_FOUND, Reason.GONE, Reason.PERMANENT_REDIRECT])
-_RULED_OUT = RULE_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID}
+_RULED_OUT = RULE_REASONS | JUNK_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID}
 
 
 def original_of(canonicals: Mapping[str, str | None]) -> str:
@@ -19,4 +20,6 @@ def loses_file(reason: Reason, *, prune: bool, is_earlier: bool, is_down: bool) 
     """For a URL that has a file, and now has this reason. `is_earlier` means that a finished run wrote the file."""
     if is_earlier and is_down:  # a site that is down, or misconfigured for a night, must not empty the folder
         return False
+    if not is_earlier and (reason in JUNK_REASONS or reason == Reason.TRAP):  # written before that was known
+        return True
     return reason in _GONE or reason == Reason.SAME_CONTENT or (prune and reason in _RULED_OUT)

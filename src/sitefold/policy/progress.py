@@ -6,7 +6,7 @@ form of the record, and returns that unchanged if the step is no longer needed.
 
 from msgspec.structs import replace
 
-from sitefold.model.records import ReplyFacts, State, UrlRecord
+from sitefold.model.records import ReplyFacts, State, UrlRecord, Verdict
 from sitefold.policy.admission import must_follow_again, queued, scope_root_of
 
 
@@ -29,6 +29,11 @@ def finished(latest: UrlRecord, result: UrlRecord) -> UrlRecord:
         return latest
     state = State.FETCHED if must_follow_again(record, result.found) else State.DONE
     return replace(record, state=state, found=replace(record.found, scope_root=scope_root_of(record)))
+
+
+def judged(latest: UrlRecord, verdict: Verdict) -> UrlRecord:
+    page = latest.page
+    return replace(latest, page=replace(page, verdict=verdict)) if page and not page.verdict else latest
 
 
 def _is_same_attempt(latest: UrlRecord, ours: UrlRecord) -> bool:

@@ -33,9 +33,10 @@ def robots_verdict(url: str, *, allowed: bool, failure: Failed | None, on_error:
     return Skipped(url, Reason.ROBOTS_UNREACHABLE, f"robots.txt is unreachable ({failure.detail})")
 
 
-def forbids_following(x_robots_tags: list[str], user_agent: str) -> bool:
+def header_directives(x_robots_tags: list[str], user_agent: str) -> set[str]:
     """X-Robots-Tag holds directives, perhaps behind the name of the crawler that they are for."""
     ours = product_token(user_agent)
+    found: set[str] = set()
     for value in x_robots_tags:
         for_us = True
         for directive in value.lower().split(","):
@@ -43,9 +44,9 @@ def forbids_following(x_robots_tags: list[str], user_agent: str) -> bool:
             if colon and not name.startswith(("max-", "unavailable_after")) and " " not in name:
                 for_us = name in (ours, "*", "robots")
                 name = rest
-            if for_us and not {"nofollow", "none"}.isdisjoint(name.split()):
-                return True
-    return False
+            if for_us:
+                found.update(("nofollow", "noindex") if name == "none" else name.split())
+    return found
 
 
 @lru_cache(8)

@@ -8,16 +8,15 @@ from urllib.parse import unquote
 from sitefold.events import Reason
 from sitefold.model.settings import Settings
 from sitefold.policy.content_types import wanted_types
+from sitefold.urls.actions import url_changes_site, url_logs_out
 from sitefold.urls.extensions import unwanted_extensions
 from sitefold.urls.parts import path_of, target_of
 from sitefold.urls.scope import Scope
 
 _MAX_URL_LENGTH = 16_384  # servers refuse far shorter ones
 _MAX_CYCLE = 16  # path segments
+_FEW_STARTS = 10  # more are a list of pages, and not the entrances to a site
 _TOKEN = re.compile(r"[^\W_]+")
-_LOG_OUT = re.compile(
-    r"(?<![a-z])(?:do|user|account)?(?:log|sign)[-_]?(?:out|off)(?![a-z])|/(?:abmelden|deconnexion)\b"
-)
 
 
 class Rules:
@@ -27,6 +26,7 @@ class Rules:
         self,
         settings: Settings,
         *,
+        start_urls: int = 1,
         logged_in: bool = False,
         processed_types: Collection[str] = (),
         url_filter: Callable[[str], object] | None = None,
@@ -34,7 +34,7 @@ class Rules:
         self.settings = settings
         self.scope = Scope(settings.scope)  # it grows as the start URLs answer
         self.logged_in = logged_in
-        self.log_out_urls: set[str] = set()  # known by the words of a link to them
+        self.has_few_starts = start_urls <= _FEW_STARTS
         self.url_filter = url_filter
         self.wanted_types = wanted_types(settings, processed_types)
         self.unwanted_extensions = unwanted_extensions(self.wanted_types)
@@ -100,8 +100,11 @@ def is_not_included(url: str, depth: int, rules: Rules) -> bool:
 
 
 def logs_out(url: str, depth: int, rules: Rules) -> bool:
-    """/logout, /users/sign_out and ?action=logoff, but not /blog-outline."""
-    return rules.logged_in and (url in rules.log_out_urls or bool(_LOG_OUT.search(target_of(url).lower())))
+    return rules.logged_in and url_logs_out(url)
+
+
+def changes_site(url: str, depth: int, rules: Rules) -> bool:
+    return rules.logged_in and url_changes_site(url)
 
 
 def is_too_deep(url: str, depth: int, rules: Rules) -> bool:
@@ -121,6 +124,12 @@ RULES = (
     Rule(Reason.EXCLUDED, is_excluded, "it matches --exclude"),
     Rule(Reason.NOT_INCLUDED, is_not_included, "it matches no --include", for_start_redirects=False),
     Rule(Reason.LOG_OUT, logs_out, "it would end the session"),
+    Rule(
+        Reason.CHANGES_SITE,
+        changes_site,
+        "behind a log-in, it may edit, delete, buy or subscribe; if it is only a page, give it as a start URL",
+        for_start_redirects=False,
+    ),
     Rule(Reason.TOO_DEEP, is_too_deep, "it lies deeper than --max-depth", for_start_redirects=False),
     # Last, since a program's filter is promised only the URLs that all other rules let through.
     Rule(Reason.URL_FILTER, is_filtered_out, "the program's url_filter refused it", for_start_redirects=False),

@@ -1,13 +1,12 @@
 """The trap guard: tell endless runs of pages from long ones.
 
-A page is a near-duplicate if another page of its host has the same words, numbers and dates aside. A link that only
-near-duplicates hold is a suspect. Suspects are followed in waves, shallowest first, until `TRAP_BUDGET` of them have
-been near-duplicates too. URLs that differ only in what looks like a session id form a session group, which is followed
-until a few of its members have given the same text. Both decisions rest on what pages say, never on URLs alone.
+Pages of a host that have the same words, numbers and dates aside, are near-duplicates. A chain is a row of them, each
+the referrer of the next. An archive by year, month and day has short chains, however many pages it has, and a trap has
+ever longer ones. A link that only near-duplicates hold is a suspect, and waits for a wave.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -16,8 +15,9 @@ from blake3 import blake3
 from sitefold.model.records import UrlRecord
 from sitefold.urls.parts import target_of
 
-TRAP_BUDGET = 500
-TEXTS_OF_A_REAL_GROUP = 2  # once that many differ, the value is no session id, and all members will be followed
+SHORT_CHAIN = 4
+TRAP_BUDGET = 500  # pages of a host that lie further along a chain
+ARCHIVE_BUDGET = 50_000  # and those that do not, from the third of a chain on
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -29,26 +29,29 @@ _HEX_ID = re.compile(rb"\b[0-9a-f][0-9a-f-]{7,}\b")
 _HEX_AS_ZEROS = bytes.maketrans(b"123456789abcdef-", b"0" * 16)
 _CAN_COUNT = re.compile(r"[0-9?;]")
 
-_SESSION_NAMES = r"(?:\w*sess(?:ion)?[-_]?(?:id|key|token)?|aspsessionid\w*|sid|oscsid|zenid|cfid|cftoken)"
-_NAMED_SESSION = re.compile(rf"(?i)(?<=[?&;]){_SESSION_NAMES}=[^&;/?]*|(?<=/)\(S\(\w+\)\)")
-_RANDOM_VALUE = re.compile(r"(?<==)(?=[\w-]*\d)(?:[0-9A-Za-z]{16,}|[0-9a-fA-F-]{36})(?=[&;]|$)")
-_NAMED = "<session>"  # no URL holds these characters
-_GUESSED = "<token>"
+
+class NearDuplicate(NamedTuple):
+    position: tuple[int, int, int]
+    url: str
+    referrer: str
 
 
-class GroupFacts(NamedTuple):
-    """What the members of a session group have come to."""
+class TrapWave(NamedTuple):
+    cleared: list[UrlRecord]  # their referrer has turned out to be no near-duplicate
+    followed: list[UrlRecord]
+    excess: list[str]  # if none is followed: the pages that were fetched although they lie beyond the cut
 
-    tried: int
-    answered: int  # with a page
-    distinct_texts: int
+
+def can_count(url: str) -> bool:
+    """A run of pages needs URLs that do."""
+    return bool(_CAN_COUNT.search(target_of(url)))
 
 
 def text_digests(url: str, text: str) -> tuple[bytes, bytes]:
     """Digests of a page's exact text, and of its words without numbers and dates."""
     data = text.encode(errors="replace")
     exact = blake3(data).digest(8)
-    if not _CAN_COUNT.search(target_of(url)):  # a run needs URLs that count, and the words cost time
+    if not can_count(url):  # the words cost time
         return exact, exact
     if b"0" * 8 in data.translate(_HEX_AS_ZEROS):  # far quicker than the search
         data = _HEX_ID.sub(b"", data)
@@ -56,37 +59,35 @@ def text_digests(url: str, text: str) -> tuple[bytes, bytes]:
     return exact, blake3(b" ".join(words)).digest(8)
 
 
-def continues_run(record: UrlRecord) -> bool:
-    """Does it use up the budget? Look-alike pages that each lead one step on, to another kind of page, do not."""
-    page = record.page
-    found = record.found
-    if not (page and page.is_near_duplicate and found.suspect):
-        return False
-    return found.parent_suspect or found.parent_words == page.words
+def makes_suspects(parent: UrlRecord) -> bool:
+    """Of two pages with new words, only the later one knows that it is a near-duplicate. So a wave has to tell."""
+    return parent.page is not None and (parent.page.is_near_duplicate or parent.found.suspect)
 
 
-def next_wave(held: Sequence[UrlRecord], run_length: int) -> list[UrlRecord]:
-    """Those of a host's held records that are no suspects, or else the shallowest, as far as the budget goes.
+def next_wave(suspects: Sequence[UrlRecord], near_duplicates: Iterable[NearDuplicate]) -> TrapWave:
+    """Those of a host's suspects that are to be followed now. They are in the order of the queue.
 
-    `held` is in the order of the queue. `run_length` counts the pages that continue a run and lie no deeper.
+    Each budget goes to the pages that come first in the queue, whichever were fetched first.
     """
-    if cleared := [record for record in held if not record.found.suspect]:
-        return cleared
-    shallowest = [record for record in held if record.found.distance == held[0].found.distance]
-    return shallowest[: max(TRAP_BUDGET - run_length, 0)]
+    pages = sorted(near_duplicates)
+    chains: dict[str, int] = {}
+    for page in pages:  # a referrer is less deep, and so comes earlier
+        chains[page.url] = chains.get(page.referrer, 0) + 1
 
+    def budget_of(referrer: str) -> int | None:
+        length = chains.get(referrer, 0) + 1
+        return TRAP_BUDGET if length > SHORT_CHAIN else ARCHIVE_BUDGET if length > 2 else None
 
-def session_group(url: str) -> str | None:
-    """The URL with its possible session ids masked, or None if it has none."""
-    if "=" not in url and "(" not in url:
-        return None
-    group = _RANDOM_VALUE.sub(_GUESSED, _NAMED_SESSION.sub(_NAMED, url))
-    return group if group != url else None
-
-
-def group_allowance(group: str, facts: GroupFacts) -> int:
-    """How many more members to try. With 0, the rest differ only in a session id."""
-    probes = 5 if _GUESSED in group else 2
-    if facts.answered >= probes and facts.distinct_texts < TEXTS_OF_A_REAL_GROUP:
-        return 0
-    return facts.tried if facts.tried >= probes else probes - facts.tried
+    if cleared := [record for record in suspects if record.found.referrer not in chains]:
+        return TrapWave(cleared, [], [])
+    followed = [record for record in suspects if budget_of(record.found.referrer) is None]
+    excess = []
+    for budget in (ARCHIVE_BUDGET, TRAP_BUDGET):
+        waiting = [record for record in suspects if budget_of(record.found.referrer) == budget]
+        fetched = [page for page in pages if budget_of(page.referrer) == budget]
+        if waiting and not followed:
+            shallowest = [each for each in waiting if each.found.distance == waiting[0].found.distance]
+            places = sorted([*(page.position for page in fetched), *(each.found.position for each in shallowest)])
+            followed = [each for each in shallowest if each.found.position <= places[:budget][-1]]
+            excess += [page.url for page in fetched[budget:]]
+    return TrapWave([], followed, [] if followed else excess)

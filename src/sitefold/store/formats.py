@@ -5,34 +5,41 @@ from pathlib import Path
 
 from sitefold.model.errors import CrawlError
 
-FORMAT = 2
+FORMAT = 3
 _MIN_SQLITE = (3, 35)
 
 # Format 1 added a billion to a depth for each step of `source`.
 _FROM_FORMAT_1 = """
     ALTER TABLE urls ADD COLUMN source INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE urls ADD COLUMN via TEXT NOT NULL DEFAULT '';
-    ALTER TABLE urls ADD COLUMN parent_suspect INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE urls ADD COLUMN parent_words BLOB;
-    ALTER TABLE urls ADD COLUMN continues_run INTEGER NOT NULL DEFAULT 0;
     DROP INDEX queue; DROP INDEX under_way; DROP INDEX holds; DROP INDEX suspects;
     UPDATE urls SET source = depth / 1000000000, depth = depth % 1000000000 WHERE depth >= 1000000000;
-    UPDATE urls SET parent_suspect = parent.suspect, parent_words = parent.words,
-                    continues_run = urls.echo AND (parent.suspect OR parent.words IS urls.words)
-        FROM urls AS parent WHERE urls.suspect AND parent.url = urls.referrer;
     CREATE INDEX queue ON urls (host, source, depth, rank) WHERE state = 'queued';
     CREATE INDEX under_way ON urls (host, source, depth, rank) WHERE state = 'active';
     CREATE INDEX holds ON urls (host, suspect, source, depth, rank) WHERE state = 'held';
-    CREATE INDEX runs ON urls (host, source, depth) WHERE continues_run;
 """
 # It also left it to the final pass to give a redirect's target the redirect's best referrer.
 _PASS_ON_REFERRERS = """
     UPDATE urls SET referrer = hop.referrer FROM urls AS hop WHERE hop.outcome = 'moved' AND urls.url = hop.same_as
         AND (hop.source, hop.depth) = (urls.source, urls.depth) AND hop.referrer < urls.referrer
 """
+_COLUMNS_OF_FORMAT_2 = ("parent_suspect", "parent_words", "continues_run")
+_NEW_COLUMNS = (
+    *(f"{name} INTEGER NOT NULL DEFAULT 0" for name in ("indirect", "nofollow", "vouched", "doubtful")),
+    *(f"{name} TEXT" for name in ("action", "entry", "shape", "signs", "verdict", "evidence")),
+)
+_TO_FORMAT_3 = """
+    CREATE INDEX echoes ON urls (host, words) WHERE echo;
+    CREATE INDEX doubts ON urls (id) WHERE doubtful;
+    CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
+    CREATE INDEX finds ON urls (id) WHERE indirect;
+    PRAGMA user_version = 3;
+"""
+_VIEW_OF_FORMAT_2 = "CREATE TEMP VIEW urls AS SELECT *, NULL AS entry FROM main.urls"
 _VIEW_OF_FORMAT_1 = """
     CREATE TEMP VIEW urls AS SELECT id, url, host, depth / 1000000000 AS source, depth % 1000000000 AS depth, rank,
-        referrer, state, outcome, reason, detail, status, same_as, passing, wall, kind, file, digest, baseline
+        referrer, state, outcome, reason, detail, status, same_as, passing, wall, kind, file, digest, baseline,
+        NULL AS entry
     FROM main.urls
 """
 
@@ -55,13 +62,24 @@ def prepare_to_write(connection: sqlite3.Connection, found: int) -> None:
         connection.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
         connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
     elif found == 1:
-        connection.executescript(f"BEGIN; {_FROM_FORMAT_1} PRAGMA user_version = 2")
+        connection.executescript(f"BEGIN; {_FROM_FORMAT_1} {_additions('urls')} {_TO_FORMAT_3}")
         while connection.execute(_PASS_ON_REFERRERS).rowcount:
             pass
         connection.execute("COMMIT")
+    elif found == 2:
+        is_moved_aside = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'earlier_meta'").fetchone()
+        script = "BEGIN; DROP INDEX runs;"
+        for table in ("urls", "earlier_urls") if is_moved_aside else ("urls",):
+            script += "".join(f"ALTER TABLE {table} DROP COLUMN {name};" for name in _COLUMNS_OF_FORMAT_2)
+            script += _additions(table)
+        connection.executescript(f"{script} {_TO_FORMAT_3} COMMIT")
 
 
 def prepare_to_read(connection: sqlite3.Connection, found: int) -> None:
     """A reader changes nothing: the folder may be an archive, or an earlier release may be writing to it."""
-    if found == 1:
-        connection.execute(_VIEW_OF_FORMAT_1)
+    if found < FORMAT:
+        connection.execute(_VIEW_OF_FORMAT_1 if found == 1 else _VIEW_OF_FORMAT_2)
+
+
+def _additions(table: str) -> str:
+    return "".join(f"ALTER TABLE {table} ADD COLUMN {column};" for column in _NEW_COLUMNS)

@@ -71,6 +71,9 @@ class PageTable(Queries):
         """Those that have a file, or are about to."""
         return int(self._value("SELECT count(*) FROM urls WHERE kind = 'page' AND (file NOTNULL OR outcome = 'saved')"))
 
+    def count_duplicates(self) -> int:
+        return int(self._value("SELECT count(*) FROM urls WHERE outcome = 'duplicate'"))
+
     def park_deepest(self, count: int) -> None:
         """Of the pages that this run has added."""
         self._execute(

@@ -8,7 +8,7 @@ import msgspec
 
 from sitefold.events import Outcome, Reason
 from sitefold.model.records import Source
-from sitefold.store.queries import IS_START, Queries
+from sitefold.store.queries import IS_FAILED_START, IS_START, Queries
 
 Entry = dict[str, Any]  # a line of the index
 
@@ -18,6 +18,7 @@ _CHANGE = """CASE WHEN file IS NULL THEN iif(baseline NOTNULL, 'removed', NULL)
                   WHEN baseline IS NULL THEN 'added'
                   WHEN baseline != urls.digest THEN 'changed'
                   WHEN outcome != 'pending' THEN 'unchanged' END"""
+_METADATA = "iif(entry NOTNULL, json_patch(entry, metadata), metadata)"  # what a page says beats what the feed does
 _ENTRY = {
     "url": "url",
     "outcome": "outcome",
@@ -54,8 +55,12 @@ class Reports(Queries):
     def failures(self) -> list[Entry]:
         return list(self._entries("outcome = 'failed'"))
 
+    def broken_links(self) -> list[Entry]:
+        """Not a page that nothing links to any more, nor one that is only held back."""
+        return list(self._entries(f"outcome = 'failed' AND source < {Source.EARLIER_RUN} AND reason != 'outage'"))
+
     def failed_starts(self) -> list[Entry]:
-        return list(self._entries(f"{IS_START} AND outcome IN ('failed', 'skipped')"))
+        return list(self._entries(IS_FAILED_START))
 
     def held_back(self) -> list[Entry]:
         return list(self._entries("reason = 'outage' AND passing"))
@@ -120,7 +125,8 @@ class Reports(Queries):
         """Nearest to the start first."""
         return self._column(
             """SELECT url FROM urls WHERE outcome IN ('saved', 'duplicate', 'moved', 'failed')
-               OR reason IN ('not-a-page', 'processed', 'needs-browser') ORDER BY source, depth, url"""
+               OR reason IN ('not-a-page', 'processed', 'needs-browser', 'sitemap', 'noindex', 'form', 'soft-404',
+                   'view') ORDER BY source, depth, url"""
         )
 
     def external_links(self) -> list[str]:
@@ -131,11 +137,11 @@ class Reports(Queries):
     def errors(self) -> dict[str, str]:
         """A start URL that was skipped counts too: it is why there are no pages."""
         query = f"""SELECT url, reason || ifnull(': ' || detail, '') FROM urls
-                    WHERE outcome = 'failed' OR ({IS_START} AND outcome = 'skipped' AND reason != 'processed')"""
+                    WHERE outcome = 'failed' OR ({IS_FAILED_START} AND reason != 'processed')"""
         return dict(self._execute(f"{query} ORDER BY url"))
 
     def _entries(self, condition: str, *values: object) -> Iterator[Entry]:
-        query = f"""SELECT {", ".join(_ENTRY.values())}, iif(file NOTNULL, metadata, NULL)
+        query = f"""SELECT {", ".join(_ENTRY.values())}, iif(file NOTNULL, {_METADATA}, NULL)
                     FROM urls LEFT JOIN pages USING (id) WHERE {condition} ORDER BY url"""
         for *row, metadata in self._execute(query, values):
             entry = {name: value for name, value in zip(_ENTRY, row, strict=True) if value is not None}

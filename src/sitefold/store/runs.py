@@ -5,14 +5,14 @@ from typing import Any, Literal
 import msgspec
 
 from sitefold.model.records import RobotsCopy
-from sitefold.store.queries import HAS_PAGE, Queries
+from sitefold.store.queries import Queries
 
 # `rules` is a digest of the settings that choose URLs, and `look` holds those that shape the files.
 # `lasting options` are those of `look` that were given to `rebuild`.
 # `outage` describes the one that the run has found, and `not replaced` says that it kept the earlier crawl.
 Name = Literal[
     "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look", "lasting options",
-    "fleet crawl", "outage", "not replaced",
+    "fleet crawl", "outage", "not replaced", "logged in",
 ]  # fmt: skip
 
 
@@ -23,19 +23,18 @@ class RunTable(Queries):
     def set(self, name: Name, value: object) -> None:
         self._execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
 
-    def are_sitemaps_read(self, origin: str) -> bool:
-        return bool(self._value("SELECT 1 FROM meta WHERE name = 'sitemaps read ' || ?", origin))
+    def are_sitemaps_read(self, subject: str) -> bool:
+        return bool(self._value("SELECT 1 FROM meta WHERE name = 'sitemaps read ' || ?", subject))
 
-    def mark_sitemaps_read(self, origin: str) -> None:
-        self._execute("REPLACE INTO meta VALUES ('sitemaps read ' || ?, 'true')", (origin,))
+    def mark_sitemaps_read(self, subject: str) -> None:
+        self._execute("REPLACE INTO meta VALUES ('sitemaps read ' || ?, 'true')", (subject,))
 
     def forget_sitemaps(self) -> None:
         self._execute("DELETE FROM meta WHERE name LIKE 'sitemaps read %'")
 
-    def scope_roots(self) -> list[tuple[str, bool]]:
-        """Those of this run, each with whether it gave a page."""
-        query = f"SELECT url, {HAS_PAGE} FROM anchors LEFT JOIN urls USING (url) WHERE current"
-        return self._execute(query).fetchall()
+    def scope_roots(self) -> list[str]:
+        """Those of this run."""
+        return self._column("SELECT url FROM anchors WHERE current")
 
     def earlier_scope_roots(self) -> list[str]:
         return self._column("SELECT url FROM anchors WHERE NOT current")

@@ -15,6 +15,11 @@ CREATE TABLE urls (
     referrer TEXT NOT NULL,                    -- '' for a start URL
     via TEXT NOT NULL DEFAULT '',              -- hashes, between spaces
     embedded INTEGER NOT NULL DEFAULT 0,
+    indirect INTEGER NOT NULL DEFAULT 0,
+    nofollow INTEGER NOT NULL DEFAULT 0,
+    vouched INTEGER NOT NULL DEFAULT 0,
+    action TEXT,
+    entry TEXT,                                -- JSON
     -- Where it stands: a State, or 'active' from when it is taken from the queue until it is done.
     state TEXT NOT NULL,
     outcome TEXT NOT NULL DEFAULT 'pending',
@@ -27,12 +32,15 @@ CREATE TABLE urls (
     -- For the trap guard; see policy/traps.py.
     family TEXT,                               -- its session group
     suspect INTEGER NOT NULL DEFAULT 0,
-    parent_suspect INTEGER NOT NULL DEFAULT 0,
-    parent_words BLOB,
     echo INTEGER NOT NULL DEFAULT 0,           -- it is a near-duplicate
-    continues_run INTEGER NOT NULL DEFAULT 0,
     exact BLOB,
     words BLOB,
+    -- For the rules about junk; see policy/junk.py.
+    shape TEXT,
+    signs TEXT,                                -- JSON
+    doubtful INTEGER NOT NULL DEFAULT 0,       -- it waits for its verdict
+    verdict TEXT,                              -- a reason, or 'real'
+    evidence TEXT,
     -- Its file. The name is committed before the file is written, so no file of ours is ever unknown.
     kind TEXT,                                 -- 'page' or 'picture', while a reply is stored
     file TEXT,
@@ -45,7 +53,10 @@ CREATE INDEX under_way ON urls (host, source, depth, rank) WHERE state = 'active
 CREATE INDEX dormant ON urls (id) WHERE state = 'dormant';
 CREATE INDEX holds ON urls (host, suspect, source, depth, rank) WHERE state = 'held';
 CREATE INDEX families ON urls (family) WHERE family IS NOT NULL;
-CREATE INDEX runs ON urls (host, source, depth) WHERE continues_run;
+CREATE INDEX echoes ON urls (host, words) WHERE echo;
+CREATE INDEX doubts ON urls (id) WHERE doubtful;
+CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
+CREATE INDEX finds ON urls (id) WHERE indirect;
 CREATE INDEX prints ON urls (host, words) WHERE words IS NOT NULL;
 
 -- Blobs come last, so that the other columns can be read without them. All are under zstd.

@@ -13,6 +13,7 @@ from sitefold.store.reports import Reports
 from sitefold.store.runs import RunTable
 from sitefold.store.templates import TemplateTable
 from sitefold.store.urls import UrlTable
+from sitefold.store.waiting import WaitingTable
 
 
 class Store:
@@ -25,6 +26,7 @@ class Store:
         self.folder = folder
         self.run = RunTable(connection)
         self.urls = UrlTable(connection)
+        self.waiting = WaitingTable(connection)
         self.replies = ReplyTable(connection)
         self.pages = PageTable(connection)
         self.templates = TemplateTable(connection)

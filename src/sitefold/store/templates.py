@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from sitefold.policy.templates import SampleCandidate
-from sitefold.store.queries import HAS_PAGE, QUEUE_ORDER, Queries
+from sitefold.store.queries import HAS_PAGE, IS_JUNK, QUEUE_ORDER, Queries
 
-_CANDIDATE = f"words NOTNULL AND {HAS_PAGE}"
+_CANDIDATE = f"words NOTNULL AND {HAS_PAGE} AND NOT {IS_JUNK}"
+# These come last, since they are fetched or judged late, when the sample has long been taken.
+_MAY_BE_JUNK = "shape NOTNULL OR signs NOTNULL"
 
 
 class TemplateTable(Queries):
@@ -43,7 +45,7 @@ class TemplateTable(Queries):
         """The pages that fit no template before `position`, in the order of the queue."""
         unmatched = "EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id AND ifnull(fit, ?2) >= ?2)"
         query = f"""SELECT id, exact, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND {_CANDIDATE}
-                    AND (?2 = 0 OR {unmatched}) ORDER BY {QUEUE_ORDER}, url"""
+                    AND (?2 = 0 OR {unmatched}) ORDER BY {_MAY_BE_JUNK}, {QUEUE_ORDER}, url"""
         return (SampleCandidate(row[0], row[1], row[2:]) for row in self._execute(query, (host, position)))
 
     def unmatched_pages(self, host: str, but_for_key: bytes) -> list[int]:

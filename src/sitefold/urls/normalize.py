@@ -62,6 +62,14 @@ def _normalize_in(folder: str, href: str) -> str | None:
     return normalize(href, folder) if _NEEDS_ONLY_FOLDER.fullmatch(href) else None
 
 
+def hash_route(href: str, base: str = "") -> str | None:
+    """The URL with its fragment, if that names a page of a script-built site: `#/a` or `#!/a`, but not `#/`."""
+    if not re.search(r"#(?:!/?|/)[^/]", href):
+        return None
+    url = resolve(href, base) or ""
+    return (page := normalize(url)) and f"{page}#{url.partition('#')[2]}"
+
+
 def folder_url(url: str) -> str:
     return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sitefold.model.errors import UsageError, hide_logins
-from sitefold.urls.normalize import as_typed, without_login
+from sitefold.urls.normalize import as_typed, hash_route, normalize, without_login
 
 _QUOTES = "\"'`“”‘’„«»<> \t\xa0\u200b"
 _URL_HEADINGS = (r"(?:(?:page|start|full|source)[ _-]?)?ur[li]s?", r".*\bur[li]s?\b.*|links?|address|loc|href|website")
@@ -18,6 +18,13 @@ def start_url(text: str, source: str = "") -> str:
         return as_typed(text)
     except ValueError as error:
         raise UsageError(f"{source}cannot crawl {hide_logins(without_login(text.strip()))[:200]!r}: {error}") from None
+
+
+def urls_to_request(typed: list[str]) -> list[str]:
+    """Without log-ins and fragments. A hash route comes beside its page, which may be whole without a browser."""
+    return list(
+        dict.fromkeys(filter(None, (each for url in typed for each in (normalize(url) or url, hash_route(url)))))
+    )
 
 
 def read_url_list(text: str, name: str) -> list[str]:

@@ -5,14 +5,13 @@ from collections.abc import Callable
 import msgspec
 from turbohtml import Document
 
-from sitefold.events import Failed, Moved, Reason
-from sitefold.extract import convert, links, page_type
+from sitefold.events import Failed, Reason
+from sitefold.extract import convert, links
 from sitefold.extract.document import parse_html
 from sitefold.extract.markdown import escape_line
+from sitefold.extract.scan import scan_page
 from sitefold.model.blobs import digest, unpack
-from sitefold.model.pages import Converted, LearnTemplate, LearntTemplate, PageScan, ParsePage, ParseResult, ScanOptions
-from sitefold.policy.traps import text_digests
-from sitefold.urls.normalize import normalize_all
+from sitefold.model.pages import Converted, LearnTemplate, LearntTemplate, PageScan, ParsePage, ParseResult
 
 _MAX_SIZE_RATIO = 5  # of a sampled page to the median one
 _SMALL_PAGE = 50_000  # bytes, packed; it is sampled whatever the median
@@ -28,12 +27,16 @@ class _PageRun:
     def parse(self) -> None:
         if self.task.mime_type == "text/html":
             self._document = _parse(self.task)
+            links.encode_queries(self._document)
         else:
             self.result = _read_document(self.task)
 
     def scan(self) -> None:
         task = self.task
-        scan = self._scan = _scan(self._document, task, task.scan_options) if task.scan_options else PageScan()
+        options = task.scan_options
+        scan = self._scan = (
+            scan_page(self._document, task.url, options, rendered=task.rendered) if options else PageScan()
+        )
         if len(scan.links) > links.MAX_LINKS:
             self.result = Failed(task.url, Reason.TOO_MANY_LINKS, f"more than {links.MAX_LINKS} links")
         elif task.convert_options is None or scan.refresh or scan.needs_browser:
@@ -95,26 +98,6 @@ def _read_document(task: ParsePage) -> ParseResult | Failed:
     markdown = page.markdown.encode(errors="replace")
     fingerprint = digest(heading.encode() + b"\n" + markdown)
     return ParseResult(PageScan(), Converted(page.title, heading, markdown, page.metadata, fingerprint))
-
-
-def _scan(document: Document, task: ParsePage, options: ScanOptions) -> PageScan:
-    base = links.base_of(document, task.url)
-    metas = document.select("meta")
-    if refresh := links.refresh_target(metas, task.url, base):
-        return PageScan(refresh=Moved(task.url, refresh[0], 200, permanent=refresh[1] == 0))
-    hrefs = links.hrefs_of(document)
-    text = page_type.visible_text(document)
-    exact, words = text_digests(task.url, text)
-    return PageScan(
-        links=normalize_all(hrefs, base) + (links.hash_routes(hrefs, base) if task.rendered else []),
-        pictures=normalize_all(links.picture_sources(document), base) if options.pictures else [],
-        log_out=links.log_out_links(document, base) if options.log_out else [],
-        nofollow=not links.robots_directives(metas, options.product).isdisjoint(("nofollow", "none")),
-        needs_browser=(page_type.is_still_empty if task.rendered else page_type.is_empty_shell)(document, text),
-        wall=page_type.wall_of(document, text),
-        exact=exact,
-        words=words,
-    )
 
 
 def _failure(url: str, error: Exception) -> Failed:

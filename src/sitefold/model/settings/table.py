@@ -60,6 +60,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     sitemaps: Annotated[bool | None, Option(
         _CRAWL, "also queue the URLs in sitemaps (default: on, unless --max-depth is set)",
         negatable=True, fleet="seed")] = None
+    all_pages: Annotated[bool, Option(
+        _CRAWL, "also ask for and save junk: noindex pages, forms, and views of other pages",
+        fleet="seed", rule=16)] = False
     no_trap_guard: Annotated[bool, Option(
         _CRAWL, "follow endless-looking runs of pages too", fleet="seed", rule=10)] = False
 

@@ -2,13 +2,16 @@
 
 from msgspec.structs import replace
 
-from sitefold.events import Event, ExtractLinks, Failed, Moved, Skipped
+from sitefold.events import Event, ExtractLinks, Failed, Moved, Notice, Reason, Skipped
 from sitefold.model.records import State, UrlRecord
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.job import Job, job_for
-from sitefold.policy.admission import by_embedding, by_link
+from sitefold.policy.admission import by_embedding, links_by_discovery, scope_root_of, with_folder_noted
 from sitefold.policy.progress import finished, with_result
 from sitefold.policy.redirects import by_redirect, leads_back, revisited
+from sitefold.policy.sitemaps import sitemap_jobs
+
+_NOFOLLOW = "it says nofollow, so its links are not followed; if the site is yours, --ignore-robots overrides that"
 
 
 async def follow_links(crawl: Crawl, job: Job[ExtractLinks]) -> list[Job[Event]]:
@@ -18,14 +21,17 @@ async def follow_links(crawl: Crawl, job: Job[ExtractLinks]) -> list[Job[Event]]
     if not (record := await _latest(crawl, job.record)):
         return []
     if record.found.is_start:
-        await crawl.ports.frontier.add_scope_root(record.url, reached=True)
-    crawl.rules.log_out_urls.update(scan.log_out)
+        record = with_folder_noted(record, scan.links)
+        await crawl.ports.frontier.add_scope_root(scope_root_of(record), reached=True)
 
     jobs = await crawl.admission.admit(scan.pictures, by_embedding(record)) if scan.pictures else []
     if settings.ignore_robots or not scan.nofollow:
-        jobs += await crawl.admission.admit(job.event.links, by_link(record, guards_traps=not settings.no_trap_guard))
-    if record.found.is_start and settings.follows_sitemaps:
-        await crawl.ports.frontier.queue_sitemaps(record.url)
+        for urls, found in links_by_discovery(record, scan, crawl.rules):
+            jobs += await crawl.admission.admit(urls, found)
+    elif record.found.is_start and scan.links and crawl.rules.has_few_starts and settings.max_depth != 0:
+        crawl.hooks.on_event(Notice(record.url, _NOFOLLOW))
+    if record.found.is_start:
+        await _queue_sitemaps(crawl, record)
     return jobs + await _finish(crawl, record)
 
 
@@ -47,9 +53,16 @@ async def follow_redirect(crawl: Crawl, job: Job[Moved]) -> list[Job[Event]]:
 async def end_url(crawl: Crawl, job: Job[Skipped | Failed]) -> list[Job[Event]]:
     if job.record.state is State.DONE:  # a rule or a wave skipped it, in the write that took the decision
         return []
-    if job.record.found.is_start:
-        await crawl.ports.frontier.add_scope_root(job.record.url, reached=False)
-    return await _finish(crawl, replace(job.record, ending=job.event))
+    record = replace(job.record, ending=job.event)
+    if record.found.is_start:
+        await crawl.ports.frontier.add_scope_root(record.url, reached=job.event.reason == Reason.SITEMAP)
+        await _queue_sitemaps(crawl, record)
+    return await _finish(crawl, record)
+
+
+async def _queue_sitemaps(crawl: Crawl, start: UrlRecord) -> None:
+    for each in sitemap_jobs(start, scope_root_of(start), crawl.rules):
+        await crawl.ports.frontier.queue_sitemaps(each)
 
 
 async def _latest(crawl: Crawl, result: UrlRecord) -> UrlRecord | None:

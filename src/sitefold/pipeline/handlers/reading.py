@@ -67,5 +67,8 @@ async def _with_page(crawl: Crawl, record: UrlRecord, result: ReadResult) -> Url
         is_near_duplicate = await crawl.ports.frontier.note_text(record, scan.exact, scan.words)
     fingerprint = result.page.fingerprint if result.page else None
     rendering_hash = content_hash(unpack(result.packed_rendering)) if result.packed_rendering else ""
-    facts = PageFacts(scan.exact, scan.words, is_near_duplicate, scan.wall, fingerprint, rendering_hash)
+    facts = PageFacts(
+        *(scan.exact, scan.words, is_near_duplicate, scan.wall, fingerprint, rendering_hash),
+        signs=None if crawl.settings.all_pages else scan.signs,
+    )
     return replace(record, page=facts)

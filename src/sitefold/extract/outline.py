@@ -1,0 +1,104 @@
+"""What a page shows beside its menus, header and footer, as the rules about junk and traps need it.
+
+It goes by the markup alone, since they cannot wait for the site's template.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import cast
+
+from blake3 import blake3
+from turbohtml import Document, Element, Text
+
+from sitefold.extract.markdown.links import sources_of
+from sitefold.model.pages import Outline
+
+FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=password i], [type=email i], [type=file i])"
+
+_MAIN = "main, [role=main]"
+_LAYOUT = ("header", "footer", "nav", "aside")
+_BOILERPLATE = """nav, aside, footer, dialog, body > header, body > div > header,
+    [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=dialog], [role=search],
+    #header, #footer, #sidebar, .footer, .sidebar, .navbar, .breadcrumb, .breadcrumbs"""
+_UNSEEN = frozenset(["script", "style", "noscript", "template", "svg"])
+_CONTROLS = frozenset(["a", "button", "label", "legend", "select", "textarea"])
+_ENTRIES = "li, tr, article"
+_HEADINGS = "h2, h3, h4, h5, h6"
+_MAX_ENTRY = 1000  # characters
+
+
+def without_layout(document: Document, text: str) -> str:
+    """`text` is that of the body. A random tip or a clock beside the content must not make a page look new."""
+    parts = []
+    position = 0
+    for element in document.iter_elements(_LAYOUT):
+        if (own := element.text) and (start := text.find(own, position)) >= 0 and not element.closest("article"):
+            parts.append(text[position:start])
+            position = start + len(own)
+    rest = "".join([*parts, text[position:]])
+    return rest if rest.strip() else text
+
+
+def content_root(document: Document) -> Element:
+    return document.select_one(_MAIN) or document.select_one("body") or Element("body")
+
+
+def content_nodes(root: Element, left_out: frozenset[Element] = frozenset()) -> Iterator[Text | Element]:
+    """Its texts and elements in order, but nothing inside links and controls."""
+    skipped = left_out.union(each for each in root.select(_BOILERPLATE) if not each.select_one("h1"))
+    stack = [*reversed(root.children)]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Text):
+            yield node
+        elif isinstance(node, Element) and node.tag not in _UNSEEN and node not in skipped:
+            yield node
+            if node.tag not in _CONTROLS or (node.tag == "a" and not node.attr("href")):
+                stack += reversed(node.children)
+
+
+def read_outline(document: Document, title: str) -> Outline:
+    root = content_root(document)
+    links = [node for node in content_nodes(root) if isinstance(node, Element) and node.tag == "a"]
+    entries = frozenset(filter(None, map(_entry_of, links)))
+    sizes: Counter[str] = Counter()
+    for entry in entries:
+        sizes[" ".join([entry.tag, *(entry.attr("class") or "").split()[:1]])] += len(_one_line(entry.text))
+    nodes = list(content_nodes(root, entries))
+    texts = frozenset(text for node in nodes if isinstance(node, Text) and (text := _one_line(node.data)))
+    kinds = sorted(sizes, key=lambda kind: (-sizes[kind], kind))
+    everything = [root.text, *cast("list[str]", root.xpath(".//a/@href | .//@src"))]
+    return Outline(
+        title=title,
+        texts=texts,
+        pictures=frozenset(_pictures(nodes)),
+        entry_kinds=tuple(kinds),
+        is_list=len(entries) > 1 and sizes.total() >= sum(map(len, texts)),
+        fields=len(root.select(FIELDS)),
+        digest=blake3("\0".join(everything).encode(errors="replace")).digest(16),
+    )
+
+
+def _entry_of(link: Element) -> Element | None:
+    """The teaser, row or item that this link heads, in a list of other pages."""
+    name = _one_line(link.text)
+    if not name or (link.attr("href") or "#").startswith("#"):
+        return None
+    heading = link.closest(_HEADINGS) or (link if link.select_one(_HEADINGS) else None)
+    for entry in (link.closest(_ENTRIES), heading and heading.parent):
+        if isinstance(entry, Element) and len(entry.text) <= 10 * _MAX_ENTRY and not entry.select_one("h1"):
+            text = _one_line(entry.text)
+            if len(text) <= _MAX_ENTRY and (heading or (entry.tag != "article" and text.startswith(name))):
+                return entry
+    return None
+
+
+def _pictures(nodes: list[Text | Element]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, Element) and node.tag in ("img", "iframe", "video", "source", "a"):
+            for media in node.select("img") if node.tag == "a" else [node]:
+                yield next(iter(sources_of(media)), "")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

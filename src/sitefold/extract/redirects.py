@@ -1,0 +1,46 @@
+"""The ways in which a page with status 200 sends its reader on: a refresh, or a script."""
+
+import re
+
+from turbohtml import Document, Element
+
+from sitefold.events import Moved
+from sitefold.urls.normalize import normalize
+from sitefold.urls.refresh import refresh_to
+
+MAX_NOTICE = 600  # characters of the body; a page with more is read, whatever its scripts do
+_MAX_SCRIPT = 2000
+
+_ASSIGNMENT = (
+    r"""(?x) (?:(?:window|document|top|self)\.){0,3} location (?:(?:\.href)?\s*=|\.(?:replace|assign)\()
+    \s* (["'`])([^"'`\s$]+)\1"""
+)
+# What may stand around an assignment that always runs: a timer, a handler of `load`, and the URL's own ending.
+_WRAPPING = r"""(?x) (?: [\s;(){},+] | \d | => | function\b
+    | (?:window\.|document\.)?(?:setTimeout|onload\s*=|addEventListener)
+    | ["'](?:load|DOMContentLoaded)["'] | (?:window\.)?location\.(?:hash|search) | <!-- | (?://)?--> | ["'] )*+"""
+
+
+def meta_refresh(metas: list[Element], url: str, base: str) -> Moved | None:
+    for meta in metas:
+        # One in <noscript> leads to "please turn on scripts", away from a page that may be whole.
+        is_refresh = (meta.attr("http-equiv") or "").strip().lower() == "refresh" and not meta.closest("noscript")
+        if is_refresh and (moved := refresh_to(meta.attr("content") or "", url, base)):
+            return moved
+    return None
+
+
+def script_targets(document: Document, url: str, base: str) -> tuple[Moved | None, list[str]]:
+    """Of a page with next to no text: where a script always sends its reader, and where one may."""
+    codes = [script.text for script in document.select("script")]
+    codes += [body.attr("onload") or "" for body in document.select("body")]
+    targets = []
+    for code in (code for code in codes if len(code) <= _MAX_SCRIPT and "location" in code):
+        for found in re.finditer(_ASSIGNMENT, code):
+            target = normalize(found[2].replace("\\/", "/"), base)
+            if not target or target == url.partition("#")[0]:
+                continue
+            if re.fullmatch(_WRAPPING, code.replace(found[0], "")):
+                return Moved(url, target, 200, permanent=False), []
+            targets.append(target)
+    return None, targets

@@ -1,0 +1,46 @@
+"""From a parsed page to its scan."""
+
+from turbohtml import Document
+
+from sitefold.extract import links, page_type, redirects
+from sitefold.extract.metadata import read_title
+from sitefold.extract.outline import read_outline, without_layout
+from sitefold.extract.signs import read_signs
+from sitefold.model.pages import PageScan, ScanOptions
+from sitefold.policy.traps import can_count, text_digests
+from sitefold.urls.normalize import normalize_all
+
+
+def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: bool) -> PageScan:
+    if options.outline:
+        return PageScan(outline=read_outline(document, read_title(document)))
+    base = links.base_of(document, url)
+    metas = document.select("meta")
+    text = page_type.visible_text(document)
+    moved = redirects.meta_refresh(metas, url, base)
+    script_links: list[str] = []
+    if not moved and len(text) <= 10 * redirects.MAX_NOTICE and len(" ".join(text.split())) <= redirects.MAX_NOTICE:
+        moved, script_links = redirects.script_targets(document, url, base)
+    if moved:
+        return PageScan(refresh=moved)
+
+    head_links = links.HeadLinks(document)
+    hrefs = links.hrefs_of(document, with_documents=options.documents) + head_links.pages + script_links
+    directives = links.robots_directives(metas, options.product)
+    exact, words = text_digests(url, without_layout(document, text) if can_count(url) else text)
+    log_out, changing = links.action_links(document, url, base) if options.actions else ([], [])
+    noindex = not directives.isdisjoint(("noindex", "none"))
+    return PageScan(
+        links=normalize_all(hrefs, base) + (links.hash_routes(hrefs, base) if rendered else []),
+        pictures=normalize_all(links.picture_sources(document), base) if options.pictures else [],
+        sitemaps=normalize_all(head_links.sitemaps, base),
+        log_out=log_out,
+        changing=changing,
+        unendorsed=links.unendorsed_links(document, url, base),
+        nofollow=not directives.isdisjoint(("nofollow", "none")),
+        signs=read_signs(document, url, base, read_title(document), text, noindex=noindex),
+        needs_browser=(page_type.is_still_empty if rendered else page_type.is_empty_shell)(document, text),
+        wall=page_type.wall_of(document, text),
+        exact=exact,
+        words=words,
+    )

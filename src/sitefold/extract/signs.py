@@ -1,0 +1,106 @@
+"""What a page shows that may make it junk. Most pages are settled by a look at their head."""
+
+import re
+
+from turbohtml import Document, Element, Text
+
+from sitefold.extract.outline import FIELDS, content_nodes, content_root
+from sitefold.model.pages import Signs
+from sitefold.urls.normalize import normalize
+from sitefold.urls.parts import host_of, path_of
+from sitefold.urls.shapes import names_action, shape_of
+
+# Characters of text outside headings, links and controls.
+_MAX_APOLOGY = 500
+_MAX_INSTRUCTIONS = 500  # beside a form whose page says that it is one
+_MAX_CAPTION = 60  # beside any other
+_MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
+_MAX_TITLE = 200
+
+_MAY_SAY_NOT_FOUND = re.compile(
+    r"404|found|find|exist|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
+)
+# The patterns below are compiled at their first use.
+_NOT_FOUND = r"""(?x) \W* (?:(?:oops|whoops|sorry|uh[ -]oh|error|fehler|erreur|errore|404)\W*)* (?:
+      404 | (?:(?:the|this|that)\ )?(?:(?:requested\ )?(?:page|file|article|product|item|document|content)\ )?
+        (?:you\ (?:requested|are\ looking\ for|were\ looking\ for)\ )?
+        (?:(?:was\ |is\ )?not|could(?:\ not|n.t)\ be|can(?:\ ?not|.t)\ be)\ found
+    | (?:this|that|the)\ (?:page|topic)\ does(?:\ not|n.t)\ exist(?:\ yet)? | nothing\ (?:was\ )?found
+    | we\ (?:can(?:\ ?not|.t)|could(?:\ not|n.t))\ find\ (?:that|this|the)\ page[\w\ ']*
+    | (?:die\ )?(?:seite\ )?(?:wurde\ )?nicht\ gefunden | page\ (?:non\ trouvée|introuvable)
+    | p[áa]gina\ (?:no\ encontrada|não\ encontrada|non\ trovata|niet\ gevonden) | nie\ znaleziono\ strony
+    | страница\ не\ найдена | (?:お探しの)?ページ[がは]見つかりません(?:でした)?
+    | 找不到[页頁]面 | [页頁]面(?:不存在|未找到) | 페이지를\ 찾을\ 수\ 없습니다 ) (?:\W*(?:error\ )?404)? \W*"""
+_TITLE_SEPARATOR = r"\s[-–—|·»:]+\s"
+_FORM_TITLE = r"""(?x) \b(?: (?:log|sign)[ -]?(?:in|on|up) | regist(?:er|ration|rieren|ro) | create\ (?:an\ )?account
+    | (?:reset|forgot|lost)(?:ten)?(?:\ your)?\ password | password\ (?:reset|recovery) | editing | post\ a\ reply
+    | anmeld(?:en|ung) | passwort\ vergessen | connexion | inscription | iniciar\ sesión | accedi
+    | inloggen | вход )\b"""
+_COMMENT_FORM = "[id*=comment i], [class*=comment i], [id=respond], [id*=newsletter i], [class*=newsletter i]"
+_CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", "pre", "time"])
+
+
+def read_signs(document: Document, url: str, base: str, title: str, text: str, *, noindex: bool) -> Signs | None:
+    """`text` is all that of the body."""
+    link = document.select_one("head > link[rel~=canonical i]")
+    canonical = normalize((link.attr("href") or "").strip(), base) if link else None
+    if not canonical or canonical == url.partition("#")[0] or host_of(canonical) != host_of(url):
+        canonical = ""
+    root = document.root
+    is_amp = bool(canonical and root and ("amp" in root.attrs or "⚡" in root.attrs))
+    is_form = is_not_found = False
+    if len(text) <= _MAX_PAGE:
+        heading = document.select_one("h1")
+        titles = [
+            each.lower()
+            for each in (title, " ".join(heading.text.split()) if heading else "")
+            if len(each) < _MAX_TITLE
+        ]
+        is_not_found = _says_not_found(document, url, titles)
+        is_form = _is_only_a_form(document, url, titles)
+    if noindex or is_form or is_not_found or canonical:
+        return Signs(noindex, is_form, is_not_found, is_amp, canonical)
+    return None
+
+
+def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
+    if not any(map(_MAY_SAY_NOT_FOUND.search, titles)):
+        return False
+    # One end of a title is the site's name. A bare number may be that of an issue or a room.
+    said = [part for title in titles for part in re.split(_TITLE_SEPARATOR, title) if re.fullmatch(_NOT_FOUND, part)]
+    is_its_subject = bool(re.search(r"(?i)/.+/.*(?:404|not.?found)", path_of(url)))  # as in /errors/not-found
+    if not said or is_its_subject or ("404" in url and all(part.strip() == "404" for part in said)):
+        return False
+    size, tags = _measure(content_root(document))
+    return size <= _MAX_APOLOGY and "pre" not in tags
+
+
+def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
+    """A short post with a form for comments is none, nor is a short page with a log-in box in its margin."""
+    forms = [form for form in document.select("form") if (form.attr("method") or "").lower() == "post"]
+    if not (forms := [form for form in forms if form.select_one(FIELDS)]):
+        return False
+    root = content_root(document)
+    shown = frozenset(node for node in content_nodes(root) if isinstance(node, Element) and node.tag == "form")
+    if not (forms := [form for form in forms if form in shown]):
+        return False
+    size, tags = _measure(root)
+    shape = shape_of(url)
+    if (shape and names_action(shape)) or any(re.search(_FORM_TITLE, title) for title in titles):
+        is_editor = any(field.text.strip() for form in forms for field in form.select("textarea"))
+        return is_editor or (size <= _MAX_INSTRUCTIONS and tags.isdisjoint(("pre", "time")))
+    own = [form for form in forms if not form.closest(_COMMENT_FORM) and len(form.select(FIELDS)) > 1]
+    is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
+    return is_alone and size <= _MAX_CAPTION and len(root.select("a[href]")) < 10
+
+
+def _measure(root: Element, left_out: frozenset[Element] = frozenset()) -> tuple[int, set[str]]:
+    """The length of its text, and the tags in it."""
+    size = 0
+    tags = set()
+    for node in content_nodes(root, left_out.union(root.select("h1, h2, h3"))):
+        if isinstance(node, Text):
+            size += len(node.data.strip())
+        else:
+            tags.add(node.tag)
+    return size, tags

@@ -1,0 +1,59 @@
+"""Judge the pages that may be junk. That waits until the crawl is idle, and the pages to compare with are known."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sitefold.events import Failed
+from sitefold.model.blobs import DamagedError
+from sitefold.model.pages import PAGE_TYPE, Outline, ScanOptions
+from sitefold.model.records import UrlRecord, Verdict
+from sitefold.pipeline.crawl import Crawl
+from sitefold.pipeline.ports import WaitingUrls
+from sitefold.policy import junk
+from sitefold.policy.progress import judged
+from sitefold.urls.parts import host_of
+
+_MAX_BASES = 3
+_AT_ONCE = 16
+
+
+async def judge_pages(crawl: Crawl, waiting: WaitingUrls) -> None:
+    """No verdict rests on another, so their order does not matter."""
+    defaults: dict[str, bool] = {}
+    for batch in waiting.doubtful():
+        for host in {host_of(record.url) for record in batch} - defaults.keys():
+            defaults[host] = junk.is_noindex_default(waiting.noindex_counts(host))
+        for start in range(0, len(batch), _AT_ONCE):
+            records = batch[start : start + _AT_ONCE]
+            verdicts = await asyncio.gather(*[_verdict(crawl, each, defaults[host_of(each.url)]) for each in records])
+            await _store(crawl, records, verdicts)
+
+
+async def _store(crawl: Crawl, records: Sequence[UrlRecord], verdicts: Sequence[Verdict]) -> None:
+    by_url = {record.url: verdict for record, verdict in zip(records, verdicts, strict=True)}
+    await crawl.ports.frontier.update(records, lambda latest: judged(latest, by_url[latest.url]))
+
+
+async def _verdict(crawl: Crawl, record: UrlRecord, noindex_is_default: bool) -> Verdict:
+    assert record.page is not None
+    known = [await crawl.ports.frontier.get(url) for url in junk.possible_bases(record)]
+    bases = [each for each in known if each and junk.can_be_base(each, record, noindex_is_default=noindex_is_default)]
+    outline = await _outline(crawl, record) if bases else None
+    for base in bases[:_MAX_BASES]:
+        of_base = outline and await _outline(crawl, base)
+        if outline and of_base and (verdict := junk.verdict_as_view(record, outline, base.url, of_base)).reason:
+            return verdict
+    return junk.verdict_on_signs(record.page.signs, noindex_is_default=noindex_is_default)
+
+
+async def _outline(crawl: Crawl, record: UrlRecord) -> Outline | None:
+    try:
+        task = await crawl.ports.pages.parse_task(record)
+    except DamagedError:
+        return None
+    if task.mime_type != PAGE_TYPE:
+        return None
+    result = await crawl.parser.parse(replace(task, scan_options=ScanOptions(outline=True)))
+    return None if isinstance(result, Failed) else result.scan.outline

@@ -1,0 +1,118 @@
+"""Which fetched pages are junk: those that say so, forms, "not found" pages, and views of other pages."""
+
+from typing import NamedTuple
+
+from sitefold.events import Reason, Skipped
+from sitefold.model.pages import Outline, Signs
+from sitefold.model.records import State, UrlRecord, Verdict
+from sitefold.urls.shapes import adds_filter, bases_of, names_layout, parameters_of
+
+PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
+JUNK_REASONS = PAGE_REASONS | {Reason.JUNK_PATTERN}
+REAL = Verdict()
+
+_NOINDEX_A_PAGE = 10  # with this many for each page that lacks it, noindex is the site's default
+_MAX_LIST_TEXT = 200  # characters that a filter adds to a list, such as "12 results for red"
+_MAX_FORM_TEXT = 80
+_MIN_TWIN_TEXT = 200
+_MAX_TWIN_EXTRA = 0.1  # of the text that a twin shares with its page
+
+
+class NoindexCounts(NamedTuple):
+    """Of a host's pages."""
+
+    at_start: int
+    with_it: int  # leaving out those whose URL has a shape
+    without_it: int
+
+
+def is_doubtful(record: UrlRecord) -> bool:
+    """Does it wait for a verdict? A start URL is what the user asked for, and so is never junk."""
+    page = record.page
+    if page is None or page.verdict or record.ending or record.found.is_start:
+        return False
+    return page.signs is not None or is_probe(record)
+
+
+def is_probe(record: UrlRecord) -> bool:
+    """Is its reply evidence about the other URLs of its shape?"""
+    return record.shape is not None and not record.found.vouched
+
+
+def is_likely_junk(record: UrlRecord, *, start_says_noindex: bool) -> bool:
+    """Then its file waits for the verdict. A canonical link alone seldom makes a page junk."""
+    signs = (record.page and record.page.signs) or Signs()
+    is_marked = signs.form or signs.not_found or signs.amp or (signs.noindex and not start_says_noindex)
+    return is_doubtful(record) and (is_marked or is_probe(record))
+
+
+def is_noindex_default(counts: NoindexCounts) -> bool:
+    """As on a staging copy or an intranet, where it does not tell one page from another."""
+    return counts.at_start > 0 or counts.with_it >= counts.without_it * _NOINDEX_A_PAGE
+
+
+def verdict_on_signs(signs: Signs | None, *, noindex_is_default: bool) -> Verdict:
+    if signs and signs.not_found:
+        return Verdict(Reason.SOFT_404, 'it says "not found", although its status is 200')
+    if signs and signs.noindex and not noindex_is_default:
+        return Verdict(Reason.NOINDEX, "it says noindex")
+    if signs and signs.form:
+        return Verdict(Reason.FORM, "it holds a form and next to no text")
+    return REAL
+
+
+def junk_ending(record: UrlRecord) -> Skipped | None:
+    """What the final pass will make of a page that was judged to be junk."""
+    verdict = record.page and record.page.verdict
+    if verdict and verdict.reason and verdict.reason in PAGE_REASONS:
+        return Skipped(record.url, verdict.reason, verdict.detail)
+    return None
+
+
+def possible_bases(record: UrlRecord) -> list[str]:
+    """The URLs whose pages it may be a view of."""
+    canonical = record.page and record.page.signs and record.page.signs.canonical
+    by_spelling = bases_of(record.url) if is_probe(record) else []
+    return list(dict.fromkeys([canonical, *by_spelling] if canonical else by_spelling))
+
+
+def can_be_base(base: UrlRecord, view: UrlRecord, *, noindex_is_default: bool) -> bool:
+    """Only a page that is kept can stand in for another. Of two that name each other, that is the shorter URL."""
+    page = base.page
+    if base.state is not State.DONE or base.ending or page is None:
+        return False
+    if base.found.is_start:
+        return True
+    if page.signs and page.signs.canonical and (len(base.url), base.url) > (len(view.url), view.url):
+        return False
+    return verdict_on_signs(page.signs, noindex_is_default=noindex_is_default) == REAL
+
+
+def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outline) -> Verdict:
+    """Does `page` show nothing that `base`, or the pages which it lists, do not?"""
+    if page == base:
+        return Verdict(Reason.SAME_CONTENT, f"it is the same as {base_url}")  # the final pass makes it a duplicate
+    signs = (record.page and record.page.signs) or Signs()
+    is_named = signs.canonical == base_url
+    own, shared = _length(page.texts - base.texts), _length(page.texts & base.texts)
+    adds_little = shared >= _MIN_TWIN_TEXT and own <= shared * _MAX_TWIN_EXTRA
+    if signs.amp or names_layout(record.url) > names_layout(base_url):  # it has other menus, and other pictures
+        is_view = adds_little or (shared > 0 and not own)
+    elif page.fields > base.fields and page.title == base.title:  # the page again, with a form to review it or reply
+        is_view = own <= _MAX_FORM_TEXT < shared
+    elif base.is_list:
+        is_same_list = base.entry_kinds[0] in page.entry_kinds or (is_named and not own)
+        is_related = is_named or page.title == base.title or bool(parameters_of(base_url))
+        if is_same_list and is_related and own <= _MAX_LIST_TEXT and adds_filter(record.url, base_url):
+            return Verdict(Reason.VIEW, f"it filters or sorts the list at {base_url}")
+        return REAL
+    else:
+        # Text that only adds to the page is a notice. Text in place of other text is another record or version.
+        has_same_text = (shared > 0 and not own) or (is_named and adds_little and base.texts <= page.texts)
+        is_related = is_named or page.title == base.title
+        is_view = is_related and has_same_text and page.pictures <= base.pictures and not page.is_list
+    return Verdict(Reason.VIEW, f"it shows the text of {base_url}") if is_view else REAL
+
+
+def _length(texts: frozenset[str]) -> int:
+    return sum(map(len, texts))

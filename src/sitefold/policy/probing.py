@@ -1,0 +1,138 @@
+"""Which URLs are not asked for, because a few others of their shape gave only junk.
+
+A URL that has a shape is held until the crawl is idle. Each wave then asks for the first few of each shape, in the
+order of the queue, so the same ones are tried in every run. A shape is given up only once nothing else is left to try,
+since until then its junk may turn out to lead to a real page.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from sitefold.events import Failed, Reason, Skipped
+from sitefold.model.records import State, UrlRecord, Verdict
+from sitefold.policy.junk import PAGE_REASONS, is_probe
+from sitefold.policy.rules import RULE_REASONS
+from sitefold.urls.shapes import names_action, parameters_of, refines
+
+_PROBES = 5
+_PROBES_OF_AN_ACTION = 3
+_PROBES_A_FIND = 3  # further ones, for each view that led to a real page
+_SIDE_BY_SIDE = 8  # links on one page; then they are a list of records, of which the first few say nothing
+_VIEWS = (Reason.VIEW, Reason.SAME_CONTENT)
+_NOT_ASKED = RULE_REASONS | {
+    Reason.ROBOTS,
+    Reason.ROBOTS_UNREACHABLE,
+    Reason.TRAP,
+    Reason.SESSION_ID,
+    Reason.JUNK_PATTERN,
+}
+
+
+class Doomed(NamedTuple):
+    """A URL to skip if the wave has nothing else to ask for."""
+
+    record: UrlRecord
+    evidence: str
+    needs_base: bool = False  # unless the page that it would be a view of is unknown
+
+
+class ProbeWave(NamedTuple):
+    probes: list[UrlRecord]
+    vouched: list[UrlRecord]  # of a shape that has proved real
+    doomed: list[Doomed]
+
+
+def next_probes(
+    held: Iterable[UrlRecord], tried: Iterable[UrlRecord], productive: Collection[str], *, wants_files: bool
+) -> ProbeWave:
+    """`held` and `tried` are in the order of the queue. `productive` URLs lead to real pages that no others do."""
+    results = _by_shape(record for record in tried if is_probe(record) and not is_skipped_unasked(record))
+    dead_ends = {
+        record.url: verdict
+        for members in results.values()
+        for record in members
+        if (verdict := _verdict_of(record)) and verdict.reason and record.url not in productive
+    }
+    wave = ProbeWave([], [], [])
+    open_ended = []
+    for record in held:
+        referrer = record.found.referrer
+        if record.found.indirect and referrer in dead_ends and refines(record.url, referrer):
+            wave.doomed.append(
+                Doomed(record, f"it only adds parameters to {referrer}, where {dead_ends[referrer].detail}")
+            )
+        else:
+            open_ended.append(record)
+    for shape, members in _by_shape(open_ended).items():
+        _decide_shape(wave, shape, members, results.get(shape, []), productive, wants_files)
+    return wave
+
+
+def _decide_shape(
+    wave: ProbeWave,
+    shape: str,
+    held: list[UrlRecord],
+    tried: list[UrlRecord],
+    productive: Collection[str],
+    wants_files: bool,
+) -> None:
+    is_action = names_action(shape)
+    probes = _PROBES_OF_AN_ACTION if is_action else _PROBES
+    verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record))}
+    views = [url for url, verdict in verdicts.items() if verdict.reason in _VIEWS]
+    is_useful = any(not verdict.reason or (url in productive and url not in views) for url, verdict in verdicts.items())
+    if is_useful and len(tried) >= probes:
+        (wave.probes if views else wave.vouched).extend(held)
+        return
+
+    trusts_signs = is_action or _may_be_one_kind([*held, *tried])
+    junk = [record for record in tried if _is_evidence(record, is_action, trusts_signs, wants_files)]
+    allowance = probes + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
+    if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
+        wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
+        return
+    example = junk[0].url
+    why = verdicts[example].detail if example in verdicts else "it gave no page"
+    evidence = f"{len(junk)} URLs like it gave only junk, such as {example}: {why}"
+    # A view that names its page as canonical shows that the site has a proper URL for each.
+    needs_base = not is_action and any(each.url in views and not (each.page and each.page.signs) for each in junk)
+    wave.doomed.extend(Doomed(record, evidence, needs_base) for record in held)
+
+
+def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
+    """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
+    if all(record.found.nofollow for record in members):
+        return True
+    by_referrer = Counter(record.found.referrer for record in members)
+    return len(parameters_of(members[0].url)) > 1 and max(by_referrer.values()) < _SIDE_BY_SIDE
+
+
+def _is_evidence(record: UrlRecord, is_action: bool, trusts_signs: bool, wants_files: bool) -> bool:
+    if (verdict := _verdict_of(record)) is not None:
+        is_marked = verdict.reason in (Reason.NOINDEX, Reason.FORM)
+        return verdict.reason in _VIEWS or (is_marked and trusts_signs) or (is_action and verdict.reason is not None)
+    ending = record.ending
+    if ending is None or (isinstance(ending, Failed) and ending.passing):
+        return False
+    return is_action and not (wants_files and isinstance(ending, Skipped))  # the next file may be of a wanted type
+
+
+def _verdict_of(record: UrlRecord) -> Verdict | None:
+    """The final pass turns a verdict into an ending, and under a page limit it runs more than once."""
+    if isinstance(record.ending, Skipped) and record.ending.reason in PAGE_REASONS:
+        return Verdict(record.ending.reason, record.ending.detail)
+    if record.state is not State.DONE or record.ending:
+        return None
+    return (record.page and record.page.verdict) or Verdict()
+
+
+def is_skipped_unasked(record: UrlRecord) -> bool:
+    return isinstance(record.ending, Skipped) and record.ending.reason in _NOT_ASKED
+
+
+def _by_shape(records: Iterable[UrlRecord]) -> dict[str, list[UrlRecord]]:
+    by_shape = defaultdict(list)
+    for record in records:
+        by_shape[record.shape or ""].append(record)
+    return by_shape

@@ -1,0 +1,37 @@
+"""Tell session ids from the ids of records.
+
+URLs that differ only in what looks like a session id form a session group, which is followed until a few of its
+members have given the same text.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sitefold.model.records import UrlRecord
+from sitefold.urls.sessions import is_guessed
+
+TEXTS_OF_A_REAL_GROUP = 2  # once that many differ, the value is no session id, and all members will be followed
+
+
+class GroupFacts(NamedTuple):
+    """What the members of a session group have come to."""
+
+    tried: int
+    answered: int  # with a page
+    distinct_texts: int
+
+
+def text_in_group(group: str, exact: bytes, words: bytes) -> bytes:
+    """What has to differ. Under a session id's own name, a clock or a counter on the page is no difference."""
+    return exact if is_guessed(group) else words
+
+
+def members_to_try(group: str, held: Sequence[UrlRecord], facts: GroupFacts) -> list[UrlRecord]:
+    """If there are none, the others differ only in a session id."""
+    probes = 5 if is_guessed(group) else 2
+    if facts.answered < probes or facts.distinct_texts >= TEXTS_OF_A_REAL_GROUP:
+        return list(held[: facts.tried if facts.tried >= probes else probes - facts.tried])
+    # A visitor has one session, so ids that a page lists side by side name records.
+    listed = Counter(record.found.referrer for record in held if not record.found.suspect)
+    return [record for record in held if listed[record.found.referrer] > 1]

@@ -1,0 +1,137 @@
+"""What a URL's spelling says about its page: which URLs are of one kind, and which page it may be a view of."""
+
+import re
+from functools import lru_cache
+
+from sitefold.urls.parts import host_of, origin_of, path_of, target_of
+from sitefold.urls.sessions import is_session_parameter
+
+# What is done with a page, as opposed to which page it is. Such a word is only a reason to try a few URLs first.
+_ACTIONS = """add new create edit editor delete remove move rename revert undo upload submit purge
+    history hist revision revisions rev diff compare oldid blame backlink backlinks source raw export
+    print printable amp embed share email mail report flag vote rate rating like watch unwatch follow subscribe
+    reply replytocom quote comment-reply posting newreply newthread sendmessage
+    login log-in signin sign-in signup sign-up register logout password lostpassword forgot-password reset-password
+    search find cart basket add-to-cart checkout wishlist"""
+ACTION_WORDS = frozenset(_ACTIONS.split())
+_RETURNS = "returnto return return_to returnurl return_url redirect redirect_to next back"
+_RETURN_PARAMETERS = frozenset(_RETURNS.split())
+_VERBS = "action act a do mode op cmd task view viewer controller route module func tab format feed output"
+_VERB_PARAMETERS = frozenset(_VERBS.split())
+_PAGING_PARAMETER = re.compile(
+    r"(?i)(?:(?!\w*per_?page)\w*pag(?:e|ed|ina)(?:[-_]?(?:no|nr|num|number|\d))?|pg|seite|start|offset)=\d+"
+)
+_FILTER_NAME = r"(?i)filter|facet|sort|order|limit|per_?page|price|brand|colou?r|size|rating|stock|^f[\[%_]"
+_PARAMETER = re.compile(r"[^&;]+")
+_SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|cgi|pl|jsp|do|action|cfm)$")
+_NAMESPACE = re.compile(r"(?i)[^\W\d][\w%]*(?::|%3A)(?:[\w%]+(?:/|%2F))?")  # Talk:, and Special:History/
+_MAY_HAVE_SHAPE = re.compile(rf"[?:]|(?i:%3A|[/-](?:{'|'.join(ACTION_WORDS)})(?:[/.]|$))")
+_VERB = re.compile(r"[A-Za-z][A-Za-z_./%-]{0,30}")
+_MAX_PARAMETERS = 12  # that are left out in turn, to find the page that a URL is a view of
+
+
+def parameters_of(url: str) -> list[str]:
+    """The `name=value` pairs that choose a page or a view of it: all but page numbers and session ids."""
+    pairs = _PARAMETER.findall(url.partition("#")[0].partition("?")[2])
+    return [pair for pair in pairs if not (_PAGING_PARAMETER.fullmatch(pair) or is_session_parameter(pair))]
+
+
+def shape_of(url: str, *, nofollow: bool = False) -> str | None:
+    """Equal for URLs that the same code of a site is likely to answer. None if nothing hints at junk."""
+    if not (nofollow or _MAY_HAVE_SHAPE.search(target_of(url))):
+        return None
+    parameters = sorted(map(_parameter_shape, parameters_of(url)))
+    path, has_hint = _path_shape(path_of(url))
+    if not (parameters or has_hint or nofollow):
+        return None
+    return f"{host_of(url)}{path}{'?' * bool(parameters)}{'&'.join(parameters)}"
+
+
+@lru_cache(1024)
+def names_action(shape: str) -> bool:
+    """Does a word in it say that it edits, prints, logs in or the like? Special:Name/ counts as one."""
+    path, _, query = shape.lower().partition("/")[2].partition("?")
+    if any(_action_in(segment) for segment in path.split("/")) or re.search(r":[\w%]+/", shape.partition("/")[2]):
+        return True
+    pairs = [pair.partition("=") for pair in query.split("&")]
+    return any(
+        name in ACTION_WORDS or name in _RETURN_PARAMETERS or not ACTION_WORDS.isdisjoint(re.split("[_./-]", value))
+        for name, _, value in pairs
+    )
+
+
+def bases_of(url: str) -> list[str]:
+    """The URLs that it may be a view of, nearest first: with a parameter less, with none, or without its action."""
+    page, _, query = url.partition("#")[0].partition("?")
+    pairs = _PARAMETER.findall(query)
+    chosen = parameters_of(url)[:_MAX_PARAMETERS]
+    rests = [[pair for pair in pairs if pair != left_out] for left_out in chosen]
+    rests += [[pair] for pair in chosen] + [[]] * bool(chosen)
+    bases = [f"{page}{'?' * bool(rest)}{'&'.join(rest)}" for rest in rests]
+
+    segments = path_of(url).strip("/").split("/")
+    for place in (n for n, segment in enumerate(segments) if _action_in(segment)):
+        others = [segments[:place] + segments[place + 1 :], segments[: max(place - 1, 0)]]  # /x/reviews/add/ is of /x/
+        for path in filter(None, map("/".join, others)):
+            bases += [f"{origin_of(url)}/{path}{end}" for end in ("", "/")]
+    return [base for base in dict.fromkeys(bases) if base != url]
+
+
+def names_layout(url: str) -> bool:
+    """As /story/print, /amp/story and ?printable=yes do."""
+    return bool(re.search(r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])", target_of(url)))
+
+
+def adds_filter(url: str, base: str) -> bool:
+    """Has it a parameter that `base` lacks, and that is no page number under a name of the site's own?"""
+    added = set(parameters_of(url)).difference(parameters_of(base))
+    return any(not pair.partition("=")[2].isdigit() or re.search(_FILTER_NAME, pair) for pair in added)
+
+
+def refines(url: str, other: str) -> bool:
+    """Is it `other` with further parameters, as a second filter is?"""
+    page, _, query = url.partition("?")
+    other_page, _, other_query = other.partition("?")
+    pairs, other_pairs = _PARAMETER.findall(query), _PARAMETER.findall(other_query)
+    return page == other_page and 0 < len(other_pairs) < len(pairs) and set(other_pairs).issubset(pairs)
+
+
+def _parameter_shape(pair: str) -> str:
+    name, _, value = pair.partition("=")
+    if name.lower() in _VERB_PARAMETERS and _VERB.fullmatch(value):
+        return pair
+    return f"{name}={_namespace_of(value)}*"
+
+
+def _path_shape(path: str) -> tuple[str, bool]:
+    """The path with the names of pages masked, and whether any of the rest hints at junk."""
+    segments = path.strip("/").split("/")
+    shaped: list[str] = []
+    has_hint = False
+    for place, segment in enumerate(segments):
+        is_last = place == len(segments) - 1
+        if not is_last and _namespace_of(f"{segment}/").endswith("/"):
+            return "/".join(["", *shaped, _namespace_of(f"{segment}/") + "*"]), True
+        if action := _action_in(segment):
+            has_hint = True
+            shaped.append(segment)
+            if not is_last:
+                shaped.append("*")
+                break
+        elif action is None and (_SCRIPT.search(segment) or not (place or is_last or segment[:1].isdigit())):
+            shaped.append(segment)
+        else:
+            shaped.append(f"{_namespace_of(segment)}*")
+    return "/".join(["", *shaped]), has_hint
+
+
+def _action_in(segment: str) -> str | None:
+    """`edit`, `login.php` and `wp-login.php`, but no static file, and no title such as `How-to-edit`."""
+    name = _SCRIPT.sub("", segment)
+    word = name.rpartition("-")[2] if name != segment else name
+    return next((each for each in (name.lower(), word.lower()) if each in ACTION_WORDS), None)
+
+
+def _namespace_of(text: str) -> str:
+    found = _NAMESPACE.match(text)
+    return re.sub("(?i)%2F", "/", re.sub("(?i)%3A", ":", found[0])) if found else ""
