@@ -14,6 +14,7 @@ from fleet.harness import CRAWLER, PARSER, Fleet
 from support.browsers import needs_chromium, shell
 from support.command import wait_until
 from support.documents import gif
+from support.software import serve_shop, serve_wiki
 from support.sites import html_page, prose, redirect, wire
 
 TRAP_BUDGET = 30  # the real one would take a minute to spend
@@ -202,6 +203,19 @@ def test_session_ids_and_an_endless_calendar_are_cut(fleet, site):
     assert fleet.status()["reasons"]["skipped"].keys() == {"trap", "session-id"}
     assert sum(path.startswith("/shop") for path in site.requested) == 3
     assert TRAP_BUDGET <= sum(path.startswith("/calendar") for path in site.requested) <= 2 * TRAP_BUDGET + 10
+
+
+def test_junk_is_left_out_as_on_one_machine(fleet, make_site, command):
+    for serve in (serve_wiki, serve_shop):
+        site = make_site()
+        real = serve(site, size=18)
+        exported = fleet.crawl(site, "--fresh")
+        asked = set(site.requested)
+        site.log.clear()
+
+        assert set(exported.pages) == real
+        assert exported.files == command.crawl(site, "--fresh").files
+        assert set(site.requested) == asked
 
 
 def test_a_busy_host_holds_up_no_other_and_its_queue_is_not_sent_round(fleet, make_site):

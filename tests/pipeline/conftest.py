@@ -37,7 +37,7 @@ async def local_ports(folder, settings, heard):
         store.run.set("start_urls", START_URLS)
         rules = Rules(settings)
         output = FinalPass(store, settings, make_page_parser(0), heard.append)
-        frontier = LocalFrontier(store, rules.scope, lambda _: None, lambda _: None)
+        frontier = LocalFrontier(store, rules, lambda _: None, lambda _: None)
         frontier.limit.room = settings.max_pages or frontier.limit.room
         pages = LocalPages(store, output, asyncio.create_task)
 

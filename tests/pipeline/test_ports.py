@@ -7,16 +7,17 @@ from msgspec.structs import replace
 
 from sitefold.events import Failed, Moved, Reason, SavePage, Skipped
 from sitefold.fetch.reply import Reply
-from sitefold.model.blobs import pack
-from sitefold.model.pages import Converted, PageScan
-from sitefold.model.records import Discovery, PageFacts, RobotsCopy, Source, State
+from sitefold.model.blobs import pack, unpack
+from sitefold.model.pages import Converted, PageScan, Signs
+from sitefold.model.records import Discovery, FeedEntry, PageFacts, RobotsCopy, Source, State, Verdict
 from sitefold.pipeline.admission import Admission
 from sitefold.pipeline.job import ReadResult
 from sitefold.policy import traps
 from sitefold.policy.admission import discovered, queued
 from sitefold.policy.ending import Waiting
-from sitefold.policy.progress import fetched, finished, retried
-from sitefold.policy.traps import GroupFacts
+from sitefold.policy.junk import NoindexCounts
+from sitefold.policy.progress import fetched, finished, judged, retried
+from sitefold.policy.sessions import GroupFacts
 
 HOME = "http://a.test/"
 URL = "http://a.test/page"
@@ -33,7 +34,7 @@ async def finish(ports, record, **result):
     return stored
 
 
-async def save(ports, record, text="Text", words=b"words"):
+async def save(ports, record, text="Text", words=b"words", signs=None):
     """As the handlers do, from a queued record to a finished one."""
     reply = Reply(record.url, 200, [("content-type", "text/html")], "text/html", None, text.encode())
     facts = await ports.bodies.put(reply)
@@ -42,7 +43,9 @@ async def save(ports, record, text="Text", words=b"words"):
     page = Converted("Title", "Title", text.encode(), {}, text.encode())
     options = await ports.pages.convert_options(reply)
     is_near_duplicate = await ports.frontier.note_text(record, scan.exact, words)
-    record = replace(record, page=PageFacts(scan.exact, words, is_near_duplicate, fingerprint=page.fingerprint))
+    record = replace(
+        record, page=PageFacts(scan.exact, words, is_near_duplicate, fingerprint=page.fingerprint, signs=signs)
+    )
     await ports.pages.save(record, ReadResult(scan, page, None, options, reply, b"", pack(reply.body)))
     return await finish(ports, record)
 
@@ -55,7 +58,8 @@ async def save(ports, record, text="Text", words=b"words"):
     [
         LINK,
         Discovery(Source.SITEMAP, 3, f"{HOME}é", 7, ("one", "two"), embedded=True),
-        replace(LINK, suspect=True, parent_suspect=True, parent_words=b"\xff\0"),
+        replace(LINK, suspect=True, indirect=True, nofollow=True),
+        replace(LINK, vouched=True, action=Reason.LOG_OUT, entry=FeedEntry("2031-05-03", "Zoë")),
     ],
 )
 def test_a_discovery_is_read_as_it_was_written(with_ports, found):
@@ -126,7 +130,7 @@ def test_the_page_limit_parks_what_has_no_room_and_a_failure_gives_its_room_back
 
         waiting = await ports.waiting()
         assert Waiting.PARKED in waiting.kinds()
-        assert await waiting.count_pages() == 1
+        assert await waiting.count_pages() == (1, 0)
 
     with_ports(work, max_pages=1)
 
@@ -162,7 +166,7 @@ def test_held_urls_come_in_order_with_the_facts_that_decide_on_them(with_ports, 
     monkeypatch.setattr(traps, "TRAP_BUDGET", 0)  # so that none is queued early
 
     async def work(ports):
-        suspect = replace(LINK, suspect=True, parent_suspect=True)
+        suspect = replace(LINK, suspect=True)
         urls = [f"{URL}?sid={number}" for number in range(4)]
         records = [await add(ports, url, replace(suspect, depth=depth)) for depth, url in enumerate(urls, 1)]
         for record in records[:2]:
@@ -173,11 +177,37 @@ def test_held_urls_come_in_order_with_the_facts_that_decide_on_them(with_ports, 
         group = records[0].session_group
         assert Waiting.HELD in waiting.kinds()
         assert waiting.held_hosts() == ["a.test"]
-        assert [record.url for record in waiting.held("a.test")] == urls[2:]
+        assert [record.url for record in waiting.held("a.test", suspects=True)] == urls[2:]
         assert {record.url for record in waiting.group_members(group, State.HELD)} == set(urls[2:])
         assert waiting.group_facts(group) == GroupFacts(tried=2, answered=2, distinct_texts=1)
-        assert [waiting.run_length("a.test", (Source.START_URL, depth)) for depth in (1, 2, 9)] == [0, 1, 1]
+        assert sorted(page.url for page in waiting.near_duplicates("a.test")) == urls[:2]
         assert list(waiting.dormant()) == []
+
+    with_ports(work)
+
+
+def test_doubtful_pages_wait_for_a_verdict_which_is_then_evidence(with_ports):
+    async def work(ports):
+        probe, marked, found_by_probe = f"{URL}?do=edit", f"{HOME}private", f"{HOME}orphan"
+        await ports.frontier.update([await add(ports, probe)], queued)
+        await save(ports, await ports.take(probe), "Editing")
+        await add(ports, marked)
+        await save(ports, await ports.take(marked), "Private", signs=Signs(noindex=True))
+        await add(ports, found_by_probe, replace(LINK, referrer=probe, indirect=True))
+        await save(ports, await ports.take(found_by_probe))
+
+        waiting = await ports.waiting()
+        doubtful = {record.url: record for batch in waiting.doubtful() for record in batch}
+        assert (waiting.kinds() - {Waiting.NEWLY_IN_SCOPE}, doubtful.keys()) == ({Waiting.DOUBTFUL}, {probe, marked})
+        assert waiting.noindex_counts("a.test") == NoindexCounts(at_start=0, with_it=1, without_it=2)
+        assert unpack((await ports.pages.parse_task(doubtful[probe])).packed_body) == b"Editing"
+
+        verdict = Verdict(Reason.FORM, "it holds a form")
+        await ports.frontier.update(list(doubtful.values()), lambda latest: judged(latest, verdict))
+        waiting = await ports.waiting()
+        assert Waiting.DOUBTFUL not in waiting.kinds()
+        assert [(each.url, each.page.verdict) for each in waiting.probes("a.test")] == [(probe, verdict)]
+        assert waiting.productive() == {probe}
 
     with_ports(work)
 

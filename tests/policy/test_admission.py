@@ -75,12 +75,22 @@ DISCOVERIES = st.builds(
     referrer=st.sampled_from("abc"),
     rank=st.integers(0, 2),
     suspect=st.booleans(),
+    indirect=st.booleans(),
+    nofollow=st.booleans(),
+    vouched=st.booleans(),
+    action=st.sampled_from([None, None, Reason.LOG_OUT, Reason.CHANGES_SITE]),
 )
 
 
-@given(st.lists(DISCOVERIES, min_size=1, max_size=5), st.randoms(), st.sampled_from([URL, f"{URL}?sid=1"]))
-def test_neither_the_order_of_discoveries_nor_a_repeat_matters(discoveries, chance, url):
+@given(
+    st.lists(DISCOVERIES, min_size=1, max_size=5),
+    st.randoms(),
+    st.sampled_from([URL, f"{URL}?sid=1", f"{URL}?a=b"]),
+    st.booleans(),
+)
+def test_neither_the_order_of_discoveries_nor_a_repeat_matters(discoveries, chance, url, logged_in):
     limits = rules(max_depth=2)
+    limits.logged_in = logged_in
 
     def after(order):
         return reduce(lambda known, found: discovered(url, known, found, limits), order, None)

@@ -4,7 +4,7 @@ import pytest
 
 from policy.records import URL, link, record
 from sitefold.events import Reason, Skipped
-from sitefold.policy.ending import Waiting, counts_as_page, next_to_decide, room_left
+from sitefold.policy.ending import PageCount, Waiting, counts_as_page, next_to_decide, room_left
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.templates import SAMPLE_SIZE, SampleCandidate, choose_sample
 
@@ -24,7 +24,12 @@ def test_what_is_decided_first(waiting, first):
 
 @pytest.mark.parametrize(("max_pages", "pages", "room"), [(10, 7, 3), (10, 10, 0), (10, 12, 0)])
 def test_the_room_for_parked_urls(max_pages, pages, room):
-    assert room_left(max_pages, pages) == room
+    assert room_left(max_pages, PageCount(pages)) == room
+
+
+@pytest.mark.parametrize(("max_pages", "duplicates", "room"), [(10, 499, 9), (10, 500, 0), (200, 999, 199)])
+def test_a_long_run_of_duplicates_leaves_no_room(max_pages, duplicates, room):
+    assert room_left(max_pages, PageCount(1, duplicates)) == room
 
 
 def test_only_pages_count_toward_the_limit():
@@ -50,7 +55,9 @@ def test_which_duplicate_is_saved(canonicals, original):
     [
         *[(reason, (), True) for reason in ("not-found", "gone", "permanent-redirect", "same-content")],
         *[(reason, ("prune",), False) for reason in ("server-error", "forbidden", "temporary-redirect")],
-        *[(reason, (), False) for reason in ("excluded", "robots", "trap")],
+        *[(reason, (), False) for reason in ("excluded", "robots")],
+        *[(reason, (), True) for reason in ("trap", "noindex")],
+        *[(reason, ("is_earlier",), False) for reason in ("trap", "noindex")],
         *[(reason, ("prune",), True) for reason in ("excluded", "robots", "trap")],
         ("not-found", ("is_earlier", "is_down"), False),
         ("not-found", ("is_earlier",), True),

@@ -8,7 +8,7 @@ from sitefold.model.records import RobotsCopy
 from sitefold.policy.rate import RateLimiter, fair_share, interval_for, window_for
 from sitefold.policy.redirects import by_redirect, is_endless, leads_back, revisited, within_limits
 from sitefold.policy.retries import back_off, is_worth_retry
-from sitefold.policy.robots import forbids_following, is_fresh, means_no_rules, robots_verdict
+from sitefold.policy.robots import header_directives, is_fresh, means_no_rules, robots_verdict
 
 MOVED = Moved(URL, HOME, 302, permanent=False)
 BUSY = Failed(URL, Reason.SERVER_ERROR, status=503, passing=True)
@@ -103,7 +103,7 @@ def test_a_copy_of_robots_txt_holds_for_a_run_and_a_day(now, run_started, fresh)
     [("noindex, NoFollow", True), ("none", True), ("bot: nofollow", True), ("other: noindex, nofollow", False)],
 )
 def test_x_robots_tag(value, forbids):
-    assert forbids_following([value], "Bot/1") is forbids
+    assert ("nofollow" in header_directives([value], "Bot/1")) is forbids
 
 
 @pytest.mark.parametrize(

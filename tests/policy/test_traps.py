@@ -1,16 +1,12 @@
+import random
+
 import pytest
 
 from policy.records import link, record
-from sitefold.model.records import PageFacts
-from sitefold.policy.traps import (
-    TRAP_BUDGET,
-    GroupFacts,
-    continues_run,
-    group_allowance,
-    next_wave,
-    session_group,
-    text_digests,
-)
+from sitefold.policy import traps
+from sitefold.policy.sessions import GroupFacts, members_to_try
+from sitefold.policy.traps import SHORT_CHAIN, NearDuplicate, next_wave, text_digests
+from sitefold.urls.sessions import session_group
 
 
 def test_pages_that_differ_in_a_hexadecimal_id_have_the_same_words():
@@ -28,32 +24,36 @@ def test_pages_that_differ_in_numbers_and_dates_have_the_same_words():
     assert may[1] == june[1] != other[1]
 
 
-@pytest.mark.parametrize(
-    ("found", "near_duplicate", "continues"),
-    [
-        (link(suspect=True, parent_words=b"same"), True, True),
-        (link(suspect=True, parent_words=b"other", parent_suspect=True), True, True),
-        (link(suspect=True, parent_words=b"other"), True, False),  # a product, and then its stock
-        (link(suspect=True, parent_suspect=True), False, False),
-        (link(), True, False),
-    ],
-)
-def test_which_pages_use_up_the_budget(found, near_duplicate, continues):
-    assert continues_run(record(found=found, page=PageFacts(b"", b"same", near_duplicate))) is continues
+def chain(length):
+    return [NearDuplicate((0, depth, 5), f"page {depth}", f"page {depth - 1}") for depth in range(1, length + 1)]
 
 
-@pytest.mark.parametrize(
-    ("held", "run_length", "wave"),
-    [
-        ([(2, True), (3, False), (9, False)], TRAP_BUDGET, [1, 2]),
-        ([(2, True), (2, True), (3, True)], 0, [0, 1]),
-        ([(2, True), (2, True), (3, True)], TRAP_BUDGET - 1, [0]),
-        ([(2, True)], TRAP_BUDGET + 5, []),
-    ],
-)
-def test_the_next_wave(held, run_length, wave):
-    records = [record("held", link(depth, suspect=suspect), url=str(n)) for n, (depth, suspect) in enumerate(held)]
-    assert next_wave(records, run_length) == [records[n] for n in wave]
+def suspect(after, rank=5):
+    return record("held", link(after + 1, f"page {after}", suspect=True, rank=rank), url=f"{after} {rank}")
+
+
+def test_a_suspect_is_cleared_if_its_referrer_is_no_near_duplicate():
+    held = [suspect(2), suspect(7)]
+    assert next_wave(held, chain(3)) == ([held[1]], [], [])
+
+
+def test_a_short_chain_is_followed_however_many_links_it_has():
+    held = [suspect(SHORT_CHAIN - 1, rank) for rank in range(1, 2000)]
+    assert next_wave(held, chain(SHORT_CHAIN - 1)).followed == held
+
+
+def test_a_long_chain_is_followed_a_step_at_a_time_as_far_as_the_budget_goes(monkeypatch):
+    monkeypatch.setattr(traps, "TRAP_BUDGET", 3)
+    held = [suspect(SHORT_CHAIN + 1, rank) for rank in (1, 2, 3)]
+    assert next_wave([suspect(SHORT_CHAIN), *held], chain(SHORT_CHAIN + 1)).followed == [suspect(SHORT_CHAIN)]
+    assert next_wave(held, chain(SHORT_CHAIN + 1)).followed == held[:2]
+
+
+def test_pages_that_were_fetched_beyond_the_cut_are_taken_back_whatever_their_order(monkeypatch):
+    monkeypatch.setattr(traps, "TRAP_BUDGET", 3)
+    pages = chain(SHORT_CHAIN + 5)
+    wave = next_wave([suspect(SHORT_CHAIN + 5)], random.Random(1).sample(pages, len(pages)))
+    assert wave == ([], [], [page.url for page in pages[-2:]])
 
 
 @pytest.mark.parametrize("template", ["/a?PHPSESSID={}", "/a;jsessionid={}?b=1", "/(S({}))/a", "/a?x=1&s={}"])
@@ -79,4 +79,11 @@ def test_an_ordinary_query_has_no_group():
     ],
 )
 def test_how_many_members_of_a_group_are_tried(name, facts, allowance):
-    assert group_allowance(session_group(f"http://a.test/?{name}={'a1' * 16}"), GroupFacts(*facts)) == allowance
+    held = [record("held", link(referrer=str(n))) for n in range(20)]
+    group = session_group(f"http://a.test/?{name}={'a1' * 16}")
+    assert members_to_try(group, held, GroupFacts(*facts)) == held[:allowance]
+
+
+def test_ids_that_one_page_lists_side_by_side_are_all_tried():
+    held = [record("held", link(referrer=referrer), url=str(n)) for n, referrer in enumerate("abcc")]
+    assert members_to_try(session_group(f"http://a.test/?id={'a1' * 16}"), held, GroupFacts(5, 5, 1)) == held[2:]

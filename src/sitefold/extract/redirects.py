@@ -11,10 +11,8 @@ from sitefold.urls.refresh import refresh_to
 MAX_NOTICE = 600  # characters of the body; a page with more is read, whatever its scripts do
 _MAX_SCRIPT = 2000
 
-_ASSIGNMENT = (
-    r"""(?x) (?:(?:window|document|top|self)\.){0,3} location (?:(?:\.href)?\s*=|\.(?:replace|assign)\()
+_ASSIGNMENT = r"""(?x) (?:(?:window|document|top|self)\.){0,3} location (?:(?:\.href)?\s*=|\.(?:replace|assign)\()
     \s* (["'`])([^"'`\s$]+)\1"""
-)
 # What may stand around an assignment that always runs: a timer, a handler of `load`, and the URL's own ending.
 _WRAPPING = r"""(?x) (?: [\s;(){},+] | \d | => | function\b
     | (?:window\.|document\.)?(?:setTimeout|onload\s*=|addEventListener)

@@ -25,6 +25,11 @@ class Cookie(NamedTuple):
     expires: float  # 0 or less: with the session
     http_only: bool = False
 
+    @property
+    def place(self) -> tuple[str, str, str]:
+        """A later cookie with the same one replaces it."""
+        return self.name, self.domain, self.path
+
 
 def read_cookies(path: Path) -> list[Cookie]:
     """Errors name the place, never the value."""

@@ -16,7 +16,7 @@ from sitefold.fetch.certificates import ca_bundle
 from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.failures import failure
 from sitefold.fetch.guard import AddressGuard
-from sitefold.fetch.jar import Jar, Jars
+from sitefold.fetch.jar import Jar, Jars, Loan
 from sitefold.fetch.proxies import Proxies, proxy_options
 from sitefold.fetch.reply import FetchError, Reply, as_octets
 from sitefold.fetch.request import Request
@@ -93,9 +93,20 @@ class Http:
 
     async def _send(self, request: Request, on_sending: Callable[[], object]) -> Reply:
         transfer = Transfer(request, self._timeout, on_sending)
+        url = request.url.partition("#")[0]
+        headers = {**self._headers, **request.headers}
+        if secrets := self._credentials.headers_for(url):
+            headers.update({name: as_octets(value) for name, value in secrets.items()})
+        loan = self._jars.for_request(url, headers)
+        try:
+            return await self._reply(request, transfer, headers, loan)
+        finally:
+            self._jars.give_back(loan, transfer.reply, filters=request.filters_cookies)
+
+    async def _reply(self, request: Request, transfer: Transfer, headers: dict[str, str], loan: Loan) -> Reply:
         try:
             async with transfer.deadline:
-                await self._perform(request, transfer)
+                await self._perform(request, transfer, headers, loan)
         except TimeoutError:
             if not transfer.has_enough:
                 raise FetchError(Reason.TIMEOUT, f"no whole reply within {self._timeout:g} s", passing=True) from None
@@ -105,16 +116,14 @@ class Http:
                 self._http1_origins.add(origin_of(request.url))
         return transfer.finish()
 
-    async def _perform(self, request: Request, transfer: Transfer) -> None:
+    async def _perform(self, request: Request, transfer: Transfer, headers: dict[str, str], loan: Loan) -> None:
         url = request.url.partition("#")[0]
         origin = origin_of(url)
         proxy = self._proxies.for_url(url)
         addresses = await self._guard.allowed_addresses(hostname_of(url), proxied=bool(proxy))
-        headers = {**self._headers, **request.headers}
-        if secrets := self._credentials.headers_for(url):
-            headers.update({name: as_octets(value) for name, value in secrets.items()})
-        jar, cookies = self._jars.for_request(url, headers)
-        setup = _Setup(origin, proxy, origin in self._http1_origins, jar, cookies, request.method, request.body)
+        setup = _Setup(
+            origin, proxy, origin in self._http1_origins, loan.jar, loan.beside, request.method, request.body
+        )
         curl = self._handle(setup)
         curl.setopt(pycurl.URL, url.encode())
         # Given only the URL, libcurl would change the case of escapes.
@@ -124,7 +133,6 @@ class Http:
         curl.setopt(pycurl.RESOLVE, _resolve_entries(origin, *addresses))
         # The user chose the proxy, so it may be at any address.
         await transfer.perform(self._multi, curl, allows=(lambda _: True) if proxy else self._guard.allows)
-        self._jars.keep(url, jar)
         if not transfer.has_enough:
             raise failure(transfer, curl, proxy)
         self._idle_handles.append((curl, setup))

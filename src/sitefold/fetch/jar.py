@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pycurl
 
 from sitefold.fetch.cookies import Cookie
 from sitefold.fetch.credentials import Credentials
-from sitefold.fetch.reply import as_octets
+from sitefold.fetch.reply import Reply, as_octets
+from sitefold.policy.cookies import is_ordinary_page, is_session_cookie
 from sitefold.urls.parts import hostname_of, path_of
 
 _JARS = 1024  # sites are spread over many, since a search takes longer as a jar fills
@@ -19,8 +21,7 @@ _HTTP_ONLY = "#HttpOnly_"
 
 
 class Jar:
-    def __init__(self, *, is_temporary: bool = False) -> None:
-        self.is_temporary = is_temporary
+    def __init__(self) -> None:
         self.share = pycurl.CurlShare()
         self.share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         self._curl = pycurl.Curl()  # sends nothing, but a share is reached only through a handle
@@ -32,49 +33,81 @@ class Jar:
             line = "\t".join(map(str, (*fields, name, value)))
             self._curl.setopt(pycurl.COOKIELIST, line.replace("\0", "").encode("latin-1", "replace"))
 
+    def clear(self) -> None:
+        self._curl.setopt(pycurl.COOKIELIST, "ALL")
+
     def cookies(self) -> list[Cookie]:
         return [_from_line(line.decode("latin-1")) for line in self._curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
 
-    def cookies_for(self, url: str) -> list[Cookie]:
-        """Those that a request would carry, longest path first (RFC 6265 §5.4)."""
-        return sorted((each for each in self.cookies() if _matches(each, url)), key=lambda each: -len(each.path))
+
+class Loan(NamedTuple):
+    """The jar of one request."""
+
+    jar: Jar
+    stored: list[Cookie]  # what it was filled with
+    beside: str  # cookies to send beside the jar's
 
 
 class Jars:
-    """A log-in's cookies have jars of their own, which serve only the URLs that may get credentials."""
+    """Each request gets a jar of its own, so that no other one sends what its reply sets before that is kept.
+
+    A log-in's cookies are stored apart, and serve only the URLs that may get credentials.
+    """
 
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials or None
         self._file_names = {cookie.name for cookie in credentials.cookies}
         self._jars = defaultdict[tuple[bool, int], Jar](Jar)
+        self._idle: list[Jar] = []
         for cookie in map(_from_file, credentials.cookies):
             self._jars[True, _number(cookie.domain)].add([cookie])
 
     def for_scripts(self, url: str) -> dict[str, str]:
-        return {each.name: each.value for each in self._jars[self._key(url)].cookies_for(url) if not each.http_only}
+        return {
+            each.name: each.value for each in _sent_to(url, self._jars[self._key(url)].cookies()) if not each.http_only
+        }
 
-    def for_request(self, url: str, headers: dict[str, str]) -> tuple[Jar, str]:
-        """The jar, and the cookies to send beside its own. Those in the jar replace their namesakes in `headers`."""
-        is_login, _ = key = self._key(url)
-        jar = self._jars[key]
-        if not ((is_login or "Cookie" in headers) and (stored := jar.cookies_for(url))):
-            return jar, ""
-        names = {cookie.name for cookie in stored}
+    def for_request(self, url: str, headers: dict[str, str]) -> Loan:
+        """Stored cookies replace their namesakes in `headers`."""
+        jar = self._idle.pop() if self._idle else Jar()
+        key = self._key(url)
+        stored = self._jars[key].cookies() if key in self._jars else []
+        if not ((key[0] or "Cookie" in headers) and (sent := _sent_to(url, stored))):
+            jar.add(stored)
+            return Loan(jar, stored, "")
+        names = {cookie.name for cookie in sent}
         given = [pair.strip() for pair in headers.pop("Cookie", "").split(";")]
         kept = [pair for pair in given if pair and pair.partition("=")[0].strip() not in names]
-        pairs = kept + [f"{cookie.name}={cookie.value}" for cookie in stored]
+        pairs = kept + [f"{cookie.name}={cookie.value}" for cookie in sent]
         if len("; ".join(pairs)) <= _MAX_CURL_HEADER and len(pairs) <= _MAX_CURL_COOKIES:
-            return jar, "; ".join(kept)
+            jar.add(stored)
+            return Loan(jar, stored, "; ".join(kept))
         brought = self._file_names.union(pair.partition("=")[0].strip() for pair in given)
         while len(header := "; ".join(pairs)) > _MAX_HEADER:  # the user's own cookies are the last to go
             pairs.remove(max(pairs, key=lambda pair: (pair.partition("=")[0].strip() not in brought, len(pair))))
         headers["Cookie"] = header
-        return Jar(is_temporary=True), ""  # an empty one, which adds no second header
+        return Loan(jar, [], "")  # an empty one adds no second header
 
-    def keep(self, url: str, used: Jar) -> None:
-        """Call after the request."""
-        if used.is_temporary:
-            self._jars[self._key(url)].add(used.cookies())
+    def give_back(self, loan: Loan, reply: Reply, *, filters: bool) -> None:
+        """Keep what the reply has set, renewed or deleted."""
+        if sets_cookies := reply.header("set-cookie") is not None:
+            is_login, _ = key = self._key(reply.url)
+            now = loan.jar.cookies()
+            places = {cookie.place for cookie in now}
+            changes = [cookie for cookie in now if cookie not in loan.stored]
+            changes += [cookie._replace(expires=1) for cookie in loan.stored if cookie.place not in places]
+            if filters and is_ordinary_page(reply.status, reply.body, has_refresh=bool(reply.header("refresh"))):
+                renewable = self._names_of_login(reply.url) if is_login else set()
+                changes = [each for each in changes if is_session_cookie(each.name) or each.name in renewable]
+            self._jars[key].add(changes)
+        if sets_cookies or loan.stored:
+            loan.jar.clear()
+        self._idle.append(loan.jar)
+
+    def _names_of_login(self, url: str) -> set[str]:
+        given = (self._credentials and self._credentials.headers_for(url)) or {}
+        names = {pair.partition("=")[0].strip() for pair in given.get("Cookie", "").split(";")}
+        return names.union(cookie.name for cookie in self._jars[self._key(url)].cookies())
 
     def _key(self, url: str) -> tuple[bool, int]:
         is_login = self._credentials is not None and self._credentials.headers_for(url) is not None
@@ -102,6 +135,11 @@ def _from_line(line: str) -> Cookie:
     domain, subdomains, path, secure, expires, name, value = line.removeprefix(_HTTP_ONLY).split("\t", 6)
     hidden = line.startswith(_HTTP_ONLY)
     return Cookie(name, value, domain.lstrip("."), subdomains == "TRUE", path, secure == "TRUE", int(expires), hidden)
+
+
+def _sent_to(url: str, cookies: list[Cookie]) -> list[Cookie]:
+    """Those that a request would carry, longest path first (RFC 6265 §5.4)."""
+    return sorted((each for each in cookies if _matches(each, url)), key=lambda each: -len(each.path))
 
 
 def _matches(cookie: Cookie, url: str) -> bool:

@@ -22,6 +22,7 @@ class Request(Struct, frozen=True):
     any_status: bool = False  # read the body of a redirect or an error too
     method: str = "GET"
     body: bytes = b""
+    filters_cookies: bool = False  # keep only some of those that the reply sets; see policy/cookies.py
 
 
 def wants_more(request: Request, reply: Reply, head: bytes | None) -> bool:

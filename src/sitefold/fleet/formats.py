@@ -11,7 +11,7 @@ from sitefold.model.errors import CrawlError
 from sitefold.model.pages import PageScan
 from sitefold.model.records import Discovery
 
-FORMAT = 1
+FORMAT = 2  # it only adds fields and reasons to format 1
 MAX_URL_LENGTH = 20_000  # a row holds several, and DynamoDB takes 400 KB
 
 DEPTHS_A_SOURCE = 1_000_000_000
@@ -24,7 +24,7 @@ class MalformedError(CrawlError):
 
 class NewerFormatError(MalformedError):
     def __init__(self, found: object) -> None:
-        super().__init__(f"the fleet's data has format {found}, and this release reads {FORMAT}: upgrade sitefold")
+        super().__init__(f"the fleet's data has format {found}, and this release reads up to {FORMAT}: upgrade sitefold")
 
 
 class UrlMessage(Struct, frozen=True, tag=True, tag_field="job"):
@@ -82,7 +82,7 @@ def from_fields(fields: object, kind: type[Stored]) -> Stored:
     found = fields.get("format") if isinstance(fields, dict) else None
     if isinstance(found, int) and found > FORMAT:
         raise NewerFormatError(found)
-    if found != FORMAT:
+    if found not in range(1, FORMAT + 1):
         raise MalformedError(f"a {kind.__name__} names no format")
     try:
         return msgspec.convert(fields, kind)

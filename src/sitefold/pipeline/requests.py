@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Collection
+from functools import partial
 
 from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped, Unchanged
 from sitefold.fetch.reply import FetchError, Reply, status_error
@@ -17,14 +18,15 @@ from sitefold.urls.refresh import refresh_to
 
 
 async def request_page(
-    downloader: Downloader, event: CrawlPage, wanted_types: Collection[str], max_size: int
+    downloader: Downloader, event: CrawlPage, wanted_types: Collection[str], max_size: int, *, is_start: bool
 ) -> Reply | Unchanged | Ending:
     """One request, for whoever holds a slot."""
     url = event.url
     validators = {"If-None-Match": event.etag, "If-Modified-Since": event.last_modified}
     headers = {name: value for name, value in validators.items() if value}
     try:
-        reply = await downloader.send(Request(url, max_size, headers, lambda kind: type_matches(kind, wanted_types)))
+        wants_type = partial(type_matches, patterns=wanted_types)
+        reply = await downloader.send(Request(url, max_size, headers, wants_type, filters_cookies=not is_start))
         if reply.status == 304 and headers:
             return Unchanged(url)
         if target := _redirect_target(reply):

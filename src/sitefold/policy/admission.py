@@ -166,7 +166,7 @@ def _judged(record: UrlRecord, reason: Reason | None, rules: Rules) -> UrlRecord
         return skipped(record, reason)
     found = record.found
     has_shape = not (rules.settings.all_pages or found.is_start or found.embedded)
-    shape = shape_of(record.url, nofollow=found.nofollow) if has_shape else None
+    shape = shape_of(record.url, nofollow=found.nofollow and not found.vouched) if has_shape else None
     is_untried = shape is not None and not found.vouched
     if record.state is State.DORMANT:  # the trap guard let it through in an earlier run
         record = replace(queued(record), found=replace(found, suspect=False), shape=shape)

@@ -108,7 +108,8 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
         return REAL
     else:
         # Text that only adds to the page is a notice. Text in place of other text is another record or version.
-        has_same_text = (shared > 0 and not own) or (is_named and adds_little and base.texts <= page.texts)
+        is_most_of_it = not own and 2 * shared > _length(base.texts)  # a post is a part of the blog's front page
+        has_same_text = is_most_of_it or (is_named and adds_little and base.texts <= page.texts)
         is_related = is_named or page.title == base.title
         is_view = is_related and has_same_text and page.pictures <= base.pictures and not page.is_list
     return Verdict(Reason.VIEW, f"it shows the text of {base_url}") if is_view else REAL

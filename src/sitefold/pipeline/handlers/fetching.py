@@ -34,7 +34,13 @@ async def schedule_request(crawl: Crawl, job: Job[QueueUrl]) -> list[Job[Event]]
 async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
     host = host_of(job.record.url)
     try:
-        answer = await request_page(crawl.downloader, job.event, crawl.rules.wanted_types, crawl.settings.max_size)
+        answer = await request_page(
+            crawl.downloader,
+            job.event,
+            crawl.rules.wanted_types,
+            crawl.settings.max_size,
+            is_start=job.record.found.is_start,
+        )
         crawl.silent_hosts.note(host, answer)
         if not isinstance(answer, Ending):
             # Still in the slot, so that replies which wait for room hold further requests back.

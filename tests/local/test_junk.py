@@ -1,0 +1,229 @@
+"""Which pages are left out as junk, which URLs are not asked for, and which must be saved all the same."""
+
+import json
+import random
+import re
+import time
+import uuid
+
+import pytest
+
+from support.command import wait_until
+from support.sites import html_page, prose, redirect, wire
+from support.software import NOINDEX, serve_shop, serve_wiki
+
+LOG_IN = "<form method=post><input name=user><input type=password name=word><button>Go</button></form>"
+
+
+def canonical(path):
+    return f'<link rel="canonical" href="{path}">'
+
+
+def test_a_wiki_gives_its_articles_at_few_requests_and_says_why(site, command):
+    real = serve_wiki(site)
+    run = command.crawl(site)
+
+    assert (run.status, set(run.pages)) == (0, real)
+    assert site.requested.total() < len(real) + 30
+    assert run.ending("/wiki/Special:Orphans") == ("skipped", "noindex")
+    assert "--all-pages" in run.stderr
+    unasked = next(path for path in run.index if "action=edit" in path and not site.requested[path])
+    explained = command.run("explain", unasked).stdout
+    assert re.search(
+        r"junk-pattern \(3 URLs like it gave only junk, such as \S+action=edit: it says noindex", explained
+    )
+    assert "--all-pages" in explained
+
+
+def test_a_shop_gives_its_goods_and_lists_but_no_filters_or_review_forms(site, command):
+    real = serve_shop(site)
+    run = command.crawl(site)
+
+    assert set(run.pages) == real
+    assert site.requested.total() < len(real) + 15
+    assert {run.ending(path)[1] for path in run.index.keys() - real} == {"view", "junk-pattern"}
+
+
+def test_all_pages_saves_junk_whose_files_then_stay_until_they_are_pruned(site, command):
+    real = serve_wiki(site, size=6)
+    everything = command.crawl(site, "--all-pages")
+    assert set(everything.pages) == set(everything.index) > real
+
+    assert command.crawl(site).pages == everything.pages
+    assert set(command.crawl(site, "--prune").pages) == real
+
+
+def test_all_pages_applies_to_a_crawl_that_is_resumed(site, command):
+    serve_wiki(site, size=6)
+    whole = command.crawl(site, "--all-pages", output="whole")
+    site.log.clear()
+    with command.start(site, "--rate", 20) as crawl:
+        wait_until(lambda: sum("index.php" in request.path for request in site.log) > 8)
+        crawl.kill()
+    assert command.crawl(site, "--all-pages").pages == whole.pages
+
+
+@pytest.mark.parametrize("serve", [serve_wiki, serve_shop])
+def test_the_order_of_replies_and_kills_change_nothing(site, command, serve):
+    serve(site)
+    one_by_one = command.crawl(site, "--concurrency", 1, output="single")
+    asked = set(site.requested)
+    routes, fallback, chance = dict(site.routes), site.fallback, random.Random(3)
+
+    def delayed(request):
+        time.sleep(chance.random() / 20)
+        route = routes.get(request.path, fallback)
+        return route(request) if callable(route) else route
+
+    site.routes, site.fallback = {}, delayed
+    site.log.clear()
+    for requests in (20, len(asked) - 5):
+        with command.start(site, "--concurrency", 32) as crawl:
+            wait_until(lambda: len(site.requested) >= requests or crawl.poll() is not None)  # noqa: B023
+            crawl.kill()
+    assert command.crawl(site, "--concurrency", 32).files == one_by_one.files
+    assert set(site.requested) == asked
+
+
+def test_a_page_limit_is_spent_on_real_pages(site, command):
+    real = serve_wiki(site)
+    assert set(command.crawl(site, "--max-pages", len(real) + 1).pages) == real
+    site.log.clear()
+    assert len(set(command.crawl(site, "--max-pages", 9, output="few").pages) & real) == 9
+    assert site.requested.total() < 20
+
+
+def test_each_sign_has_its_reason(site, command):
+    site.routes["/header"] = wire(html_page("header"), x_robots_tag="noindex")
+    site.routes["/account"] = wire(f"<title>Sign in</title><main><h1>Sign in</h1>{LOG_IN}</main>")
+    site.routes["/old"] = wire("<title>Seite nicht gefunden | Hafen</title><p>Hier ist nichts.")
+    site.page("/mill", links=["/mill/print", "/m/mill", "/mill?reply=3"], title="Mill")
+    site.routes["/mill/print"] = wire(f"<title>Print: Mill</title><h1>Mill</h1><p>{prose('/mill')}<p>Printed today")
+    site.routes["/m/mill"] = wire(html_page("/mill", head=canonical("/mill"), title="Mill").replace("main>", "div>"))
+    site.routes["/mill?reply=3"] = wire(html_page("/mill", "<p>Replying to Ann", head=canonical("/mill"), title="Mill"))
+    site.hub("/mill", "/header", "/account", "/old")
+    run = command.crawl(site)
+
+    assert set(run.pages) == {"/", "/mill"}
+    assert [run.ending(path)[1] for path in ("/header", "/account", "/old", "/mill/print", "/mill?reply=3")] == [
+        *("noindex", "form", "soft-404", "view", "view")
+    ]
+
+
+def test_junk_is_never_announced_as_saved(site, command):
+    real = serve_wiki(site, size=6)
+    command.crawl(site, "--events", "events.jsonl")
+    events = map(json.loads, (command.folder / "events.jsonl").read_text().splitlines())
+    assert {event["url"] for event in events if event["event"] == "SavePage"} == set(map(site.url, real))
+
+
+@pytest.mark.parametrize("start_says_so", [True, False])
+def test_noindex_on_all_pages_is_no_sign(site, command, start_says_so):
+    paths = [f"/{name}" for name in "abcdefghijkl"]
+    for path in paths:
+        site.page(path, head=NOINDEX)
+    site.page("/", links=paths, head=NOINDEX * start_says_so)
+    assert set(command.crawl(site).pages) == {"/", *paths}
+
+
+def test_a_start_url_is_never_junk(site, command):
+    site.routes["/login"] = wire(f"<title>Sign in</title>{NOINDEX}<main><h1>Sign in</h1>{LOG_IN}</main>")
+    assert set(command.crawl(site, start="/login").pages) == {"/login"}
+
+
+def test_pages_that_look_like_views_but_have_their_own_text_are_saved(site, command):
+    pages = {f"/?p={n}": html_page(f"post {n}", title="Blog") for n in range(9)}
+    pages |= {
+        f"/tide?day={n}": html_page("tide", f"<p>High at {n}:10", head=canonical("/tide"), title="Tide")
+        for n in range(9)
+    }
+    pages |= {f"/show?photo={n}": html_page("show", f"<img src=/{n}.jpg alt=Boat>", title="Show") for n in range(9)}
+    pages |= {"/tide": html_page("tide", "<p>High at 23:59", title="Tide"), "/show": html_page("show", title="Show")}
+    pages |= {f"/town/{name}/history": html_page(name) for name in "abcdef"}
+    site.routes |= {path: wire(html) for path, html in pages.items()}
+    site.page("/", "".join(f"<p>{prose(f'post {n}')}" for n in range(9)), links=pages, title="Blog")
+    assert set(command.crawl(site).pages) == {"/", *pages}
+
+
+@pytest.mark.parametrize("closed", [wire(html_page("closed", head=NOINDEX)), redirect("/"), wire(html_page("closed"))])
+def test_records_are_all_asked_for_although_most_are_closed(site, command, closed):
+    paths = [f"/job?action=view&id={uuid.UUID(int=random.Random(n).getrandbits(128))}" for n in range(60)]
+    site.routes |= dict.fromkeys(paths[2:], closed)
+    site.hub(*paths)
+    assert set(command.crawl(site).pages) >= set(paths[:2])
+    assert set(site.requested) == {"/", *paths}
+
+
+def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
+    paths = [f"/{n}/history" for n in range(30)]
+    site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))
+    site.hub(*paths)
+    site.text("/sitemap.xml", site.url(paths[0]))
+    assert set(command.crawl(site).pages) == {"/", paths[0]}
+    assert len(site.requested) == 5
+
+
+def test_lists_that_say_noindex_are_followed_as_long_as_they_lead_to_pages(site, command):
+    for n in range(12):
+        links = [f"/topic?t={n}", f"/board?f=1&sort=new&start={n + 1}"][: 1 + (n < 11)]
+        site.page(f"/board?f=1&sort=new&start={n}", links=links, head=NOINDEX)
+        site.page(f"/topic?t={n}")
+    site.page("/", links=["/board?f=1&sort=new&start=0"])
+    assert set(command.crawl(site).pages) == {"/", *(f"/topic?t={n}" for n in range(12))}
+
+
+def test_a_page_that_turns_into_junk_keeps_its_last_good_file(site, command):
+    site.hub("/a", "/b", "/c", "/d")
+    before = command.crawl(site).pages
+    site.routes["/a"] = wire("<title>Page not found</title><h1>Page not found</h1><p>Sorry.<a href=/>Home</a>")
+    for _ in range(2):
+        run = command.crawl(site)
+        assert (run.pages, run.ending("/a")) == (before, ("skipped", "soft-404"))
+    assert "/a" not in command.crawl(site, "--prune").pages
+
+
+def test_an_archive_is_saved_whole_and_a_calendar_is_cut(site, command):
+    def answer(request):
+        if found := re.fullmatch(r"/cal/(\d+)", request.path):
+            return wire(html_page("calendar", f"<p>{found[1]}", [f"/cal/{2 * int(found[1]) + n}" for n in (0, 1)]))
+        below = [f"{request.path}{level}{n}/" for n in range(9) if (level := request.path.count("/")) < 5]
+        return wire(html_page("weather", f"<p>{request.path.strip('/w')}", below))
+
+    site.fallback = answer
+    site.page("/", links=["/w/", "/cal/1"])
+    run = command.crawl(site, "--no-sitemaps")
+    assert sum(path.startswith("/w/") for path in run.pages) == 1 + 9 + 9**2 + 9**3
+    assert sum(path.startswith("/cal/") for path in run.pages) == 1 + 2 + 4 + 8 + 500
+    assert "--no-trap-guard" in run.stderr
+
+
+def test_a_logged_in_crawl_changes_nothing_also_when_it_is_resumed_under_other_rules(site, command):
+    controls = {
+        "/a?do=edit": "<a href='/a?do=edit'>Source</a>",
+        "/posts/7/delete": "<a href=/posts/7/delete><img src=x.png></a>",
+        "/x/7": "<a href=/x/7 data-method=delete>×</a>",
+        "/x/8?go=1": "<a href='/x/8?go=1'>Subscribe to this thread</a>",
+        "/x/bye": "<a href=/x/bye>Déconnexion</a>",
+    }
+    site.page("/", "".join(controls.values()) + "<a href=/docs/delete-a-file>Delete a file</a>", ["/slow"])
+    site.page("/docs/delete-a-file")
+    site.routes["/slow"] = lambda _: time.sleep(30) or wire(status=404)
+    with command.start(site, "--header", "Cookie: sid=1", "--exclude", "/x/") as crawl:
+        wait_until(lambda: any(command.output.glob("*.md")))
+        crawl.kill()
+    site.page("/slow")
+    run = command.crawl(site, "--header", "Cookie: sid=1", "--all-pages")
+
+    assert set(site.requested) == set(run.pages) == {"/", "/slow", "/docs/delete-a-file"}
+    assert [run.ending(path)[1] for path in controls] == ["changes-site"] * 4 + ["log-out"]
+
+
+def test_cookies_that_record_the_visit_are_not_sent_back(site, command):
+    def product(request):
+        box = f"<p>Recently viewed: {request.headers.get('cookie')}"
+        return wire(html_page(request.path, box), set_cookie=f"seen={request.path[1:]}; Path=/")
+
+    site.routes |= dict.fromkeys(["/a", "/b", "/c"], product)
+    site.routes["/"] = wire(html_page("/", links=["/a", "/b", "/c"]), set_cookie="shop=eu")
+    command.crawl(site, "--concurrency", 1)
+    assert {request.headers["cookie"] for request in site.log[-3:]} == {"shop=eu"}
