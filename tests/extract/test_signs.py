@@ -48,6 +48,8 @@ def test_a_page_about_not_finding_is_real(path, html):
     [
         ("/page", f"<nav>{prose('menu')}</nav><h1>Konto</h1>{FORM}"),
         ("/page", f"<title>Reset your password</title><p>{prose('help', 20)}</p>{FORM}"),
+        ("/search", "<h1>Search</h1><form><input name=q></form>"),
+        ("/topic/7/reply", f"<form method=post><textarea></textarea></form><p>{prose('thread', 200)}"),
         ("/a?do=edit", f"<p>{prose('licence', 200)}</p><form method=post><textarea>Text</textarea></form>"),
     ],
 )

@@ -14,8 +14,8 @@ from fleet.harness import CRAWLER, PARSER, Fleet
 from support.browsers import needs_chromium, shell
 from support.command import wait_until
 from support.documents import gif
-from support.software import serve_shop, serve_wiki
 from support.sites import html_page, prose, redirect, wire
+from support.software import serve_shop, serve_wiki
 
 TRAP_BUDGET = 30  # the real one would take a minute to spend
 
@@ -209,7 +209,7 @@ def test_junk_is_left_out_as_on_one_machine(fleet, make_site, command):
     for serve in (serve_wiki, serve_shop):
         site = make_site()
         real = serve(site, size=18)
-        exported = fleet.crawl(site, "--fresh")
+        exported = fleet.crawl(site)
         asked = set(site.requested)
         site.log.clear()
 
@@ -253,7 +253,7 @@ def test_bad_messages_become_dead_letters_and_redrive_puts_them_back(fleet, site
     site.hub("/fine", "/cursed")
     site.page("/cursed", "<p>unstorable</p>")
     fleet.proxy.refuse = lambda operation, body: operation == "PutObject" and b"unstorable" in body and (400, "Bad")
-    malformed = ["not JSON", "[]", '{"format": 2}', '{"format":1,"job":"CrawlJob","crawl":1,"url":"x","depth":0}']
+    malformed = ["not JSON", "[]", '{"format": 99}', '{"format":1,"job":"CrawlJob","crawl":1,"url":"x","depth":0}']
     for body in malformed:
         fleet.sqs.send_message(QueueUrl=fleet.queue_url("crawler-frontier"), MessageBody=body)
 

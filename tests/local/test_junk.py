@@ -122,7 +122,8 @@ def test_noindex_on_all_pages_is_no_sign(site, command, start_says_so):
     paths = [f"/{name}" for name in "abcdefghijkl"]
     for path in paths:
         site.page(path, head=NOINDEX)
-    site.page("/", links=paths, head=NOINDEX * start_says_so)
+    site.page("/a?do=revisions", head=NOINDEX)
+    site.page("/", links=[*paths, "/a?do=revisions"], head=NOINDEX * start_says_so)
     assert set(command.crawl(site).pages) == {"/", *paths}
 
 
@@ -152,6 +153,26 @@ def test_records_are_all_asked_for_although_most_are_closed(site, command, close
     site.hub(*paths)
     assert set(command.crawl(site).pages) >= set(paths[:2])
     assert set(site.requested) == {"/", *paths}
+
+
+def test_records_are_all_asked_for_although_the_closed_ones_show_their_list(site, command):
+    paths = [f"/jobs?id={n}" for n in range(40)]
+    site.page("/jobs", links=paths)
+    site.routes |= dict.fromkeys(paths, site.routes["/jobs"])
+    site.page(paths[7])
+    assert set(command.crawl(site, start="/jobs").pages) == {"/jobs", paths[7]}
+
+
+def test_links_to_single_posts_are_not_asked_for_whichever_page_of_the_thread_they_show(site, command):
+    threads = [f"/topic/{n}/" for n in range(10)]
+    for path in threads:
+        for number, page in enumerate((path, f"{path}?page=2")):
+            posts = [f"{path}?post={4 * number + n}" for n in range(4)]
+            site.page(page, links=[*posts, f"{path}?page=2"])
+            site.routes |= dict.fromkeys(posts, site.routes[page])
+    site.hub(*threads)
+    assert len(command.crawl(site).pages) == 21
+    assert len(site.requested) == 21 + 5
 
 
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):

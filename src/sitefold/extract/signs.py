@@ -1,6 +1,7 @@
 """What a page shows that may make it junk. Most pages are settled by a look at their head."""
 
 import re
+from itertools import takewhile
 
 from turbohtml import Document, Element, Text
 
@@ -16,6 +17,8 @@ _MAX_INSTRUCTIONS = 500  # beside a form whose page says that it is one
 _MAX_CAPTION = 60  # beside any other
 _MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
 _MAX_TITLE = 200
+_MAX_LINKS = 15  # more make it a list
+_MAX_HEADINGS = 3  # the first may be the site's name
 
 _MAY_SAY_NOT_FOUND = re.compile(
     r"404|found|find|exist|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
@@ -50,12 +53,8 @@ def read_signs(document: Document, url: str, base: str, title: str, text: str, *
     is_amp = bool(canonical and root and ("amp" in root.attrs or "⚡" in root.attrs))
     is_form = is_not_found = False
     if len(text) <= _MAX_PAGE:
-        heading = document.select_one("h1")
-        titles = [
-            each.lower()
-            for each in (title, " ".join(heading.text.split()) if heading else "")
-            if len(each) < _MAX_TITLE
-        ]
+        headings = [" ".join(heading.text.split()) for heading in document.select("h1")[:_MAX_HEADINGS]]
+        titles = [each.lower() for each in (title, *headings) if len(each) < _MAX_TITLE]
         is_not_found = _says_not_found(document, url, titles)
         is_form = _is_only_a_form(document, url, titles)
     if noindex or is_form or is_not_found or canonical:
@@ -77,21 +76,33 @@ def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
 
 def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
     """A short post with a form for comments is none, nor is a short page with a log-in box in its margin."""
-    forms = [form for form in document.select("form") if (form.attr("method") or "").lower() == "post"]
-    if not (forms := [form for form in forms if form.select_one(FIELDS)]):
+    if not (forms := [form for form in document.select("form") if form.select_one(FIELDS)]):
+        return False
+    is_action = bool((shape := shape_of(url)) and names_action(shape))
+    if not (forms := [form for form in forms if is_action or (form.attr("method") or "").lower() == "post"]):
         return False
     root = content_root(document)
-    shown = frozenset(node for node in content_nodes(root) if isinstance(node, Element) and node.tag == "form")
-    if not (forms := [form for form in forms if form in shown]):
+    nodes = list(content_nodes(root))
+    if not (forms := [node for node in nodes if isinstance(node, Element) and node.tag == "form" and node in forms]):
         return False
     size, tags = _measure(root)
-    shape = shape_of(url)
-    if (shape and names_action(shape)) or any(re.search(_FORM_TITLE, title) for title in titles):
-        is_editor = any(field.text.strip() for form in forms for field in form.select("textarea"))
-        return is_editor or (size <= _MAX_INSTRUCTIONS and tags.isdisjoint(("pre", "time")))
+    is_short_of_links = sum(isinstance(node, Element) and node.tag == "a" for node in nodes) <= _MAX_LINKS
+    if is_action or any(re.search(_FORM_TITLE, title) for title in titles):
+        return _opens_with_editor(nodes, forms) or (
+            size <= _MAX_INSTRUCTIONS and tags.isdisjoint(("pre", "time")) and is_short_of_links
+        )
     own = [form for form in forms if not form.closest(_COMMENT_FORM) and len(form.select(FIELDS)) > 1]
     is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
-    return is_alone and size <= _MAX_CAPTION and len(root.select("a[href]")) < 10
+    return is_alone and size <= _MAX_CAPTION and is_short_of_links
+
+
+def _opens_with_editor(nodes: list[Text | Element], forms: list[Element]) -> bool:
+    """What follows it, such as the thread that is replied to or a licence, is there for whoever writes."""
+    editors = [form for form in forms if form.select_one("textarea") and not form.closest(_COMMENT_FORM)]
+    fields = [field for form in editors for field in form.select("textarea")]
+    before = takewhile(lambda node: node not in fields, nodes)
+    is_first = sum(len(node.data.strip()) for node in before if isinstance(node, Text)) <= _MAX_INSTRUCTIONS
+    return bool(fields) and (is_first or any(field.text.strip() for field in fields))
 
 
 def _measure(root: Element, left_out: frozenset[Element] = frozenset()) -> tuple[int, set[str]]:

@@ -24,7 +24,9 @@ class MalformedError(CrawlError):
 
 class NewerFormatError(MalformedError):
     def __init__(self, found: object) -> None:
-        super().__init__(f"the fleet's data has format {found}, and this release reads up to {FORMAT}: upgrade sitefold")
+        super().__init__(
+            f"the fleet's data has format {found}, and this release reads up to {FORMAT}: upgrade sitefold"
+        )
 
 
 class UrlMessage(Struct, frozen=True, tag=True, tag_field="job"):

@@ -150,7 +150,7 @@ class TableScan:
         if found.suspect and page.is_near_duplicate:
             self.runs[host].append(url_hash(record.url))
         if page.words:
-            as_link = NearDuplicate(found.position, record.url, found.referrer)
+            as_link = NearDuplicate(found.position, record.url, found.referrer, page.words)
             self._by_words[host].setdefault(page.words, []).append(as_link)
             says_noindex = bool(page.signs and page.signs.noindex)
             self._noindex[host, "at_start"] += says_noindex and found.is_start

@@ -1,7 +1,9 @@
 """Judge the pages that may be junk. That waits until the crawl is idle, and the pages to compare with are known."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -19,15 +21,21 @@ _MAX_BASES = 3
 _AT_ONCE = 16
 
 
+class _HostFacts:
+    def __init__(self, waiting: WaitingUrls, host: str) -> None:
+        self.noindex_is_default = junk.is_noindex_default(waiting.noindex_counts(host))
+        self.urls_by_words: dict[bytes | None, list[str]] = defaultdict(list)
+        for page in waiting.near_duplicates(host):
+            self.urls_by_words[page.words].append(page.url)
+
+
 async def judge_pages(crawl: Crawl, waiting: WaitingUrls) -> None:
     """No verdict rests on another, so their order does not matter."""
-    defaults: dict[str, bool] = {}
+    facts_of = cache(lambda host: _HostFacts(waiting, host))
     for batch in waiting.doubtful():
-        for host in {host_of(record.url) for record in batch} - defaults.keys():
-            defaults[host] = junk.is_noindex_default(waiting.noindex_counts(host))
         for start in range(0, len(batch), _AT_ONCE):
             records = batch[start : start + _AT_ONCE]
-            verdicts = await asyncio.gather(*[_verdict(crawl, each, defaults[host_of(each.url)]) for each in records])
+            verdicts = await asyncio.gather(*[_verdict(crawl, each, facts_of(host_of(each.url))) for each in records])
             await _store(crawl, records, verdicts)
 
 
@@ -36,16 +44,18 @@ async def _store(crawl: Crawl, records: Sequence[UrlRecord], verdicts: Sequence[
     await crawl.ports.frontier.update(records, lambda latest: judged(latest, by_url[latest.url]))
 
 
-async def _verdict(crawl: Crawl, record: UrlRecord, noindex_is_default: bool) -> Verdict:
+async def _verdict(crawl: Crawl, record: UrlRecord, facts: _HostFacts) -> Verdict:
     assert record.page is not None
-    known = [await crawl.ports.frontier.get(url) for url in junk.possible_bases(record)]
+    noindex_is_default = facts.noindex_is_default
+    possible = junk.possible_bases(record, facts.urls_by_words[record.page.words])
+    known = [await crawl.ports.frontier.get(url) for url in possible]
     bases = [each for each in known if each and junk.can_be_base(each, record, noindex_is_default=noindex_is_default)]
     outline = await _outline(crawl, record) if bases else None
     for base in bases[:_MAX_BASES]:
         of_base = outline and await _outline(crawl, base)
         if outline and of_base and (verdict := junk.verdict_as_view(record, outline, base.url, of_base)).reason:
             return verdict
-    return junk.verdict_on_signs(record.page.signs, noindex_is_default=noindex_is_default)
+    return junk.verdict_on_signs(record, noindex_is_default=noindex_is_default)
 
 
 async def _outline(crawl: Crawl, record: UrlRecord) -> Outline | None:

@@ -1,11 +1,12 @@
 """Which fetched pages are junk: those that say so, forms, "not found" pages, and views of other pages."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sitefold.events import Reason, Skipped
 from sitefold.model.pages import Outline, Signs
 from sitefold.model.records import State, UrlRecord, Verdict
-from sitefold.urls.shapes import adds_filter, bases_of, names_layout, parameters_of
+from sitefold.urls.shapes import adds_filter, bases_of, names_copy, orders_action, parameters_of
 
 PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
 JUNK_REASONS = PAGE_REASONS | {Reason.JUNK_PATTERN}
@@ -51,10 +52,11 @@ def is_noindex_default(counts: NoindexCounts) -> bool:
     return counts.at_start > 0 or counts.with_it >= counts.without_it * _NOINDEX_A_PAGE
 
 
-def verdict_on_signs(signs: Signs | None, *, noindex_is_default: bool) -> Verdict:
+def verdict_on_signs(record: UrlRecord, *, noindex_is_default: bool) -> Verdict:
+    signs = record.page and record.page.signs
     if signs and signs.not_found:
         return Verdict(Reason.SOFT_404, 'it says "not found", although its status is 200')
-    if signs and signs.noindex and not noindex_is_default:
+    if signs and signs.noindex and (not noindex_is_default or orders_action(record.url)):
         return Verdict(Reason.NOINDEX, "it says noindex")
     if signs and signs.form:
         return Verdict(Reason.FORM, "it holds a form and next to no text")
@@ -69,11 +71,15 @@ def junk_ending(record: UrlRecord) -> Skipped | None:
     return None
 
 
-def possible_bases(record: UrlRecord) -> list[str]:
-    """The URLs whose pages it may be a view of."""
+def possible_bases(record: UrlRecord, with_same_words: Iterable[str]) -> list[str]:
+    """The URLs whose pages it may be a view of. A link to one post of a thread may show any of the thread's pages."""
     canonical = record.page and record.page.signs and record.page.signs.canonical
-    by_spelling = bases_of(record.url) if is_probe(record) else []
-    return list(dict.fromkeys([canonical, *by_spelling] if canonical else by_spelling))
+    bases = [canonical] if canonical else []
+    if is_probe(record):
+        path = f"{record.url.partition('?')[0]}?"
+        bases += sorted(url for url in with_same_words if url.startswith(path) and not parameters_of(url))[:1]
+        bases += bases_of(record.url)
+    return [url for url in dict.fromkeys(bases) if url != record.url]
 
 
 def can_be_base(base: UrlRecord, view: UrlRecord, *, noindex_is_default: bool) -> bool:
@@ -85,7 +91,7 @@ def can_be_base(base: UrlRecord, view: UrlRecord, *, noindex_is_default: bool) -
         return True
     if page.signs and page.signs.canonical and (len(base.url), base.url) > (len(view.url), view.url):
         return False
-    return verdict_on_signs(page.signs, noindex_is_default=noindex_is_default) == REAL
+    return verdict_on_signs(base, noindex_is_default=noindex_is_default) == REAL
 
 
 def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outline) -> Verdict:
@@ -96,7 +102,7 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     is_named = signs.canonical == base_url
     own, shared = _length(page.texts - base.texts), _length(page.texts & base.texts)
     adds_little = shared >= _MIN_TWIN_TEXT and own <= shared * _MAX_TWIN_EXTRA
-    if signs.amp or names_layout(record.url) > names_layout(base_url):  # it has other menus, and other pictures
+    if signs.amp or names_copy(record.url) > names_copy(base_url):  # it may have other menus and pictures
         is_view = adds_little or (shared > 0 and not own)
     elif page.fields > base.fields and page.title == base.title:  # the page again, with a form to review it or reply
         is_view = own <= _MAX_FORM_TEXT < shared

@@ -88,6 +88,12 @@ def _decide_shape(
 
     trusts_signs = is_action or _may_be_one_kind([*held, *tried])
     junk = [record for record in tried if _is_evidence(record, is_action, trusts_signs, wants_files)]
+    # A closed record may show the list of them, at /jobs?id=7 as at /jobs.
+    is_one_page = len(set(verdicts.values())) == 1 and all(
+        each.reason == Reason.SAME_CONTENT for each in verdicts.values()
+    )
+    if is_one_page and not is_action and _are_side_by_side([*held, *tried]):
+        junk = []
     allowance = probes + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
         wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
@@ -104,8 +110,11 @@ def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
     """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
     if all(record.found.nofollow for record in members):
         return True
-    by_referrer = Counter(record.found.referrer for record in members)
-    return len(parameters_of(members[0].url)) > 1 and max(by_referrer.values()) < _SIDE_BY_SIDE
+    return len(parameters_of(members[0].url)) > 1 and not _are_side_by_side(members)
+
+
+def _are_side_by_side(members: Sequence[UrlRecord]) -> bool:
+    return max(Counter(record.found.referrer for record in members).values()) >= _SIDE_BY_SIDE
 
 
 def _is_evidence(record: UrlRecord, is_action: bool, trusts_signs: bool, wants_files: bool) -> bool:

@@ -34,6 +34,7 @@ class NearDuplicate(NamedTuple):
     position: tuple[int, int, int]
     url: str
     referrer: str
+    words: bytes = b""
 
 
 class TrapWave(NamedTuple):

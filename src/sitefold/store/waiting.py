@@ -54,9 +54,9 @@ class WaitingTable(RecordQueries):
         return records_of(self._execute(query, (host, suspects)))
 
     def near_duplicates(self, host: str) -> list[NearDuplicate]:
-        query = f"""SELECT url, referrer, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND reason IS NOT 'trap'
+        query = f"""SELECT url, referrer, words, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND reason IS NOT 'trap'
                     AND words IN (SELECT words FROM urls WHERE echo AND host = ?1)"""
-        return [NearDuplicate(row[2:], *row[:2]) for row in self._execute(query, (host,))]
+        return [NearDuplicate(row[3:], *row[:3]) for row in self._execute(query, (host,))]
 
     def group_facts(self, group: str) -> GroupFacts:
         query = "SELECT exact, words FROM urls WHERE family = ? AND state != 'held' AND reason IS NOT 'session-id'"

@@ -8,12 +8,14 @@ from sitefold.urls.sessions import is_session_parameter
 
 # What is done with a page, as opposed to which page it is. Such a word is only a reason to try a few URLs first.
 _ACTIONS = """add new create edit editor delete remove move rename revert undo upload submit purge
-    history hist revision revisions rev diff compare oldid blame backlink backlinks source raw export
+    history hist revision revisions rev diff compare oldid blame backlink backlinks recent source raw export
     print printable amp embed share email mail report flag vote rate rating like watch unwatch follow subscribe
     reply replytocom quote comment-reply posting newreply newthread sendmessage
     login log-in signin sign-in signup sign-up register logout password lostpassword forgot-password reset-password
     search find cart basket add-to-cart checkout wishlist"""
 ACTION_WORDS = frozenset(_ACTIONS.split())
+_FORMATS = "txt text csv tsv tab rss rss2 atom json xml ics pdf"
+_ORDERS = ACTION_WORDS.union(_FORMATS.split())  # as the value of a verb
 _RETURNS = "returnto return return_to returnurl return_url redirect redirect_to next back"
 _RETURN_PARAMETERS = frozenset(_RETURNS.split())
 _VERBS = "action act a do mode op cmd task view viewer controller route module func tab format feed output"
@@ -40,7 +42,9 @@ def shape_of(url: str, *, nofollow: bool = False) -> str | None:
     """Equal for URLs that the same code of a site is likely to answer. None if nothing hints at junk."""
     if not (nofollow or _MAY_HAVE_SHAPE.search(target_of(url))):
         return None
-    parameters = sorted(map(_parameter_shape, parameters_of(url)))
+    pairs = parameters_of(url)
+    verbs = [pair for pair in pairs if _is_verb(pair)]
+    parameters = sorted(pair if pair in verbs else _masked(pair, keeps_namespace=not verbs) for pair in pairs)
     path, has_hint = _path_shape(path_of(url))
     if not (parameters or has_hint or nofollow):
         return None
@@ -55,9 +59,14 @@ def names_action(shape: str) -> bool:
         return True
     pairs = [pair.partition("=") for pair in query.split("&")]
     return any(
-        name in ACTION_WORDS or name in _RETURN_PARAMETERS or not ACTION_WORDS.isdisjoint(re.split("[_./-]", value))
+        name in ACTION_WORDS or name in _RETURN_PARAMETERS or not _ORDERS.isdisjoint(re.split("[_./-]", value))
         for name, _, value in pairs
     )
+
+
+def orders_action(url: str) -> bool:
+    """As ?do=edit does. Unlike a word in the path, that cannot be the name of a page."""
+    return any(_is_verb(pair) and names_action(f"/?{pair}") for pair in parameters_of(url))
 
 
 def bases_of(url: str) -> list[str]:
@@ -77,9 +86,10 @@ def bases_of(url: str) -> list[str]:
     return [base for base in dict.fromkeys(bases) if base != url]
 
 
-def names_layout(url: str) -> bool:
-    """As /story/print, /amp/story and ?printable=yes do."""
-    return bool(re.search(r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])", target_of(url)))
+def names_copy(url: str) -> bool:
+    """As /story/print, /amp/story, ?printable=yes and a wiki's ?rev=12 do."""
+    copy = r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])|[?&;](?:version|rev|revision|oldid)=\d+(?:[&;]|$)"
+    return bool(re.search(copy, target_of(url)))
 
 
 def adds_filter(url: str, base: str) -> bool:
@@ -96,11 +106,14 @@ def refines(url: str, other: str) -> bool:
     return page == other_page and 0 < len(other_pairs) < len(pairs) and set(other_pairs).issubset(pairs)
 
 
-def _parameter_shape(pair: str) -> str:
+def _is_verb(pair: str) -> bool:
     name, _, value = pair.partition("=")
-    if name.lower() in _VERB_PARAMETERS and _VERB.fullmatch(value):
-        return pair
-    return f"{name}={_namespace_of(value)}*"
+    return name.lower() in _VERB_PARAMETERS and bool(_VERB.fullmatch(value))
+
+
+def _masked(pair: str, *, keeps_namespace: bool) -> str:
+    name, _, value = pair.partition("=")
+    return f"{name}={_namespace_of(value) * keeps_namespace}*"
 
 
 def _path_shape(path: str) -> tuple[str, bool]:
