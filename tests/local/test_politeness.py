@@ -16,6 +16,21 @@ def test_the_rate_holds_for_robots_txt_and_sitemaps_too(site, command):
     assert all(request.time - start >= number / 4 for number, request in enumerate(site.log))
 
 
+def test_the_automatic_rate_backs_off_from_a_server_that_weakens_under_load(site, command):
+    answered = []
+
+    def answer(request):
+        if sum(request.time - earlier < 1 for earlier in answered) >= 5:
+            return wire(status=503)
+        answered.append(request.time)
+        return wire(html_page(request.path, links=[f"/{number}" for number in range(30)]))
+
+    site.fallback = answer
+    run = command.run("--url", site.url(), "--no-sitemaps")
+    assert (run.status, len(run.pages)) == (0, 31)
+    assert len(site.log) - len(answered) <= 6  # ten a second would have half of them refused
+
+
 def test_crawl_delay_overrides_no_limit(site, command):
     site.text("/robots.txt", "User-agent: mybot\nCrawl-delay: 0.5")
     site.hub("/a", "/b")

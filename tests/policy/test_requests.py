@@ -1,5 +1,7 @@
 """Redirects, retries, robots.txt and the rate."""
 
+import heapq
+
 import pytest
 
 from policy.records import HOME, URL, link, record
@@ -126,15 +128,50 @@ def test_the_rate_and_the_crawl_delay(rate, crawl_delay, interval, window):
     assert window_for(rate, crawl_delay) == pytest.approx(window)
 
 
-def test_auto_climbs_from_one_to_ten_and_falls_under_overload():
+def test_auto_climbs_from_four_to_ten_and_falls_under_overload():
     limiter = RateLimiter(None)
-    for _ in range(20):
+    assert limiter.interval == 0.25
+    for _ in range(7):
         limiter.observe(0.1, overloaded=False)
     assert limiter.interval == 0.1
     limiter.observe(0.1, overloaded=True)
     assert limiter.interval == 0.2
     limiter.observe(5, overloaded=False)
     assert limiter.interval > 0.2
+
+
+def simulate(capacity, longest_queue):
+    """The waits of 600 requests to a server that answers `capacity` a second in turn. None stands for a 503."""
+    limiter, now, free_at, on_their_way, waits = RateLimiter(None), 0, 0, [], []
+    while len(waits) < 600:
+        now += 0.01
+        while on_their_way and on_their_way[0][0] <= now:
+            waits.append(wait := heapq.heappop(on_their_way)[1] or None)
+            limiter.observe(wait or 0.01, overloaded=not wait)
+        if not limiter.wait(now) and len(on_their_way) < 16:
+            limiter.take(now)
+            is_refused = free_at - now > longest_queue / capacity
+            free_at = free_at if is_refused else max(free_at, now) + 1 / capacity
+            heapq.heappush(on_their_way, (now, 0) if is_refused else (free_at, free_at - now))
+    return waits, len(waits) / now
+
+
+@pytest.mark.parametrize("capacity", [2, 3, 6])
+def test_auto_settles_near_what_a_weak_server_can_take(capacity):
+    waits, rate = simulate(capacity, longest_queue=1)
+    assert waits.count(None) < len(waits) / 12
+    assert rate > capacity / 2
+
+    waits, rate = simulate(capacity, longest_queue=100)  # it never refuses, and only gets slower
+    assert sum(waits) / len(waits) < 8 / capacity  # all 16 slots would give twice that
+    assert rate > capacity / 2
+
+
+def test_one_slow_page_among_quick_ones_hardly_slows_the_rate():
+    limiter = RateLimiter(None)
+    for number in range(200):
+        limiter.observe(0.05 if number % 10 != 5 else 0.6, overloaded=False)
+    assert limiter.interval == 0.1
 
 
 def test_a_request_waits_for_the_interval_and_for_the_longest_pause():

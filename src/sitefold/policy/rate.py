@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from sitefold.events import Reason
 
-_AUTO_START = 1.0  # requests a second
+_AUTO_START = 4.0  # requests a second
 _AUTO_MAX = 10.0
 _AUTO_MIN = 0.5
-_CLIMB = 1.13  # from 1 to 10 in nineteen replies
+_SHARED_RATE = 1.0  # the default for workers that share a limit, which follows no replies
+_CLIMB = 1.15  # from 4 to 10 in seven replies
+_CAUTIOUS_CLIMB = 1.025  # near a rate at which the host has had trouble
 _MARGIN = 1.02  # requests do not all take equally long to arrive
 _SLOW_REPLY = 2.0  # seconds
+_JITTER = 0.2  # seconds by which replies may get slower and mean nothing
 SIGNS_OF_OVERLOAD = (Reason.TIMEOUT, Reason.RESET, Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR)
 
 
@@ -19,7 +22,7 @@ class Window(NamedTuple):
     seconds: float
 
 
-def interval_for(rate: float | None, crawl_delay: float, auto_rate: float = _AUTO_START) -> float:
+def interval_for(rate: float | None, crawl_delay: float, auto_rate: float = _SHARED_RATE) -> float:
     """Seconds between requests. A Crawl-delay replaces the automatic rate; beside the user's, the slower holds."""
     if rate is None:
         return crawl_delay or 1 / auto_rate
@@ -42,13 +45,14 @@ def fair_share(concurrency: int, busy_hosts: int) -> int:
 class RateLimiter:
     """The limit for one host, where one process makes all the requests."""
 
-    __slots__ = ("_auto_rate", "_last_request", "_paused_until", "_rate", "crawl_delay")
-
     def __init__(self, rate: float | None) -> None:
         """`rate` is in requests a second: 0 for no limit, None to follow how the host copes."""
         self.crawl_delay = 0.0
         self._rate = rate
         self._auto_rate = _AUTO_START
+        self._safe_rate = _AUTO_MAX
+        self._is_coping = True
+        self._recent = self._usual = math.inf  # seconds for a reply: a quick and a slow moving average
         self._last_request = self._paused_until = -math.inf
 
     @property
@@ -67,5 +71,16 @@ class RateLimiter:
 
     def observe(self, seconds: float, *, overloaded: bool) -> None:
         """Learn from one reply, which took `seconds`."""
-        factor = 0.5 if overloaded else 0.8 if seconds > _SLOW_REPLY else _CLIMB
+        if not overloaded:  # a refusal is quick, and says nothing of the time that a page takes
+            is_first = self._usual == math.inf
+            self._recent = seconds if is_first else self._recent + (seconds - self._recent) / 3
+            self._usual = seconds if is_first else self._usual + (seconds - self._usual) / 50
+        is_rising = min(seconds, self._recent) > 2 * self._usual + _JITTER
+        was_coping, self._is_coping = self._is_coping, not (overloaded or is_rising or seconds > _SLOW_REPLY)
+        if not self._is_coping:
+            if was_coping:  # further bad replies in a row are to requests that were already on their way
+                self._safe_rate = 0.7 * self._auto_rate
+            factor = 0.5 if overloaded else 0.8
+        else:
+            factor = _CLIMB if self._auto_rate < self._safe_rate else _CAUTIOUS_CLIMB
         self._auto_rate = min(max(self._auto_rate * factor, _AUTO_MIN), _AUTO_MAX)

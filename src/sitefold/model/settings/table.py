@@ -89,7 +89,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         _OUTPUT, "take this run's replies, although they look like an outage")] = False
 
     rate: Annotated[float | None, Option(
-        _POLITENESS, "requests a second to one host; 0 is no limit; auto (default) climbs from 1 to 10", "N|auto",
+        _POLITENESS, "requests a second to one host; 0 is no limit; auto (default) climbs from 4 to 10", "N|auto",
         values.rate, "REQ_PER_SECOND", fleet="all")] = None  # None is `auto`
     concurrency: Annotated[int, Option(
         _POLITENESS, "requests in flight (default: 16)", "N", whole_number(1), fleet="workers")] = 16
