@@ -310,6 +310,9 @@ _ANY_LINE = st.builds(
 
 @given(st.lists(st.lists(_ANY_LINE, min_size=1, max_size=8), min_size=1, max_size=2))
 def test_no_layout_loses_a_word(pages):
+    pages[1:] = [
+        [(f"{text} z", *style) for text, *style in page] for page in pages[1:]
+    ]  # so that none is a running line
     assert read(pdf(*pages, Title="T")).markdown.lower().count("word") == sum(map(len, pages))
 
 

@@ -1,28 +1,86 @@
-"""Lines of text: where and how each is set, and which are only the running heads and feet of their pages."""
+"""What a page is read into: lines of text, with where and how each is set, and tables of such lines."""
 
 import math
 import re
-from collections import Counter, defaultdict
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 BROKEN_WORD = "\x02"  # PDFium's mark for a hyphen at the end of a line
+LINK_START, LINK_TEXT, LINK_END = "\x03", "\x04", "\x05"  # the address stands between the first two
+WIDE_GAP = 0.75  # of the font's size: more than a space, and less than what parts columns or cells
 
-_MIN_PAGES = 3
-_NUMBER = re.compile(r"\d{1,6}", re.ASCII)
+BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·\uf0a7\uf0b7]\s*(?=\S)|[-–*]\s+(?=\S)")
+NUMBERING = re.compile(r"(\d{1,3})[.)]\s+(?=\S)", re.ASCII)
+LEADER = re.compile(r"(?<![. ])(?: ?\.){5,}+ ?")  # the dots of a table of contents
+END_OF_SENTENCE = re.compile(r"[.!?:;。！？][\"'”’)\]]?$")
+UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
 
 
 class Line(NamedTuple):
     """Lengths are in points. `left` and `right` run along the text, and `baseline` rises across it."""
 
     text: str
+    linked: str  # the text, with marks around its links
     page: int
+    angle: int  # in degrees
     left: float
     right: float
     baseline: float
     size: float
     bold: bool
     pitch: float  # the width of each character if all of it is in a fixed-width font, else 0
+    split: tuple["Line", ...] = ()
+
+    @property
+    def parts(self) -> tuple["Line", ...]:
+        """What wide gaps and rules divide it into. They may be cells, or belong to different columns."""
+        return self.split or (self,)
+
+    @property
+    def first_word_width(self) -> float:
+        """An estimate."""
+        return self.size * (1 if UNSPACED.match(self.text) else 0.55 * len(self.text.split()[0]))
+
+
+class Table(NamedTuple):
+    rows: list[list[list[Line]]]  # the lines of each cell
+
+
+Flow = list[Line | Table]
+
+
+def join_parts(parts: list[Line]) -> Line:
+    if len(parts) == 1:
+        return parts[0]
+    return max(parts, key=lambda part: len(part.text))._replace(
+        text=" ".join(part.text for part in parts),
+        linked=" ".join(part.linked for part in parts),
+        left=min(part.left for part in parts),
+        right=max(part.right for part in parts),
+        bold=all(part.bold for part in parts),
+        pitch=min(part.pitch for part in parts),
+        split=tuple(parts),
+    )
+
+
+def cell_lines(parts: list[Line]) -> list[Line]:
+    """The lines that `parts` make up, from the top."""
+    lines: list[list[Line]] = []
+    for part in sorted(parts, key=lambda part: -part.baseline):
+        if lines and lines[-1][0].baseline - part.baseline < 0.6 * max(part.size, lines[-1][0].size):
+            lines[-1].append(part)
+        else:
+            lines.append([part])
+    return [join_parts(sorted(line, key=lambda part: part.left)) for line in lines]
+
+
+def lines_in(flow: Flow) -> Iterator[Line]:
+    for item in flow:
+        if isinstance(item, Line):
+            yield item
+        else:
+            yield from (line for row in item.rows for cell in row for line in cell)
 
 
 def usual_size(lines: list[Line]) -> float:
@@ -33,41 +91,9 @@ def usual_size(lines: list[Line]) -> float:
     return characters.most_common(1)[0][0]
 
 
-def without_running_lines(pages: list[list[Line]]) -> list[Line]:
-    """Running heads, feet and page numbers would break into the text at every page.
-
-    Such a line stands apart at the top or the foot, at a height where most such lines repeat another.
-    """
-    by_height: defaultdict[int, list[Line]] = defaultdict(list)
-    for page in pages:
-        for line in _outermost(page):
-            by_height[round(line.baseline)].append(line)
-    lines = [line for page in pages for line in page]
-    largest = usual_size(lines) * 1.1  # "Chapter 2" at the top of its page is a heading
-    running = {line for row in by_height.values() if _mostly_repeat(row) for line in row if line.size <= largest}
-    return [line for line in lines if line not in running] or lines
-
-
-def _outermost(page: list[Line]) -> list[Line]:
-    heights = sorted({round(line.baseline) for line in page})
-    gaps = {edge[0]: _gap_at(edge) for edge in (heights, heights[::-1]) if len(edge) > 1}
-    return [line for line in page if gaps.get(round(line.baseline), 0) > 1.6 * line.size]
-
-
-def _gap_at(edge: list[int]) -> int:
-    """Between the first height and the second. Even steps are the rows of a table, and set nothing apart."""
-    gap = abs(edge[0] - edge[1])
-    return 0 if len(edge) > 2 and math.isclose(gap, abs(edge[1] - edge[2]), abs_tol=1) else gap
-
-
-def _mostly_repeat(lines: list[Line]) -> bool:
-    wordings = [_wordings(line) for line in lines]
-    counts = Counter(wording for each in wordings for wording in each)
-    repeats = sum(any(counts[wording] > 1 for wording in each) for each in wordings)
-    return len({line.page for line in lines}) >= _MIN_PAGES and repeats > len(lines) / 2
-
-
-def _wordings(line: Line) -> set[object]:
-    """Two lines share one if they are equal, or hold numbers that rise with the page: "Total 17" need not repeat."""
-    shape = _NUMBER.sub("#", line.text)
-    return {line.text, *((shape, int(number[0]) - line.page) for number in islice(_NUMBER.finditer(line.text), 8))}
+def turned(x: float, y: float, angle: int) -> tuple[float, float]:
+    """A point of the page, along text that is set at `angle` and across it."""
+    if not angle:
+        return x, y
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return x * cos + y * sin, y * cos - x * sin
