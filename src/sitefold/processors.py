@@ -3,6 +3,7 @@
 from sitefold.extract.processors.base import Document, Processor
 from sitefold.extract.processors.gif import GifInfo, GifStats
 from sitefold.extract.processors.html import LinkExtractor, TagCounter
+from sitefold.extract.processors.office import OfficeToMarkdown
 from sitefold.extract.processors.pdf import PdfToMarkdown
 from sitefold.extract.processors.text import MarkdownText, PlainText
 
@@ -12,6 +13,7 @@ __all__ = [
     "GifStats",
     "LinkExtractor",
     "MarkdownText",
+    "OfficeToMarkdown",
     "PdfToMarkdown",
     "PlainText",
     "Processor",

@@ -1,11 +1,40 @@
 """Which types of body a crawl downloads, and what it makes of each."""
 
+import re
 from collections.abc import Collection
 
 from sitefold.model.pages import PAGE_TYPE
 from sitefold.model.settings import Settings
 
-_DOCUMENT_TYPES = ("application/pdf", "text/plain", "text/markdown", "text/x-markdown")
+PDF_TYPE = "application/pdf"
+
+_OPEN_XML = "application/vnd.openxmlformats-officedocument"
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
+# The names that show what a container holds. Slides and texts come first, since they may embed a workbook.
+_IN_A_ZIP = {
+    b"word/document": f"{_OPEN_XML}.wordprocessingml.document",
+    b"ppt/presentation": f"{_OPEN_XML}.presentationml.presentation",
+    b"xl/workbook": f"{_OPEN_XML}.spreadsheetml.sheet",
+    **{
+        f"mimetype{_OPEN_DOCUMENT}.{kind}".encode(): f"{_OPEN_DOCUMENT}.{kind}"
+        for kind in ("text", "presentation", "spreadsheet")
+    },
+}
+_IN_A_COMPOUND_FILE = {
+    "WordDocument".encode("utf-16-le"): "application/msword",
+    "PowerPoint Document".encode("utf-16-le"): "application/vnd.ms-powerpoint",
+    "Workbook".encode("utf-16-le"): "application/vnd.ms-excel",
+    "Book\0".encode("utf-16-le"): "application/vnd.ms-excel",
+    "EncryptedPackage".encode("utf-16-le"): "application/msword",  # of any newer format
+}
+OFFICE_TYPES = frozenset([*_IN_A_ZIP.values(), *_IN_A_COMPOUND_FILE.values(), "application/rtf", "text/rtf"])
+_DOCUMENT_TYPES = (PDF_TYPE, *sorted(OFFICE_TYPES), "text/plain", "text/markdown", "text/x-markdown")
+
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,400}%PDF-")  # a script may write blank lines first
+_ZIP_START, _ZIP_END, _COMPOUND_FILE_START = b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0"
+_TEXT_NAME = re.compile(r'(?i)\.(txt|md|markdown)"?\s*+(?:;|$)')
+_FIRST_NAME = 30  # where that of a ZIP file's first part stands
+_FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"customXml/", b"word/", b"ppt/", b"xl/", *_IN_A_ZIP)
 
 
 def markdown_types(settings: Settings) -> tuple[str, ...]:
@@ -16,6 +45,32 @@ def markdown_types(settings: Settings) -> tuple[str, ...]:
 def wanted_types(settings: Settings, processed_types: Collection[str] = ()) -> frozenset[str]:
     """The MIME types whose bodies are downloaded. `processed_types` are those that the user has processors for."""
     return frozenset([*markdown_types(settings), *processed_types, *(["image/*"] if settings.images else [])])
+
+
+def may_hide_document(declared: str, disposition: str | None) -> bool:
+    """Whether a reply's first bytes are worth waiting for. Scripts make up types to force a download."""
+    is_media = declared.startswith(("text/", "image/", "audio/", "video/", "font/"))
+    return disposition is not None or not (is_media or declared.endswith(("json", "xml", "script")))
+
+
+def document_type(data: bytes, *, is_whole: bool = True) -> str | None:
+    """That of a PDF or an Office file. A container's start only shows that it may be one, and gives any such type."""
+    if data.startswith(_ZIP_START) and data.startswith(_FIRST_PARTS, _FIRST_NAME):
+        names = _IN_A_ZIP
+        is_whole = is_whole and _ZIP_END in data[-66_000:]  # one that is cut short is then named as damaged
+    elif data.startswith(_COMPOUND_FILE_START):
+        names = _IN_A_COMPOUND_FILE
+    elif data.startswith(b"{\\rtf"):
+        return "application/rtf"
+    else:
+        return PDF_TYPE if _PDF_START.match(data) else None
+    return next((mime_type for name, mime_type in names.items() if not is_whole or name in data), None)
+
+
+def named_text_type(path: str, disposition: str | None) -> str | None:
+    """Text has no first bytes to know it by, so the name of a download has to tell."""
+    found = _TEXT_NAME.search(disposition if disposition and "filename" in disposition.lower() else path)
+    return ("text/plain" if found[1].lower() == "txt" else "text/markdown") if found else None
 
 
 def wants_pictures(wanted: Collection[str]) -> bool:
