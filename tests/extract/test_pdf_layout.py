@@ -147,6 +147,18 @@ def test_a_listing_keeps_its_spacing():
     assert read(lines) == "```\n" + "a = 1     # one\n" * 3 + "```\n"
 
 
+def test_the_large_items_of_a_slide_are_no_headings():
+    items = [line("• Boats leave twice an hour from the", 18, space=20), line("north pier", 18, indent=12)]
+    found = read([*paragraph(FULL, FULL), *items])
+    assert found.endswith("\n\n- Boats leave twice an hour from the north pier\n")
+
+
+def test_a_sentence_runs_on_into_a_column_that_starts_with_a_name():
+    left = ["The boats of the line cross the river", "all day long, and are then tied up at"]
+    lines = [*(at(50, 700 - 13 * y, text) for y, text in enumerate(left)), at(300, 700, "Greenwich.")]
+    assert read(lines) == f"{' '.join(left)} Greenwich.\n"
+
+
 def test_bullets_may_be_drawn():
     lines = [at(72, 700, "One"), "60 701 4 4 re f", at(72, 688, "Two"), "60 689 4 4 re f"]
     assert read(lines) == "- One\n- Two\n"

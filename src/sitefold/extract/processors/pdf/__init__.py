@@ -6,7 +6,7 @@ from sitefold.events import Reason
 from sitefold.extract.processors.base import Document, DocumentError, Page
 from sitefold.extract.processors.pdf.blocks import PdfBlock, PdfBlockType, find_blocks
 from sitefold.extract.processors.pdf.columns import in_reading_order
-from sitefold.extract.processors.pdf.line import BROKEN_WORD, Table
+from sitefold.extract.processors.pdf.line import BROKEN_WORD, PdfTable
 from sitefold.extract.processors.pdf.running import without_running_lines
 from sitefold.extract.processors.pdf.writer import as_tree
 from sitefold.extract.processors.properties import document_page
@@ -27,7 +27,7 @@ class PdfToMarkdown:
         return document_page(document, as_tree(blocks), stated, _largest_heading(blocks))
 
 
-def _largest_heading(blocks: list[PdfBlock | Table]) -> str:
+def _largest_heading(blocks: list[PdfBlock | PdfTable]) -> str:
     """Of the first page. One that is only bold is a section's, unless the document starts with it."""
     texts = [block for block in blocks if isinstance(block, PdfBlock) and block.lines[0].page == 0]
     headings = [block for block in texts if block.kind is PdfBlockType.HEADING]

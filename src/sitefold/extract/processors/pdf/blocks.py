@@ -15,7 +15,7 @@ from sitefold.extract.processors.pdf.line import (
     UNSPACED,
     Flow,
     Line,
-    Table,
+    PdfTable,
     lines_in,
     usual_size,
 )
@@ -58,13 +58,13 @@ def running_text(lines: list[Line], *, linked: bool = False) -> str:
     return "".join(texts)
 
 
-def find_blocks(flow: Flow) -> list[PdfBlock | Table]:
+def find_blocks(flow: Flow) -> list[PdfBlock | PdfTable]:
     typography = _Typography(list(lines_in(flow)), [item for item in flow if isinstance(item, Line)])
-    blocks: list[PdfBlock | Table] = []
+    blocks: list[PdfBlock | PdfTable] = []
     for item, below in zip(flow, [*flow[1:], None], strict=True):
         last = blocks[-1] if blocks else None
-        if isinstance(item, Table):
-            if isinstance(last, Table) and _goes_on(last, item):
+        if isinstance(item, PdfTable):
+            if isinstance(last, PdfTable) and _goes_on(last, item):
                 last.rows.extend(item.rows[_texts(item.rows[0]) == _texts(last.rows[0]) :])
             else:
                 blocks.append(item)
@@ -80,7 +80,7 @@ def find_blocks(flow: Flow) -> list[PdfBlock | Table]:
     return blocks
 
 
-def _goes_on(above: Table, table: Table) -> bool:
+def _goes_on(above: PdfTable, table: PdfTable) -> bool:
     """On the next page, perhaps under the same titles again."""
     page = next(lines_in([table])).page
     return len(above.rows[0]) == len(table.rows[0]) and all(
@@ -105,7 +105,7 @@ class _Typography:
         self._leading = min(usual, default=1.2)
 
     def kind_of(self, line: Line) -> PdfBlockType:
-        if line.size >= 1.12 * self._size and not LEADER.search(line.text):
+        if line.size >= 1.12 * self._size and not (LEADER.search(line.text) or BULLET.match(line.text)):
             return PdfBlockType.HEADING
         if line.pitch:
             return PdfBlockType.CODE
@@ -113,7 +113,7 @@ class _Typography:
             return PdfBlockType.HEADING
         return PdfBlockType.ITEM if BULLET.match(line.text) or NUMBERING.match(line.text) else PdfBlockType.PARAGRAPH
 
-    def final_kind(self, block: PdfBlock, following: PdfBlock | Table | None) -> PdfBlockType:
+    def final_kind(self, block: PdfBlock, following: PdfBlock | PdfTable | None) -> PdfBlockType:
         """Large text may be no heading, and a short bold line above plain text is one."""
         if block.kind is PdfBlockType.HEADING:
             return block.kind if _reads_as_heading(block.text) else PdfBlockType.PARAGRAPH
@@ -142,11 +142,18 @@ class _Typography:
             return kind is PdfBlockType.CODE and (step is None or -0.5 < step < 4)
         if abs(above.size - line.size) > 0.15 * line.size or LEADER.search(above.text):
             return False
+        if (
+            block.kind is PdfBlockType.ITEM
+            and kind is PdfBlockType.HEADING
+            and above.size == line.size
+            and not line.bold
+        ):
+            kind = PdfBlockType.PARAGRAPH  # a large item, as on a slide, wraps too
         if block.kind is PdfBlockType.HEADING or kind is PdfBlockType.HEADING:
             is_next = step is not None and 0 <= step < 1.6 and not SECTION_NUMBER.match(line.text)
             return kind is block.kind and above.size == line.size and is_next
         if step is None or step < -2:  # the next page or column
-            return kind is PdfBlockType.PARAGRAPH and _runs_on(above, line)
+            return kind is PdfBlockType.PARAGRAPH and _runs_on(block, line)
         return step <= self._leading + 0.15 and _wraps(block, line, kind, below)
 
 
@@ -166,14 +173,27 @@ def _wraps(block: PdfBlock, line: Line, kind: PdfBlockType, below: Line | None) 
     is_indented = line.left - above.left > 0.8 * line.size
     if is_indented and ends_sentence and block.kind is PdfBlockType.PARAGRAPH:
         return False
+    if _stops_midway(block) and not line.bold:
+        return True
     neighbours = [*block.lines[-3:], line, *([below] if below and abs(below.left - line.left) < 3 * line.size else [])]
     room = max(each.right for each in neighbours) - above.right
     is_short = above.right - above.left < 10 * above.size and not line.text[0].islower()
     return not is_short and room < line.first_word_width + (3 if ends_sentence else 8) * 0.55 * line.size
 
 
-def _runs_on(above: Line, line: Line) -> bool:
-    goes_on = line.text[0].islower() or UNSPACED.match(line.text)
+def _stops_midway(block: PdfBlock) -> bool:
+    """It is prose of several lines, and the last is nearly as long as the one before, and ends in a small word."""
+    if len(block.lines) < 2:
+        return False
+    before, last = block.lines[-2:]
+    word = last.text.rpartition(" ")[2].removesuffix(",")
+    return word.isalpha() and word.islower() and last.right - last.left > 0.7 * (before.right - before.left)
+
+
+def _runs_on(block: PdfBlock, line: Line) -> bool:
+    above = block.lines[-1]
+    is_alike = above.size == line.size and above.bold == line.bold and not _CAPTION.match(line.text)
+    goes_on = line.text[0].islower() or UNSPACED.match(line.text) or (is_alike and _stops_midway(block))
     return above.text.endswith(BROKEN_WORD) or bool(goes_on and not END_OF_SENTENCE.search(above.text))
 
 

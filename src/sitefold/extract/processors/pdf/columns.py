@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from sitefold.extract.processors.pdf.line import END_OF_SENTENCE, Flow, Line, Table, cell_lines, lines_in
+from sitefold.extract.processors.pdf.line import END_OF_SENTENCE, Flow, Line, PdfTable, cell_lines, lines_in
 from sitefold.extract.processors.pdf.strips import Extent, Strip, find_strips, in_columns, merged
 from sitefold.extract.processors.pdf.unruled import as_table
 
@@ -20,13 +20,13 @@ _NEXT_SENTENCE = re.compile(r"\w\w[.!?] [^\W\da-z]|。.")
 
 def in_reading_order(page: Flow) -> Flow:
     flow: Flow = []
-    for is_table, items in groupby(page, lambda item: isinstance(item, Table)):
+    for is_table, items in groupby(page, lambda item: isinstance(item, PdfTable)):
         run = list(items)
         flow += run if is_table else _arranged(list(lines_in(run)))
     return flow
 
 
-def _arranged(lines: list[Line]) -> Iterator[Line | Table]:
+def _arranged(lines: list[Line]) -> Iterator[Line | PdfTable]:
     for run, extents in _runs(find_strips(lines)):
         columns = [cell_lines(parts) for parts in in_columns(_parts(run), extents)] if len(run) > 1 else []
         if len(columns) > 1 and _are_prose(columns) and _is_drawn_across(run, columns):

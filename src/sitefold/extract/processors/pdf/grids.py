@@ -3,13 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
-from sitefold.extract.processors.pdf.line import Flow, Line, Table, cell_lines, join_parts
-from sitefold.extract.processors.pdf.rules import NEAR, Rule, Rules
+from sitefold.extract.processors.pdf.line import Flow, Line, PdfTable, cell_lines, join_parts
+from sitefold.extract.processors.pdf.rules import NEAR, Ruling, Rulings
 
 _MIN_FILLED = 0.25  # of the cells: a chart has a grid too
 
 
-def with_ruled_tables(lines: list[Line], rules: Rules, angle: int) -> Flow:
+def with_ruled_tables(lines: list[Line], rules: Rulings, angle: int) -> Flow:
     """Each table takes the place of its first line. Text that is not set at `angle` stays outside."""
     grids = [grid for grid in map(_Grid, _touching(rules)) if len(grid.xs) > 2 and len(grid.ys) > 2]
     if not grids:
@@ -29,10 +29,10 @@ def with_ruled_tables(lines: list[Line], rules: Rules, angle: int) -> Flow:
     return flow
 
 
-def _touching(rules: Rules) -> list[Rules]:
+def _touching(rules: Rulings) -> list[Rulings]:
     """The sets of rules that hang together."""
     heights = [rule.place for rule in rules.level]
-    groups: list[tuple[set[Rule], list[Rule]]] = []
+    groups: list[tuple[set[Ruling], list[Ruling]]] = []
     for rule in rules.upright:
         passed = rules.level[bisect_left(heights, rule.start - NEAR) : bisect_right(heights, rule.end + NEAR)]
         level, upright = {each for each in passed if each.start - NEAR <= rule.place <= each.end + NEAR}, [rule]
@@ -43,11 +43,11 @@ def _touching(rules: Rules) -> list[Rules]:
             level |= group[0]
             upright += group[1]
         groups.append((level, upright))
-    return [Rules(sorted(level), sorted(upright)) for level, upright in groups]
+    return [Rulings(sorted(level), sorted(upright)) for level, upright in groups]
 
 
 class _Grid:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rulings) -> None:
         self.xs = _borders(rules.upright, rules.level)
         self.ys = _borders(rules.level, rules.upright)
         self._rules = rules
@@ -67,7 +67,7 @@ class _Grid:
         self._cells[row, column].append(part)
         return True
 
-    def table(self) -> Table | None:
+    def table(self) -> PdfTable | None:
         columns = sorted({column for _, column in self._cells})
         heights = sorted({row for row, _ in self._cells}, reverse=True)
         if min(len(columns), len(heights)) < 2 or len(self._cells) < _MIN_FILLED * len(columns) * len(heights):
@@ -78,16 +78,16 @@ class _Grid:
         # A frame around columns of text, or a table with no rules between its rows: only the text can tell.
         if len(rows) <= 3 and any(sum(len(cell) >= 3 for cell in row) > len(row) / 2 for row in rows):
             return None
-        return Table(rows)
+        return PdfTable(rows)
 
 
-def _borders(rules: list[Rule], others: list[Rule]) -> list[float]:
+def _borders(rules: list[Ruling], others: list[Ruling]) -> list[float]:
     """A table may be open at its sides, which are then where the other rules end."""
     places = sorted({rule.place for rule in rules})
     start, end = min(rule.start for rule in others), max(rule.end for rule in others)
     return [start] * (start < places[0] - NEAR) + places + [end] * (end > places[-1] + NEAR)
 
 
-def _is_drawn(rules: list[Rule], place: float, at: float) -> bool:
+def _is_drawn(rules: list[Ruling], place: float, at: float) -> bool:
     found = bisect_right(rules, (place, at + 1)) - 1
     return found >= 0 and rules[found].place == place and at - 1 <= rules[found].end

@@ -43,11 +43,11 @@ class Line(NamedTuple):
         return self.size * (1 if UNSPACED.match(self.text) else 0.55 * len(self.text.split()[0]))
 
 
-class Table(NamedTuple):
+class PdfTable(NamedTuple):
     rows: list[list[list[Line]]]  # the lines of each cell
 
 
-Flow = list[Line | Table]
+Flow = list[Line | PdfTable]
 
 
 def join_parts(parts: list[Line]) -> Line:

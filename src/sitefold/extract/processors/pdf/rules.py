@@ -20,17 +20,17 @@ _MAX_NESTING = 8
 _Point = tuple[float, float]
 
 
-class Rule(NamedTuple):
+class Ruling(NamedTuple):
     place: float  # the height of a level rule, or how far right an upright one stands
     start: float
     end: float
 
 
-class Rules(NamedTuple):
+class Rulings(NamedTuple):
     """Each list is sorted."""
 
-    level: list[Rule]
-    upright: list[Rule]
+    level: list[Ruling]
+    upright: list[Ruling]
     dots: Sequence[_Point] = ()  # small shapes, which is how browsers draw bullets: height, then place
 
     def crossing(self, height: float) -> list[float]:
@@ -41,7 +41,7 @@ class Rules(NamedTuple):
         return high - low < 5 and any(0.4 < (line.left - x) / line.size < 2 for _, x in self.dots[low:high])
 
 
-def read_rules(page: object, angle: int) -> Rules:
+def read_rules(page: object, angle: int) -> Rulings:
     """As they stand to text that is set at `angle`."""
     objects = _children(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
     strokes = list(islice(_strokes(objects, PdfMatrix(), 0), _MAX_STROKES))
@@ -53,23 +53,23 @@ def read_rules(page: object, angle: int) -> Rules:
         if start == end:
             dots.append((y, x))
         elif abs(y - other_y) < 1 and abs(x - other_x) > NEAR:
-            level.append(Rule(y, min(x, other_x), max(x, other_x)))
+            level.append(Ruling(y, min(x, other_x), max(x, other_x)))
         elif abs(x - other_x) < 1 and abs(y - other_y) > NEAR:
-            upright.append(Rule(x, min(y, other_y), max(y, other_y)))
+            upright.append(Ruling(x, min(y, other_y), max(y, other_y)))
     level, upright = _merged(level), _merged(upright)
-    return Rules(level, upright, sorted(dots)) if max(len(level), len(upright)) <= _MAX_RULES else Rules([], [])
+    return Rulings(level, upright, sorted(dots)) if max(len(level), len(upright)) <= _MAX_RULES else Rulings([], [])
 
 
-def _merged(pieces: list[Rule]) -> list[Rule]:
+def _merged(pieces: list[Ruling]) -> list[Ruling]:
     """Programs draw a rule cell by cell, twice over, or as the sides of a thin box."""
     snapped, place = [], -math.inf
     for piece in sorted(pieces):
         place = piece.place if piece.place - place > NEAR else place
-        snapped.append(Rule(place, piece.start, piece.end))
-    rules: list[Rule] = []
+        snapped.append(Ruling(place, piece.start, piece.end))
+    rules: list[Ruling] = []
     for piece in sorted(snapped):
         if rules and rules[-1].place == piece.place and piece.start <= rules[-1].end + NEAR:
-            rules[-1] = Rule(piece.place, rules[-1].start, max(piece.end, rules[-1].end))
+            rules[-1] = Ruling(piece.place, rules[-1].start, max(piece.end, rules[-1].end))
         else:
             rules.append(piece)
     return rules

@@ -14,7 +14,7 @@ from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from sitefold.extract.processors.pdf.line import BROKEN_WORD, UNSPACED, WIDE_GAP, Line, join_parts, turned
 from sitefold.extract.processors.pdf.links import PageLinks, marked
-from sitefold.extract.processors.pdf.rules import NEAR, Rules
+from sitefold.extract.processors.pdf.rules import NEAR, Rulings
 
 _WORD = re.compile(r"\S+")
 _LINE = re.compile(rf"[^\s\0{BROKEN_WORD}][^\r\n{BROKEN_WORD}]*{BROKEN_WORD}?")
@@ -56,7 +56,7 @@ class TextPage:
         samples = [index for index in range(0, len(self._characters), 97) if not self._characters[index].isspace()]
         return mode(map(self._angle, samples)) if samples else 0
 
-    def lines(self, rules: Rules) -> Iterator[Line]:
+    def lines(self, rules: Rulings) -> Iterator[Line]:
         for found in _LINE.finditer(self._characters):
             angle = self._angle(found.start())
             parts = [self._part(span, angle) for span in self._spans(found, angle, rules)]
@@ -64,7 +64,7 @@ class TextPage:
                 is_item = rules.dots and not line.split and rules.has_bullet(line)
                 yield line._replace(text=f"• {line.text}", linked=f"• {line.linked}") if is_item else line
 
-    def _spans(self, line: re.Match[str], angle: int, rules: Rules) -> Iterator[_Span]:
+    def _spans(self, line: re.Match[str], angle: int, rules: Rulings) -> Iterator[_Span]:
         """The runs of words that no wide gap and no rule divides."""
         start = end = line.start()
         left = right = 0.0

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from sitefold.extract.processors.pdf.line import BROKEN_WORD, LEADER, Line, Table, cell_lines
+from sitefold.extract.processors.pdf.line import BROKEN_WORD, LEADER, Line, PdfTable, cell_lines
 from sitefold.extract.processors.pdf.strips import Extent, Strip, in_columns, merged
 
 _MIN_ROWS = 3
@@ -14,7 +14,7 @@ _LABEL = re.compile(r"\[[^\]]+\]|\([A-Z]?\d[\w.]{0,4}\)")  # at the right margin
 _Row = list[list[Line]]
 
 
-def as_table(run: list[Strip]) -> tuple[Table | None, list[Strip]]:
+def as_table(run: list[Strip]) -> tuple[PdfTable | None, list[Strip]]:
     """The table that strips with a gutter start with, if any, and the strips that are left."""
     full = [index for index, strip in enumerate(run) if len(strip.extents) > 1]
     if len(full) < _MIN_ROWS:
@@ -34,7 +34,7 @@ def as_table(run: list[Strip]) -> tuple[Table | None, list[Strip]]:
         else:
             rows.append(row)
         used += 1
-    return (Table(rows), run[used:]) if _is_table(rows) else (None, run)
+    return (PdfTable(rows), run[used:]) if _is_table(rows) else (None, run)
 
 
 def _space_parts_rows(lines: list[_Row], is_close: list[bool]) -> bool:

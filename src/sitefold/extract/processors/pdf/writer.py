@@ -16,7 +16,7 @@ from sitefold.extract.processors.pdf.line import (
     LINK_TEXT,
     NUMBERING,
     Line,
-    Table,
+    PdfTable,
     lines_in,
 )
 
@@ -25,7 +25,7 @@ _MAX_INDENT = 80
 _MAX_LIST_DEPTH = 6
 
 
-def as_tree(blocks: list[PdfBlock | Table]) -> Element:
+def as_tree(blocks: list[PdfBlock | PdfTable]) -> Element:
     writer = _Writer(blocks)
     root = Element("div")
     for are_items, run in groupby(
@@ -39,14 +39,14 @@ def as_tree(blocks: list[PdfBlock | Table]) -> Element:
 
 
 class _Writer:
-    def __init__(self, blocks: list[PdfBlock | Table]) -> None:
+    def __init__(self, blocks: list[PdfBlock | PdfTable]) -> None:
         texts = [block for block in blocks if isinstance(block, PdfBlock)]
         self._levels = _heading_levels([block.lines[0] for block in texts if block.kind is PdfBlockType.HEADING])
-        in_tables = lines_in([block for block in blocks if isinstance(block, Table)])
+        in_tables = lines_in([block for block in blocks if isinstance(block, PdfTable)])
         self._hyphens = Hyphens(" ".join([*(block.text for block in texts), *(line.text for line in in_tables)]))
 
-    def element(self, block: PdfBlock | Table) -> Element:
-        if isinstance(block, Table):
+    def element(self, block: PdfBlock | PdfTable) -> Element:
+        if isinstance(block, PdfTable):
             return Element("table", None, [self._row(row, _is_header(row, block)) for row in block.rows])
         if block.kind is PdfBlockType.CODE:
             return Element("pre", None, [Text(_code(block))])
@@ -103,7 +103,7 @@ def _spells(text: str, address: str) -> bool:
     return re.sub(f"[-\\s{BROKEN_WORD}]", "", text) == address.replace("-", "")
 
 
-def _is_header(row: list[list[Line]], table: Table) -> bool:
+def _is_header(row: list[list[Line]], table: PdfTable) -> bool:
     """The first row is, if it alone is bold, or has no digit above a column of figures. Else the writer judges."""
     if row is not table.rows[0]:
         return False
