@@ -21,18 +21,18 @@ _IN_A_ZIP = {
     },
 }
 _IN_A_COMPOUND_FILE = {
-    "WordDocument".encode("utf-16-le"): "application/msword",
-    "PowerPoint Document".encode("utf-16-le"): "application/vnd.ms-powerpoint",
-    "Workbook".encode("utf-16-le"): "application/vnd.ms-excel",
-    "Book\0".encode("utf-16-le"): "application/vnd.ms-excel",
-    "EncryptedPackage".encode("utf-16-le"): "application/msword",  # of any newer format
+    "WordDocument": "application/msword",
+    "PowerPoint Document": "application/vnd.ms-powerpoint",
+    "Workbook": "application/vnd.ms-excel",
+    "Book\0": "application/vnd.ms-excel",
+    "EncryptedPackage": "application/msword",  # of any newer format
 }
 OFFICE_TYPES = frozenset([*_IN_A_ZIP.values(), *_IN_A_COMPOUND_FILE.values(), "application/rtf", "text/rtf"])
 _DOCUMENT_TYPES = (PDF_TYPE, *sorted(OFFICE_TYPES), "text/plain", "text/markdown", "text/x-markdown")
 
-_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,400}%PDF-")  # a script may write blank lines first
+_BEFORE_A_PDF = b"\xef\xbb\xbf \t\r\n"  # a script may write a byte-order mark or blank lines first
 _ZIP_START, _ZIP_END, _COMPOUND_FILE_START = b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0"
-_TEXT_NAME = re.compile(r'(?i)\.(txt|md|markdown)"?\s*+(?:;|$)')
+_TEXT_NAME = r'(?i)\.(txt|md|markdown)"?\s*+(?:;|$)'
 _FIRST_NAME = 30  # where that of a ZIP file's first part stands
 _FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"customXml/", b"word/", b"ppt/", b"xl/", *_IN_A_ZIP)
 
@@ -59,17 +59,17 @@ def document_type(data: bytes, *, is_whole: bool = True) -> str | None:
         names = _IN_A_ZIP
         is_whole = is_whole and _ZIP_END in data[-66_000:]  # one that is cut short is then named as damaged
     elif data.startswith(_COMPOUND_FILE_START):
-        names = _IN_A_COMPOUND_FILE
+        names = {name.encode("utf-16-le"): mime_type for name, mime_type in _IN_A_COMPOUND_FILE.items()}
     elif data.startswith(b"{\\rtf"):
         return "application/rtf"
     else:
-        return PDF_TYPE if _PDF_START.match(data) else None
+        return PDF_TYPE if data[:400].lstrip(_BEFORE_A_PDF).startswith(b"%PDF-") else None
     return next((mime_type for name, mime_type in names.items() if not is_whole or name in data), None)
 
 
 def named_text_type(path: str, disposition: str | None) -> str | None:
     """Text has no first bytes to know it by, so the name of a download has to tell."""
-    found = _TEXT_NAME.search(disposition if disposition and "filename" in disposition.lower() else path)
+    found = re.search(_TEXT_NAME, disposition if disposition and "filename" in disposition.lower() else path)
     return ("text/plain" if found[1].lower() == "txt" else "text/markdown") if found else None
 
 
