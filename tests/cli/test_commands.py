@@ -134,7 +134,7 @@ def test_convert_a_folder_and_go_on_past_a_bad_file(command):
     page = html_page("x", '<p>Café au lait is on <a href="b.html">the other page</a>.</p>', title="Menu")
     (folder / "a.html.gz").write_bytes(gzip.compress(page.encode()))
     (folder / "b.HTM").write_bytes(page.encode("utf-16"))
-    (folder / "c.html").write_bytes(b"%PDF-1.4")
+    (folder / "c.html").write_bytes(b"GIF89a")
     run = command.run("convert", "site", "--output", "output", "--base-url", "a.test/v1")
 
     assert (run.status, set(run.files)) == (1, {"docs/a.md", "docs/b.md"})

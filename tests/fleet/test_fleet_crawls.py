@@ -13,7 +13,7 @@ from blake3 import blake3
 from fleet.harness import CRAWLER, PARSER, Fleet
 from support.browsers import needs_chromium, shell
 from support.command import wait_until
-from support.documents import gif
+from support.documents import gif, pptx
 from support.sites import html_page, prose, redirect, wire
 from support.software import serve_shop, serve_wiki
 
@@ -44,6 +44,8 @@ def test_export_is_what_one_machine_makes_and_each_url_is_fetched_once(fleet, si
     long_path = "/long?" + "x" * 3000
     site.routes["/start"] = redirect("/book/", 301)
     others = ["/old", "/refresh", "/twin", "/twin/", "/gone", "/a.zip", "/private", "/notes.txt", "/shy", long_path]
+    others.append("/slides")
+    site.routes["/slides"] = wire(pptx("Plans", "More boats"), content_type="application/force-download")
     site.page("/book/", '<img src="/dot.gif" alt="Dot">', links=[*chapters, *others, "https://elsewhere.invalid/"])
     for path in chapters:
         site.routes[path] = wire(html_page(path, f"<div>{prose('on every page')}</div>", chapters))
@@ -65,7 +67,7 @@ def test_export_is_what_one_machine_makes_and_each_url_is_fetched_once(fleet, si
     assert len(site.requests("/robots.txt")) == len(site.requests("/sitemap.xml")) == 1
     assert {"/private", "/never", "/a.zip"}.isdisjoint(site.requested)
     assert exported.status == 0
-    assert {"/unlinked", "/landing", "/notes.txt", long_path, *chapters} <= exported.pages.keys()
+    assert {"/unlinked", "/landing", "/notes.txt", "/slides", long_path, *chapters} <= exported.pages.keys()
     assert exported.files == command.crawl(site, *flags, start="/start").files
     assert not any(b"s3cret" in body for body in fleet.proxy.stored)
     assert json.loads(command.run("status", "--json", "--output", exported.output).stdout)["state"] == "finished"

@@ -1,4 +1,4 @@
-"""`crawler convert PATH...`: HTML files to Markdown, each alone, with no network."""
+"""`crawler convert PATH...`: HTML files and documents to Markdown, each alone, with no network."""
 
 import re
 import sys
@@ -13,24 +13,28 @@ from sitefold.cli.main import COULD_NOT_GO_ON
 from sitefold.cli.summary import UNMATCHED
 from sitefold.cli.terminal import counted, say, show_bytes, warn
 from sitefold.cli.termination import clean_up_on_termination
+from sitefold.events import Failed
 from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.markdown import escape_line
 from sitefold.fetch.reply import SNIFF_SIZE, actual_type, inflate
+from sitefold.model.blobs import pack
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.model.pages import Converted
+from sitefold.model.pages import Converted, ParsePage
 from sitefold.model.settings import Settings
 from sitefold.output.exports.destination import write_whole
 from sitefold.output.files import page_text
 from sitefold.pipeline.options import convert_options_for
+from sitefold.policy.content_types import document_type
 from sitefold.urls.normalize import normalize
 from sitefold.urls.start_urls import start_url
 
-_DESCRIPTION = """Convert HTML files, each alone, with no network.
+_DESCRIPTION = """Convert HTML, PDF and Office files, each alone, with no network.
 
 NAME.html or NAME.html.gz becomes DIR/NAME.md, or goes to stdout without --output.
-A folder is searched for such files, and its layout kept. The path - is stdin."""
+A folder is searched for HTML files, with --documents for the others too, and its layout kept. The path - is stdin."""
 _HTML_NAME = re.compile(r"(?i)\.[sx]?html?(\.gz)?$")
+_ANY_NAME = re.compile(r"(?i)\.([sx]?html?|pdf|docx?|pptx?|xlsx?|od[pst]|rtf)(\.gz)?$")
 _STDIN = Path("-")
 
 
@@ -45,10 +49,11 @@ def run(words: list[str]) -> int:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--output", metavar="DIR", help="where the files go (default: stdout)")
     parser.add_argument("--base-url", metavar="URL", help="the address of the one file, or of the folder that has them")
-    parser.add_settings(["content", "select", "remove", "max_size"])
+    parser.add_settings(["content", "select", "remove", "documents", "max_size"])
     arguments = parser.parse(words)
     settings = settings_from(arguments)
-    sources = list(_sources(arguments.paths, normalize(start_url(arguments.base_url)) if arguments.base_url else None))
+    base_url = normalize(start_url(arguments.base_url)) if arguments.base_url else None
+    sources = list(_sources(arguments.paths, base_url, _ANY_NAME if settings.documents else _HTML_NAME))
     targets = _targets(sources, settings.output) if settings.output else {}
 
     unmatched = {name for name in UNMATCHED if getattr(settings, name)}
@@ -71,12 +76,12 @@ def run(words: list[str]) -> int:
     return 0 if done == len(sources) else COULD_NOT_GO_ON
 
 
-def _sources(paths: list[Path], base_url: str | None) -> Iterator[_InputFile]:
+def _sources(paths: list[Path], base_url: str | None, wanted: re.Pattern[str]) -> Iterator[_InputFile]:
     for path in dict.fromkeys(paths):
         if not path.is_dir():
             name = Path(path.name)
             yield _InputFile(path, name, base_url if base_url and len(paths) == 1 else _url(name, base_url))
-        elif files := sorted(file for file in path.rglob("*") if _HTML_NAME.search(file.name) and file.is_file()):
+        elif files := sorted(file for file in path.rglob("*") if wanted.search(file.name) and file.is_file()):
             names = [file.relative_to(path) for file in files]
             yield from (_InputFile(path / name, name, _url(name, base_url)) for name in names)
         else:
@@ -117,9 +122,21 @@ def _convert(source: _InputFile, settings: Settings) -> Converted:
         raise CrawlError(f"it is larger than --max-size, {settings.max_size} bytes")
     if not body.strip():
         raise CrawlError("it is empty")
+    if mime_type := document_type(body):
+        return _convert_document(ParsePage(source.url, mime_type, None, pack(body), None, None))
     if (mime_type := actual_type("text/html", body[:SNIFF_SIZE], "")) != "text/html":
         raise CrawlError(f"it is not HTML, but {mime_type}")
     return convert(parse_html(body), source.url, convert_options_for(settings))
+
+
+def _convert_document(task: ParsePage) -> Converted:
+    from sitefold.workers.tasks import parse_page
+
+    result = parse_page(task)
+    if isinstance(result, Failed):
+        raise CrawlError(f"{result.reason}: {result.detail}")
+    assert result.page
+    return result.page
 
 
 def _write(text: bytes, target: Path | None, *, is_first: bool) -> None:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from sitefold.events import Reason
 from sitefold.fetch.reply import SNIFF_SIZE, UNKNOWN_TYPES, FetchError, Reply, actual_type, declared_type, inflate
+from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, document_type, may_hide_document, named_text_type
+from sitefold.urls.parts import path_of
 
 _COMPRESSED = ("gzip", "x-gzip", "deflate", "br")
 _UNREADABLE = ("zstd", "compress")  # never asked for; any other word is a server's mistake, and ignored
@@ -28,13 +30,15 @@ class Request(Struct, frozen=True):
 def wants_more(request: Request, reply: Reply, head: bytes | None) -> bool:
     """Asked after the headers, and again with the body's `head`. Settles the reply's type as far as they show it."""
     if head is None:
-        reply.mime_type, reply.charset = declared_type(",".join(reply.every_header("content-type")))
+        reply.mime_type, reply.charset = _declared(reply)
     elif not _encodings(reply):
-        reply.mime_type = actual_type(reply.mime_type, head, reply.url, reply.charset)
+        reply.mime_type = _true_type(request, reply, head, is_whole=False)
         return request.wants_type(reply.mime_type) and not _announced_too_large(request, reply)
     if not _has_body(request, reply):
         return False
     if reply.mime_type in (*UNKNOWN_TYPES, "text/plain"):  # its first bytes will tell
+        return True
+    if request.wants_type(PDF_TYPE) and may_hide_document(reply.mime_type, reply.header("content-disposition")):
         return True
     return request.wants_type(reply.mime_type) and not _announced_too_large(request, reply)
 
@@ -48,11 +52,28 @@ def finish_body(request: Request, reply: Reply, received: bytes) -> None:
     for encoding in _encodings(reply):
         body = _decompress(body, encoding, reply, request.max_size)
     if body or not reply.mime_type:
-        reply.mime_type = actual_type(reply.mime_type, body[:SNIFF_SIZE], reply.url, reply.charset)
+        reply.mime_type = _true_type(request, reply, body, is_whole=True)
     if request.wants_type(reply.mime_type):
         if too_large or (len(body) > request.max_size and not request.truncate):
             raise FetchError(Reason.TOO_LARGE, f"more than {request.max_size} bytes", status=reply.status)
         reply.body = body
+
+
+def _declared(reply: Reply) -> tuple[str, str | None]:
+    return declared_type(",".join(reply.every_header("content-type")))
+
+
+def _true_type(request: Request, reply: Reply, data: bytes, *, is_whole: bool) -> str:
+    """A document that is wanted is known by its bytes, whatever it is served as."""
+    declared, _ = _declared(reply)
+    found = document_type(data, is_whole=is_whole)
+    if found and request.wants_type(found) and not {found, declared} <= OFFICE_TYPES:
+        return found
+    actual = actual_type(declared, data[:SNIFF_SIZE], reply.url, reply.charset)
+    if not request.wants_type(actual) and may_hide_document(actual, None):
+        named = named_text_type(path_of(reply.url), reply.header("content-disposition"))
+        return named if named and request.wants_type(named) else actual
+    return actual
 
 
 def _decompress(body: bytes, encoding: str, reply: Reply, max_size: int) -> bytes:

@@ -80,7 +80,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         _OUTPUT, "name files by the URL's SHA-256 (default), or mirror the URLs and link the files to each other",
         shapes_files=True)] = "hash"
     documents: Annotated[bool, Option(
-        _OUTPUT, "also convert linked PDF, text and Markdown files", fleet="seed", rule=7)] = False
+        _OUTPUT, "also convert linked PDF, Office, text and Markdown files", fleet="seed", rule=7)] = False
     images: Annotated[bool, Option(
         _OUTPUT, "also save pictures, and link the copies", fleet="seed", rule=8, shapes_files=True)] = False
     fresh: Annotated[bool, Option(_OUTPUT, "start over, and replace the folder's crawl")] = False
