@@ -1,7 +1,7 @@
-"""Single pages in one shared Chromium, driven as the library drives it: by a standard loop in another thread."""
+"""Single pages in one shared Chromium."""
 
-import asyncio
 import gzip
+import json
 import select
 import socket
 import threading
@@ -10,70 +10,13 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from sitefold.browser import MAX_TABS, Browser
-from sitefold.fetch.credentials import Credentials
-from sitefold.fetch.guard import AddressGuard
-from sitefold.fetch.http import Http
+from sitefold.browser import MAX_TABS
 from sitefold.fetch.reply import FetchError
-from sitefold.fetch.request import Request
-from sitefold.model.settings import Settings
 from support.browsers import needs_chromium, script, shell
 from support.command import wait_until
 from support.sites import wire
 
 pytestmark = needs_chromium
-
-
-class Renderer:
-    def __init__(self, settings):
-        self.pace = 0  # seconds that each of the browser's requests waits for its turn
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever)
-        self._thread.start()
-        guard = AddressGuard(allow_private=False, trusted=["127.0.0.1"])
-        self._http = Http(Settings(timeout=60), guard, Credentials(settings, []))
-        self._browser = Browser(settings, self._send)
-
-    def start(self, url):
-        return asyncio.run_coroutine_threadsafe(self._render(url), self._loop)
-
-    def __call__(self, site, path="/"):
-        """What the page has drawn in its mount point."""
-        html = self.start(site.url(path)).result()
-        return html.partition('<div id="root">')[2].partition("</div><script")[0] or html
-
-    def close(self):
-        for part in (self._browser, self._http):
-            asyncio.run_coroutine_threadsafe(part.close(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    async def _render(self, url):
-        return (await self._browser.render(await self._http.send(Request(url, 10**6)))).html.decode()
-
-    async def _send(self, request):
-        await asyncio.sleep(self.pace)
-        return await self._http.send(request)
-
-
-@pytest.fixture(scope="module")
-def render():
-    from sitefold.browser import chromium
-
-    with pytest.MonkeyPatch.context() as patch:
-        # WebRTC ignores loopback, the only network that a test may have, and would pass without trying.
-        patch.setattr(chromium, "_FLAGS", (*chromium._FLAGS, "--allow-loopback-in-peer-connection"))
-        renderer = Renderer(Settings(retries=1, max_size=100_000, timeout=60))
-        yield renderer
-        renderer.close()
-
-
-@pytest.fixture
-def hasty_render():
-    renderer = Renderer(Settings(timeout=4))
-    yield renderer
-    renderer.close()
 
 
 def test_requests_of_every_usual_kind_are_answered(render, make_site):
@@ -200,6 +143,13 @@ def test_text_that_comes_late_is_awaited_and_polling_is_not(render, site):
     assert 0 < len(site.log) < 200
 
 
+@pytest.mark.parametrize("policy", ["sandbox", "sandbox allow-scripts", "script-src 'none'"])
+def test_a_page_that_restricts_its_scripts_is_read(hasty_render, site, policy):
+    site.routes["/"] = wire('<div id="root">Text</div><script></script>', content_security_policy=policy)
+
+    assert [hasty_render(site), hasty_render(site)] == ["Text", "Text"]
+
+
 def test_an_empty_page_names_the_request_that_failed(render, site):
     site.routes["/api?token=s3cret"] = wire(status=503)
     site.routes["/"] = shell(code="root.textContent = 'Loading…'; await fetch('/api?token=s3cret')")
@@ -233,6 +183,56 @@ def test_tabs_are_bounded_and_share_scripts_but_not_storage(render, site):
 
     assert all('"root">I<' in rendering.result() for rendering in renderings)
     assert (open_at_once, site.requested["/app.js"]) == (MAX_TABS, 1)
+
+
+LEAVES_TRACES = """
+    const opened = indexedDB.open("notes");
+    const found = {
+      local: localStorage.length, session: sessionStorage.length, name, cookies: document.cookie,
+      sent: await (await fetch("/cookies")).text(), global: window.trace ?? null, state: history.state,
+      history: history.length, referrer: document.referrer, caches: await caches.keys(), height: innerHeight,
+      files: await Array.fromAsync((await navigator.storage.getDirectory()).keys()),
+      workers: (await navigator.serviceWorker.getRegistrations()).length,
+      database: await databases,
+    };
+    const store = () => localStorage.a = sessionStorage.a = window.name = window.trace = document.cookie = "a=1";
+    store();
+    for (const type of ["beforeunload", "pagehide", "unload"]) addEventListener(type, store);
+    setInterval(store, 5);
+    history.pushState({a: 1}, "");
+    await caches.open("files");
+    await (await navigator.storage.getDirectory()).getFileHandle("a", {create: true});
+    await navigator.serviceWorker.register("/service.js");
+    ServiceWorkerContainer.prototype.register.call(navigator.serviceWorker, "/service.js").catch(() => {});
+    root.textContent = JSON.stringify(found);"""
+
+
+@pytest.mark.parametrize("more", ["", "window.open().sessionStorage.b = 1"], ids=["alone", "with a pop-up"])
+def test_a_page_finds_nothing_of_the_pages_before_it(render, make_site, more):
+    site, other = make_site(), make_site()
+    for each in (site, other):
+        each.routes["/"] = shell(f"const databases = await indexedDB.databases(); {LEAVES_TRACES} {more}")
+        each.routes["/service.js"] = script("onfetch = (event) => event.respondWith(new Response('Served'))")
+        each.routes["/cookies"] = lambda request: wire(request.headers.get("cookie", ""))
+
+    pages = [json.loads(render(each)) for each in (site, site, other, site)]
+
+    empty = {"local": 0, "session": 0, "name": "", "cookies": "", "sent": "", "global": None, "state": None}
+    empty |= {"history": 2, "referrer": "", "caches": [], "height": 900, "files": [], "workers": 0, "database": []}
+    assert pages == [empty] * 4
+
+
+def test_pages_share_the_browser_s_processes(render, site):
+    def renderers():
+        children = psutil.Process().children(recursive=True)
+        return {child.pid for child in children if "--type=renderer" in " ".join(child.cmdline())}
+
+    site.routes["/"] = shell(code="root.textContent = 'drawn'")
+    render(site)
+    before = renderers()
+
+    assert [render(site), render(site)] == ["drawn", "drawn"]
+    assert renderers() <= before
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -65,7 +66,7 @@ def test_a_page_s_requests_are_bounded(url, sent):
 @pytest.mark.parametrize(
     ("text", "busy", "waiting", "replies", "samples"),
     [
-        pytest.param(lambda _: 0, False, False, False, 4, id="at rest"),
+        pytest.param(lambda _: 0, False, False, False, 2, id="at rest"),
         pytest.param(lambda _: 0, True, False, False, 21, id="endless timers"),
         pytest.param(lambda _: 0, False, True, False, 51, id="says loading"),
         pytest.param(lambda _: 0, True, False, True, 7, id="polling"),
@@ -98,3 +99,21 @@ def test_the_setting_may_name_an_application_bundle(tmp_path):
     program.touch(0o755)
 
     assert find_program(tmp_path / "Brave.app") == str(program)
+
+
+@pytest.mark.parametrize(
+    ("text", "waiting", "unsure", "samples"),
+    [
+        pytest.param(lambda: 0, False, False, [2, 1], id="at rest"),
+        pytest.param(lambda: 0, False, True, [4, 3], id="a worker"),
+        pytest.param(lambda: 0, True, False, [51, 1], id="says loading for good"),
+        pytest.param(count().__next__, False, False, [30, 3], id="ticker"),
+    ],
+)
+def test_what_never_ended_is_not_awaited_again_after_a_click(text, waiting, unsure, samples):
+    stability = StabilityCheck()
+
+    for expected in samples:
+        seen = (PageSample(text(), False, waiting, False, unsure) for _ in range(100))
+        assert next(n for n, each in enumerate(seen, 1) if stability.is_stable(each, had_replies=False)) == expected
+        stability.restart()

@@ -38,13 +38,13 @@ class Browser:
         from sitefold.browser.chromium import Chromium
         from sitefold.browser.requests import RequestRouter
         from sitefold.browser.sender import Sender
-        from sitefold.browser.tab import render_in
+        from sitefold.browser.visit import render_in
 
         self._parts = self._parts or (Chromium(self._settings), Sender(self._send, self._settings.retries))
         chromium, sender = self._parts
-        async with self._tabs, chromium.new_context() as context:
+        async with self._tabs, chromium.tab() as tab:
             router = RequestRouter(reply, sender, self._settings.max_size, self._script_cookies(reply.url))
-            html = await render_in(context, reply.url, router, self._settings)
+            html = await render_in(tab, reply.url, router, self._settings)
         return Rendering(html, router.failed_request)
 
     async def close(self) -> None:

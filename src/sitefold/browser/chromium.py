@@ -19,6 +19,16 @@ try:
 except ImportError:
     raise FetchError(Reason.NEEDS_BROWSER, "it needs a browser; run: pip install playwright") from None
 
+from sitefold.browser.tab import Tab
+
+_UNWANTED_FEATURES = (
+    # Chromium reads only one such list, so these repeat what matters of Playwright's.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,PaintHolding",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,ThirdPartyStoragePartitioning",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate",
+    # For each page, these would start a spare process, redraw the address bar's menu, and build a new frame.
+    "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,RenderDocument",
+)
 _FLAGS = (
     # No host resolves, not even one written as an address. So what is not intercepted (WebSockets, pop-ups,
     # prefetching, Chromium's own traffic) goes nowhere.
@@ -30,8 +40,10 @@ _FLAGS = (
     "--disable-quic",
     "--disable-background-networking",
     "--disable-gpu",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 )
 STEP_SECONDS = 60  # to start Chromium or open a tab, on a busy machine
+_WIPE_SECONDS = 10
 _CLOSE_SECONDS = 1.5  # Ctrl-C must not wait longer
 
 
@@ -40,24 +52,28 @@ class Chromium:
         self._settings = settings
         self._driver: playwright.Playwright | None = None
         self._launch: asyncio.Task[playwright.Browser | FetchError] | None = None
+        self._idle_tabs: list[Tab] = []
 
     @asynccontextmanager
-    async def new_context(self) -> AsyncIterator[playwright.BrowserContext]:
+    async def tab(self) -> AsyncIterator[Tab]:
         """With empty storage, so that no page depends on those before it. Playwright's errors become FetchError."""
-        context = None
+        tab = None
         try:
             try:
-                context = await self._open_context()
+                tab = self._idle_tab() or await self._open_tab()
             except playwright.Error:  # it died since the last page, so this starts another
-                context = await self._open_context()
-            yield context
+                tab = await self._open_tab()
+            yield tab
+            if await _wipe(tab):
+                self._idle_tabs.append(tab)
+                tab = None
         except TimeoutError:
             raise FetchError(Reason.RENDER_FAILED, "the browser stopped answering", passing=True) from None
         except playwright.Error as error:
             raise FetchError(Reason.RENDER_FAILED, f"the browser failed: {_cause(error)}", passing=True) from None
         finally:
-            if context and not _is_cancelled():  # else `close` comes next, and takes all contexts at once
-                await _close_quietly(context.close())
+            if tab and not _is_cancelled():  # else `close` comes next, and takes all contexts at once
+                await _close_quietly(tab.close())
 
     async def close(self) -> None:
         launch, self._launch = self._launch, None
@@ -66,7 +82,11 @@ class Chromium:
             launch.cancel()
         await self._stop_driver(_CLOSE_SECONDS if _is_cancelled() else STEP_SECONDS)
 
-    async def _open_context(self) -> playwright.BrowserContext:
+    def _idle_tab(self) -> Tab | None:
+        self._idle_tabs = [tab for tab in self._idle_tabs if not tab.is_dead]
+        return self._idle_tabs.pop() if self._idle_tabs else None
+
+    async def _open_tab(self) -> Tab:
         launch = self._launch = self._launch or asyncio.create_task(self._start())
         browser = await asyncio.shield(launch)
         if isinstance(browser, FetchError):
@@ -75,13 +95,7 @@ class Chromium:
             raise FetchError(browser.reason, browser.detail, passing=browser.passing)
         try:
             async with asyncio.timeout(STEP_SECONDS):
-                return await browser.new_context(
-                    user_agent=self._settings.user_agent,
-                    viewport={"width": 1280, "height": 2400},  # tall, for what loads only once it is in view
-                    service_workers="block",
-                    accept_downloads=False,
-                    reduced_motion="reduce",
-                )
+                return await Tab.open(browser, self._settings.user_agent)
         except (playwright.Error, TimeoutError):
             self._give_up(launch)
             raise
@@ -112,8 +126,18 @@ class Chromium:
     async def _stop_driver(self, seconds: float) -> None:
         """It closes its browser first."""
         driver, self._driver = self._driver, None
+        self._idle_tabs.clear()
         if driver:
             await _close_quietly(driver.stop(), seconds)
+
+
+async def _wipe(tab: Tab) -> bool:
+    """Return whether the tab can take another page."""
+    with suppress(playwright.Error, TimeoutError):
+        if tab.is_reusable:
+            await asyncio.wait_for(tab.wipe(), _WIPE_SECONDS)
+        return tab.is_reusable
+    return False
 
 
 def _why_none_starts(error: Exception) -> str:

@@ -5,52 +5,59 @@ This speaks the DevTools protocol, since Playwright's own routes do not see the 
 
 import asyncio
 from base64 import b64decode, b64encode
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error
 
-from sitefold.browser.requests import PausedRequest, RequestRouter
+from sitefold.browser.requests import PausedRequest
 from sitefold.fetch.reply import Reply
 
 _WIRE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")  # untrue of a decoded body
 
+Answer = Callable[[PausedRequest], Coroutine[None, None, Reply | None]]  # None refuses the request
+
 
 class Interception:
-    def __init__(self, session: CDPSession, main_frame: str, router: RequestRouter) -> None:
+    def __init__(self, session: CDPSession, main_frame: str) -> None:
         self._session = session
         self._main_frame = main_frame
-        self._router = router
+        self._answer: Answer | None = None
         self._answering: set[asyncio.Task[Reply | None]] = set()
         self._tasks: list[asyncio.Task[None]] = []
-        self._stopped = False
 
     @classmethod
-    async def start(cls, page: Page, router: RequestRouter) -> Self:
-        session = await page.context.new_cdp_session(page)
+    async def start(cls, session: CDPSession) -> Self:
         frames = await session.send("Page.getFrameTree")
-        interception = cls(session, frames["frameTree"]["frame"]["id"], router)
+        interception = cls(session, frames["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", interception._on_paused)
         await session.send("Fetch.enable")
         return interception
+
+    @asynccontextmanager
+    async def answering(self, answer: Answer) -> AsyncIterator[None]:
+        """At other times, requests are held for good. Raises what `answer` raised."""
+        self._answer = answer
+        try:
+            yield
+        finally:
+            self._answer = None
+            tasks, self._tasks = self._tasks, []
+            for task in [*tasks, *self._answering]:
+                task.cancel()
+            for outcome in await asyncio.gather(*tasks, return_exceptions=True):
+                if isinstance(outcome, Exception):
+                    raise outcome
 
     async def wait_for_replies(self) -> None:
         """Wait for the replies that are under way now, but not for later ones."""
         if self._answering:
             await asyncio.wait(self._answering)
 
-    async def stop(self) -> None:
-        """Raises what `send` raised, if that was no FetchError."""
-        self._stopped = True
-        for task in [*self._tasks, *self._answering]:
-            task.cancel()
-        for outcome in await asyncio.gather(*self._tasks, return_exceptions=True):
-            if isinstance(outcome, Exception):
-                raise outcome
-
     def _on_paused(self, event: dict[str, Any]) -> None:
-        if not self._stopped:
-            answer = asyncio.create_task(self._router.answer(self._read(event)))
+        if self._answer:
+            answer = asyncio.create_task(self._answer(self._read(event)))
             self._answering.add(answer)
             answer.add_done_callback(self._answering.discard)
             self._tasks.append(asyncio.create_task(self._deliver(event["requestId"], answer)))

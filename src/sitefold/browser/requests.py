@@ -11,6 +11,7 @@ from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError, Reply, status_error
 from sitefold.fetch.request import Request
 from sitefold.urls.normalize import normalize
+from sitefold.urls.parts import hostname_of
 from sitefold.urls.trackers import is_tracker
 
 MAX_REQUESTS = 1000
@@ -22,6 +23,10 @@ _DATA = ("XHR", "Fetch", "Preflight", "Other")  # a worker's script is "Other"
 _SIGNS_OF_OUTAGE = (Reason.FORBIDDEN, Reason.DNS, Reason.TLS, Reason.PROXY)
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "POST")  # searches and GraphQL read by POST
 _SET_BY_THE_CLIENT = ("host", "user-agent", "accept-encoding", "content-length", "connection", "cookie", "sec-ch-")
+_GRAPHQL_QUERY = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+(?:query\b|fragment\b|\{)')
+# These would be refused anyway. This way Chromium does not ask, and the page still gets its error events.
+_NO_MEDIA = ("content-security-policy", "img-src data: blob:; font-src data: blob:; media-src 'none'")
+_FONT_SERVICES = ("fonts.googleapis.com", "fonts.bunny.net", "use.typekit.net", "p.typekit.net")
 _CACHE_BUSTER = re.compile(r"(?<=[?=])(?:1\d{12}|0\.\d{9,})(?=&|$)")  # Date.now() or Math.random()
 
 
@@ -39,6 +44,7 @@ class RequestRouter:
     def __init__(self, document: Reply, sender: Sender, max_size: int, cookies: dict[str, str]) -> None:
         """`cookies` are those that the page's scripts may read."""
         self.cookies = cookies
+        self.is_read_only = False  # while we scroll and click: nothing that we cause may leave the page or post to it
         self.replies = 0  # requests that were sent and have ended
         self.moved_to: str | None = None
         self.failure: FetchError | None = None  # of a request that the page may have needed; a passing one if any
@@ -70,6 +76,8 @@ class RequestRouter:
         return reply
 
     def _admits(self, paused: PausedRequest, url: str) -> bool:
+        if self.is_read_only and (paused.kind == "Document" or not _only_reads(paused)):
+            return False
         if paused.kind == "Document":
             if paused.method != "GET":  # a form that submits itself
                 return False
@@ -119,8 +127,15 @@ class RequestRouter:
 
 def _may_bring_text(paused: PausedRequest) -> bool:
     """Icons, event streams and prefetches come as data too, and only their headers tell them apart."""
+    if paused.kind == "Stylesheet" and hostname_of(paused.url) in _FONT_SERVICES:
+        return False
     is_other = paused.headers.get("Accept", "").startswith(("image/", "text/event-stream"))
     return paused.kind in _FILES + _DATA and not is_other and "prefetch" not in paused.headers.get("Sec-Purpose", "")
+
+
+def _only_reads(paused: PausedRequest) -> bool:
+    """Of all that is posted, only a GraphQL query says that it changes nothing."""
+    return paused.method != "POST" or (bool(_GRAPHQL_QUERY.search(paused.body)) and b"mutation" not in paused.body)
 
 
 def _identity(paused: PausedRequest, url: str) -> tuple[str, str, int]:
@@ -138,7 +153,7 @@ def _as_document(reply: Reply) -> Reply:
     charset = reply.charset or ("utf-8" if _is_silent_utf8(reply.body) else "")
     content_type = ("application/xhtml+xml" if is_xhtml else "text/html") + (f"; charset={charset}" if charset else "")
     others = [header for header in reply.headers if header[0] not in ("content-type", "content-disposition")]
-    return replace(reply, status=200, headers=[("content-type", content_type), *others])
+    return replace(reply, status=200, headers=[("content-type", content_type), _NO_MEDIA, *others])
 
 
 def _is_silent_utf8(body: bytes) -> bool:

@@ -1,117 +1,109 @@
-"""One page in one tab: open it, wait until it has drawn itself, and take its HTML."""
+"""A tab with a context of its own. Opening one costs more than most pages do, so it is wiped and used again."""
 
-import asyncio
 from contextlib import suppress
-from html import escape
+from functools import cache
 from pathlib import Path
+from typing import Any, Self
 
-import msgspec
-from playwright.async_api import BrowserContext, Error, Page, Request
+from playwright.async_api import Browser, CDPSession, Error, Page, Request
 
-from sitefold.browser.chromium import STEP_SECONDS
 from sitefold.browser.interception import Interception
-from sitefold.browser.requests import RequestRouter
-from sitefold.browser.stability import POLL_SECONDS, PageSample, StabilityCheck
-from sitefold.events import Reason
-from sitefold.fetch.reply import FetchError
-from sitefold.model.settings import Settings
+from sitefold.browser.requests import PausedRequest
+from sitefold.fetch.reply import Reply
 from sitefold.urls.parts import origin_of
 
-_PAGE_SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+_WIDTH, _HEIGHT = 1280, 900
+_MAX_PAGES = 100  # Chromium and Playwright keep a little of every page
+_SCRIPTS = ("activity", "tree", "diagrams", "scrolling", "tabs", "page")
+_BLANK_PATH = "/.sitefold-blank"  # never sent
 
 
-async def render_in(context: BrowserContext, url: str, router: RequestRouter, settings: Settings) -> bytes:
-    async with asyncio.timeout(STEP_SECONDS):
-        await context.add_init_script(_PAGE_SCRIPT)
-        for name, value in router.cookies.items():
-            with suppress(Error):  # Chromium is stricter than servers are
-                await context.add_cookies([{"name": name, "value": value, "url": f"{origin_of(url)}/"}])
-        page = await context.new_page()
-        interception = await Interception.start(page, router)
-    try:
-        tab = _Tab(page, interception, router, settings.timeout)
-        await tab.open(url)
-        html = (await tab.html()).encode(errors="replace")
-    finally:
-        await interception.stop()
-    if len(html) > settings.max_size:
-        raise FetchError(Reason.TOO_LARGE, f"more than {settings.max_size} bytes once rendered")
-    return html
-
-
-class _Tab:
-    """Its clock stands still while replies are awaited: they are throttled, and have time limits of their own."""
-
-    def __init__(self, page: Page, interception: Interception, router: RequestRouter, seconds: float) -> None:
-        self._page = page
-        self._interception = interception
-        self._router = router
-        self._seconds = seconds
-        self._spent = 0.0
+class Tab:
+    def __init__(self, page: Page, session: CDPSession, interception: Interception) -> None:
+        self.interception = interception
         # The page's own view: it knows of a request before we do, and has a reply later.
-        self._loading: set[Request] = set()
-        page.on("request", lambda request: self._loading.add(request))
-        page.on("requestfinished", lambda request: self._loading.discard(request))
-        page.on("requestfailed", lambda request: self._loading.discard(request))
+        self.loading: set[Request] = set()
+        self._page = page
+        self._session = session
+        self._origin = ""
+        self._pages = 0
+        self._is_spoilt = self._has_crashed = False
+        page.on("request", lambda request: self.loading.add(request))
+        page.on("requestfinished", lambda request: self.loading.discard(request))
+        page.on("requestfailed", lambda request: self.loading.discard(request))
+        page.on("popup", lambda _: self._spoil())
+        page.on("crash", self._on_crash)
 
-    async def open(self, url: str) -> None:
-        try:
-            await self._page.goto(url, wait_until="commit", timeout=STEP_SECONDS * 1000)
-        except Error as error:
-            if not (self._router.moved_to or _is_navigation(error)):
-                raise
+    @classmethod
+    async def open(cls, browser: Browser, user_agent: str) -> Self:
+        context = await browser.new_context(
+            user_agent=user_agent,
+            viewport={"width": _WIDTH, "height": _HEIGHT},
+            service_workers="block",
+            accept_downloads=False,
+            reduced_motion="reduce",
+        )
+        await context.add_init_script(_page_script())
+        page = await context.new_page()
+        session = await context.new_cdp_session(page)
+        return cls(page, session, await Interception.start(session))
 
-    async def html(self) -> str:
-        sample = await self._settle()
-        if target := self._router.moved_to:
-            # Not at once, which would be permanent: a script may leave only because a session has ended.
-            return f'<!doctype html><meta http-equiv="refresh" content="1; url={escape(target)}">'
-        if sample and sample.empty and (failure := self._router.failure):
-            detail = f"it is still empty in a browser, which could not load {failure.detail}"
-            raise FetchError(Reason.RENDER_FAILED, detail, passing=failure.passing)
-        return await self._evaluate("html")
+    @property
+    def is_reusable(self) -> bool:
+        return self._pages < _MAX_PAGES and not self._is_spoilt
 
-    async def _settle(self) -> PageSample | None:
-        """When the time is up, the page is taken as it is."""
-        stability = StabilityCheck()
-        sample = None
-        while self._spent < self._seconds and not self._router.moved_to:
-            replies = self._router.replies
-            await asyncio.sleep(POLL_SECONDS)
-            self._spent += POLL_SECONDS
-            sample = await self._sample()
-            await self._interception.wait_for_replies()
-            if sample and stability.is_stable(sample, had_replies=self._router.replies > replies):
-                break
-        return sample
+    @property
+    def is_dead(self) -> bool:
+        return self._has_crashed or self._page.is_closed()
 
-    async def _sample(self) -> PageSample | None:
-        """None while the page reloads."""
-        try:
-            sample = msgspec.json.decode(await self._evaluate("sample"), type=PageSample)
-        except msgspec.DecodeError:
-            raise FetchError(Reason.RENDER_FAILED, "its scripts keep it from being read") from None
-        except Error as error:
-            if _is_navigation(error):
-                return None
-            raise
-        sample.busy |= bool(self._loading)
-        return sample
+    async def go_to(self, url: str, cookies: dict[str, str]) -> None:
+        self._origin = origin_of(url)
+        self._pages += 1
+        for name, value in cookies.items():
+            with suppress(Error):  # Chromium is stricter than servers are
+                await self._page.context.add_cookies([{"name": name, "value": value, "url": f"{self._origin}/"}])
+        if problem := (await self._session.send("Page.navigate", {"url": url})).get("errorText"):
+            raise Error(problem)  # the tab shows Chromium's own error page
 
-    async def _evaluate(self, function: str) -> str:
-        answer = asyncio.ensure_future(self._page.evaluate(f"__sitefold.{function}()"))
-        asked_at = self._spent
-        try:
-            while not (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:
-                await self._interception.wait_for_replies()  # a synchronous request holds the page up too
-                self._spent += POLL_SECONDS
-                if self._spent - asked_at > self._seconds:
-                    detail = f"its scripts ran for {self._seconds:g} s without a pause"
-                    raise FetchError(Reason.RENDER_FAILED, detail, passing=True)
-            return str(answer.result())
-        finally:
-            answer.cancel()
+    async def evaluate(self, expression: str) -> Any:
+        """None if it throws. Playwright's own way would first load a script of its own into each page."""
+        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        return (await self._session.send("Runtime.evaluate", options))["result"].get("value")
+
+    async def set_height(self, pixels: int) -> None:
+        self._spoil()  # what is rare is not undone
+        await self._page.set_viewport_size({"width": _WIDTH, "height": pixels})
+
+    async def wipe(self) -> None:
+        """End the page, and leave nothing of it for the next. Frames do not load, so only its origin has storage."""
+        send = self._session.send
+        await send("Emulation.setScriptExecutionDisabled", {"value": True})  # or it could store more as it unloads
+        async with self.interception.answering(_blank_page):
+            # On the same origin, which keeps the process and its compiled scripts.
+            await send("Page.navigate", {"url": self._origin + _BLANK_PATH})
+            wiped = await self.evaluate(f"sessionStorage.clear(), name = '', location.pathname == '{_BLANK_PATH}'")
+        self._is_spoilt |= wiped is not True
+        await send("Storage.clearDataForOrigin", {"origin": self._origin, "storageTypes": "all"})
+        await send("Network.clearBrowserCookies")
+        await send("Page.resetNavigationHistory")
+        await send("Emulation.setScriptExecutionDisabled", {"value": False})
+        self.loading.clear()
+
+    async def close(self) -> None:
+        await self._page.context.close()
+
+    def _on_crash(self, _: Page) -> None:
+        self._has_crashed = True
+
+    def _spoil(self) -> None:
+        self._is_spoilt = True
 
 
-def _is_navigation(error: Error) -> bool:
-    return "navigat" in error.message.partition("\n")[0]
+async def _blank_page(paused: PausedRequest) -> Reply | None:
+    return Reply(paused.url, 200, [("content-type", "text/html")]) if paused.url.endswith(_BLANK_PATH) else None
+
+
+@cache
+def _page_script() -> str:
+    parts = (Path(__file__).with_name("js").joinpath(f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    return f"(() => {{\n{''.join(parts)}}})();"

@@ -1,0 +1,220 @@
+"""What a page shows only after a scroll or a click, and what a script replaces."""
+
+import re
+
+import pytest
+
+from sitefold.extract.convert import convert
+from sitefold.extract.document import parse_html
+from sitefold.model.pages import ConvertOptions
+from support.browsers import needs_chromium, shell
+from support.sites import prose, wire
+
+pytestmark = needs_chromium
+
+TALL = '<div style="height: 3000px">Top</div>'
+WHEN_SEEN = """
+    const whenSeen = (element, action) => new IntersectionObserver(([entry], observer) => {
+      if (entry.isIntersecting) action(observer);
+    }).observe(element);"""
+
+
+@pytest.fixture
+def markdown_of(render, site):
+    def markdown_of(html, code):
+        site.routes["/"] = shell(code=f"{WHEN_SEEN} root.innerHTML = `{html}`; {code}")
+        document = parse_html(render.start(site.url()).result().encode(), "utf-8")
+        return convert(document, site.url(), ConvertOptions("full")).markdown.decode()
+
+    return markdown_of
+
+
+def words(markdown):
+    return " ".join(re.findall(r"\w+", markdown))
+
+
+SCROLLING = {
+    "observer, with a request": (
+        f"{TALL}<p id=a>Loading…</p>{TALL}",
+        "whenSeen(a, async () => a.textContent = await (await fetch('/more')).text())",
+        "Top More Top",
+    ),
+    "one part after another": (
+        f"{TALL}<div id=a></div>",
+        f"""const next = () => whenSeen(b, () => b.append('End'));
+        whenSeen(a, (it) => {{it.disconnect(); a.innerHTML = `{TALL}<p id=b></p>`; next()}})""",
+        "Top Top End",
+    ),
+    "debounced listener": (
+        f"{TALL}<p id=a></p>",
+        """let timer;
+        const load = () => scrollY + innerHeight > 2900 && (a.textContent = 'End');
+        addEventListener('scroll', () => {clearTimeout(timer); timer = setTimeout(load, 150)})""",
+        "Top End",
+    ),
+    "a pane of its own": (
+        f'<div id=a style="height: 90vh; overflow: auto">{TALL}</div>',
+        "a.onscroll = () => {if (a.scrollTop > 2000) {a.onscroll = null; a.append('End')}}",
+        "Top End",
+    ),
+    "too short to scroll": ("<p>Top</p>", "onscroll = () => {onscroll = null; root.append('End')}", "Top End"),
+    "the next article is another page": (
+        f"<h1>One</h1>{TALL}<p id=a></p>",
+        "whenSeen(a, () => {a.innerHTML = '<h1>Two</h1>'; history.pushState(0, '', '/two')})",
+        "One Top",
+    ),
+    "a scroll that leaves or posts": (
+        f"{TALL}<p id=a></p>",
+        "whenSeen(a, () => {fetch('/read', {method: 'POST'}); location = '/away'})",
+        "Top",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SCROLLING)
+def test_what_loads_on_scrolling_is_taken_in(markdown_of, site, name):
+    html, code, expected = SCROLLING[name]
+    site.routes["/more"] = wire("More")
+
+    assert words(markdown_of(html, code)) == expected
+    assert site.requested.keys() <= {"/", "/more"}
+
+
+def test_an_endless_feed_is_cut(markdown_of):
+    code = "let n = 0; whenSeen(a, () => a.insertAdjacentHTML('beforebegin', `<p style='height: 2000px'>Post ${++n}`))"
+
+    assert words(markdown_of("<p>Feed</p><p id=a></p>", code)).endswith("Post 25 Post 26")
+
+
+def test_a_virtual_list_is_saved_with_all_its_rows(markdown_of):
+    code = """
+        const draw = onscroll = onresize = () => {
+          const rows = [...Array(100).keys()].filter((n) => n * 50 >= scrollY - 50 && n * 50 < scrollY + innerHeight);
+          a.innerHTML = rows.map((n) => `<p style="position: absolute; top: ${n * 50}px"><b>Row</b> ${n}`).join("");
+        };
+        draw();"""
+
+    markdown = markdown_of('<div id=a style="height: 5000px"></div>', code)
+
+    assert re.findall(r"\d+", markdown) == [str(n) for n in range(100)]
+
+
+def strip(tab, attributes="role=tablist"):
+    return f"<div {attributes}>{tab.format(0, 'Linux')}{tab.format(1, 'Windows')}</div>"
+
+
+ARIA = strip("<button role=tab id=t{0} aria-controls=p{0}>{1}</button>")
+BARE = strip("<button role=tab id=t{0}>{1}</button>")
+PANELS = "<div role=tabpanel id=p0>apt</div><div role=tabpanel id=p1 hidden></div>"
+PANEL = "<div role=tabpanel id=p>apt</div>"
+SWAP = "t0.onclick = () => p.textContent = 'apt'; t1.onclick = () => p.textContent = 'winget';"
+TABS = {
+    "a panel for each, on the press": (
+        ARIA + PANELS,
+        "t1.onmousedown = () => {p0.textContent = ''; p0.hidden = true; p1.hidden = false; p1.textContent = 'winget'}",
+    ),
+    "one panel for all": (BARE + PANEL, SWAP),
+    "a panel with no role": (f"<div>{BARE}</div><div id=p>apt</div>", SWAP),
+    "by a request": (ARIA + PANELS, "t1.onclick = async () => p1.textContent = await (await fetch('/text')).text()"),
+    "by a GraphQL query": (
+        ARIA + PANELS,
+        """const query = {method: 'POST', body: JSON.stringify({query: 'query { text }'})};
+        t1.onclick = async () => p1.textContent = await (await fetch('/text', query)).text()""",
+    ),
+    "bootstrap": (
+        strip("<li><a data-bs-toggle=tab id=t{0} href=#p{0}>{1}</a></li>", "class=nav-tabs")
+        + "<div><div class=tab-pane id=p0>apt</div><div class=tab-pane id=p1>Loading…</div></div>",
+        "t1.onclick = () => setTimeout(() => p1.textContent = 'winget', 200)",
+    ),
+    "plain buttons": (
+        strip("<button id=t{0}>{1}</button>", "class=tabs") + "<div id=p>apt</div>",
+        f"t0.className = 'active'; {SWAP}",
+    ),
+    "all drawn anew": (
+        BARE + PANEL,
+        """const html = root.innerHTML;
+        root.onclick = ({target}) => root.innerHTML = html.replace('apt', target.id == 't1' ? 'winget' : 'apt')""",
+    ),
+    "in a shadow root": (
+        "<x-tabs id=a></x-tabs>",
+        f"""const inner = a.attachShadow({{mode: 'closed'}});
+        inner.innerHTML = `{BARE}{PANEL}`;
+        const [t0, t1, p] = inner.querySelectorAll('[id]'); {SWAP}""",
+    ),
+    "all there, so none is clicked": (ARIA + PANELS, "p1.append('winget'); t1.onclick = () => fetch('/clicked')"),
+}
+
+
+@pytest.mark.parametrize("name", TABS)
+def test_each_tab_is_saved_under_its_label(markdown_of, site, name):
+    html, code = TABS[name]
+    site.routes["/text"] = wire("winget")
+
+    assert words(markdown_of(f"<p>Before</p>{html}<p>After</p>", code)) == "Before Linux apt Windows winget After"
+    assert "/clicked" not in site.requested
+
+
+def test_tabs_inside_a_tab_are_opened_too(markdown_of):
+    inner = "<div role=tablist><b role=tab>Old</b><b role=tab id=u>New</b></div><div role=tabpanel id=q>choco</div>"
+    code = f"t1.onclick = () => {{p.innerHTML = `{inner}`; u.onclick = () => q.textContent = 'winget'}}"
+
+    assert words(markdown_of(BARE + PANEL, code)) == "Linux apt Windows Old choco New winget"
+
+
+NO_TABS = {
+    "a link": (strip("<a role=tab id=t{0} href=/os/{0}>{1}</a>") + PANEL, "fetch('/clicked')"),
+    "a hash route": (strip("<a role=tab id=t{0} href=#/os/{0}>{1}</a>") + PANEL, "fetch('/clicked')"),
+    "a submit button": (f"<form action=/order>{BARE}</form>{PANEL}", "fetch('/clicked')"),
+    "buttons of which none is chosen": (
+        strip("<button id=t{0}>{1}</button>", "class=tabs") + PANEL,
+        "fetch('/clicked')",
+    ),
+    "a script that leaves": (BARE + PANEL, "location = '/away'"),
+    "a script that reloads": (BARE + PANEL, "location.reload()"),
+    "a router that leaves": (BARE + PANEL, "{history.pushState(0, '', '/away'); p.textContent = 'Away'}"),
+    "a script that posts": (BARE + PANEL, "fetch('/choice', {method: 'POST', body: 'os=1'})"),
+    "a mutation": (BARE + PANEL, """fetch('/graphql', {method: 'POST', body: '{"query": "mutation { a }"}'})"""),
+    "a script that wipes the page": (BARE + PANEL, "root.remove()"),
+}
+
+
+@pytest.mark.parametrize("name", NO_TABS)
+def test_no_click_leaves_the_page_or_changes_the_site(markdown_of, site, name):
+    html, action = NO_TABS[name]
+
+    markdown = markdown_of(html, f"t1.onclick = () => {action}")
+
+    assert "apt" in markdown
+    assert "Away" not in markdown
+    assert site.requested == {"/": 1}
+
+
+SOURCE = "\n    graph TD\n      Quay --&gt; Lock\n  "
+SVG = "<svg><text>Quay</text></svg>"
+DIAGRAMS = {
+    "drawn inside": (f"<pre id=a class=mermaid>{SOURCE}</pre>", f"a.innerHTML = ''; await 0; a.innerHTML = '{SVG}'"),
+    "put in its place": (
+        f"<pre id=a><code class=language-mermaid>{SOURCE}</code></pre>",
+        f"a.outerHTML = '<figure>{SVG}</figure>'",
+    ),
+    "put beside it": (
+        f"<pre id=a><code class=language-mermaid>{SOURCE}</code></pre>",
+        f"a.insertAdjacentHTML('afterend', '<div>{SVG}</div>'); a.remove()",
+    ),
+    "in a closed shadow root": (
+        f"<pre id=a class=mermaid><code>{SOURCE}</code></pre>",
+        f"""a.className = '';
+        const host = Object.assign(document.createElement('div'), {{className: 'mermaid'}});
+        host.attachShadow({{mode: 'closed'}}).innerHTML = '{SVG}';
+        a.replaceWith(host)""",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DIAGRAMS)
+def test_a_drawn_diagram_is_saved_as_its_source(markdown_of, name):
+    html, code = DIAGRAMS[name]
+
+    markdown = markdown_of(f"<p>{prose(1)}</p>{html}", code)
+
+    assert markdown.strip() == f"{prose(1)}\n\n```mermaid\ngraph TD\n  Quay --> Lock\n```"
