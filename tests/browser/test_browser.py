@@ -61,7 +61,7 @@ def test_a_client_rendered_site_with_path_and_hash_routes_is_saved_whole(app, co
 @needs_chromium
 def test_on_a_mixed_site_only_shells_are_rendered_and_none_is_saved_empty(app, command):
     app.page("/", links=["/plain", "/tiny", "/app", "/broken", "/old", "/leaves"], head='<script src="/a.js"></script>')
-    app.page("/plain", '<div id="app"></div><script src="/b.js"></script>')
+    app.page("/plain", f'<p>{prose(1, 200)}</p><div id="app"></div><script src="/b.js"></script>')
     app.routes["/tiny"] = wire('<h1>Thank you</h1><script src="/c.js"></script>')
     app.routes["/app"] = APP
     app.routes["/broken"] = shell(code="root.innerHTML = '<header>Shop</header><main></main>'")
@@ -190,6 +190,7 @@ def test_without_playwright_a_shell_is_reported_with_the_command_that_installs_i
     assert (result.status, result.pages.keys()) == (0, {"/"})
     assert result.ending("/app") == ("failed", "needs-browser")
     assert "pip install playwright" in result.stderr
+    assert f"a browser is needed for {app.url('/app')}" in result.stderr
 
 
 @needs_chromium
@@ -209,6 +210,73 @@ def test_a_wrong_browser_setting_gets_one_line(app, command, program, cause):
     assert result.status == 1
     assert cause in result.stderr.splitlines()[1]
     assert len(result.stderr.splitlines()) == 2
+
+
+BLURB = f"<h1>Regatta</h1><p>{prose('blurb')}</p>"
+
+
+@needs_chromium
+def test_a_page_with_a_little_fixed_text_is_saved_with_or_without_a_browser(site, command):
+    site.routes["/"] = shell(code=f"root.textContent = '{prose('drawn', 200)}'", body=BLURB)
+
+    without = command.crawl(site, "--browser", "nowhere")
+    assert (without.status, without.pages.keys()) == (0, {"/"})
+    assert f"{site.url()}: saved as it was sent" in without.stderr
+    assert prose("blurb") in without.pages["/"]
+
+    assert prose("drawn", 200) in command.crawl(site).pages["/"]
+    assert prose("drawn", 200) in command.crawl(site, "--browser", "nowhere").pages["/"]
+
+
+def test_never_saves_a_page_with_a_little_fixed_text_and_points_it_out(site, command):
+    site.routes["/"] = shell(code="draw()", body=BLURB)
+
+    result = command.crawl(site, "--render", "never")
+
+    assert prose("blurb") in result.pages["/"]
+    assert "see --render" in result.stderr
+
+
+@needs_chromium
+@pytest.mark.parametrize(
+    "otherwise",
+    ["`<p>We looked for ${location.pathname} in vain.`", "views['/']", "location.replace('/')"],
+    ids=["own words", "home page", "goes home"],
+)
+def test_routes_that_answer_404_with_the_application_are_pages_and_dead_links_are_not(site, command, otherwise):
+    views = {"/guide": prose("guide"), "/docs/short": "Call us.", "/users/9": "<h1>User not found</h1>"}
+    views["/"] = prose("/") + "".join(f"<a href={path}>Link</a>" for path in [*views, "/dead", "/docs/dead"])
+    site.routes["/"] = shell(f"const views = {views}; root.innerHTML = views[location.pathname] ?? {otherwise}")
+    site.fallback = site.routes["/"].replace(b" 200 ", b" 404 ", 1)
+
+    result = command.crawl(site)
+
+    assert (result.status, result.pages.keys()) == (0, {"/", "/guide", "/docs/short"})
+    assert {result.ending(path) for path in ("/dead", "/docs/dead", "/users/9")} == {("failed", "not-found")}
+    assert site.requested.keys() == {*views, "/dead", "/docs/dead"}
+    assert command.crawl(site, "--browser", "nowhere").pages == result.pages
+
+
+@needs_chromium
+def test_a_404_that_hands_its_route_to_the_application_is_followed(site, command):
+    site.hub("/guide")
+    site.page("/?/guide")
+    site.fallback = wire("<title>App</title><script>location.replace('/?' + location.pathname)</script>", 404)
+
+    assert prose("/?/guide") in command.crawl(site).pages["/guide"]
+
+
+def test_an_ordinary_404_needs_no_browser(site, command):
+    app = '<div id="root"></div><script src="/app.js"></script>'
+    site.routes["/named"] = wire(f"<title>404 | Shop</title>{app}", 404)
+    site.routes["/text"] = wire('<h1>Oops</h1><p>Try the search.</p><script src="/a.js"></script>', 404)
+    site.routes["/cut"] = lambda _: iter([wire(app, 404, content_length=1000)])
+    site.routes["/damaged"] = wire(b"\x1f\x8b\x08 junk", 404, content_encoding="gzip")
+    site.hub(*(paths := ["/named", "/text", "/cut", "/damaged"]))
+
+    result = command.crawl(site, "--browser", "nowhere")
+
+    assert {result.ending(path) for path in paths} == {("failed", "not-found")}
 
 
 def test_a_challenge_for_bots_is_not_attempted(site, command):

@@ -123,7 +123,7 @@ TABS = {
     ),
     "bootstrap": (
         strip("<li><a data-bs-toggle=tab id=t{0} href=#p{0}>{1}</a></li>", "class=nav-tabs")
-        + "<div><div class=tab-pane id=p0>apt</div><div class=tab-pane id=p1>Loading…</div></div>",
+        + "<div><div class=tab-pane id=p0>apt</div><div class=tab-pane id=p1 hidden>Loading…</div></div>",
         "t1.onclick = () => setTimeout(() => p1.textContent = 'winget', 200)",
     ),
     "plain buttons": (
@@ -174,7 +174,7 @@ NO_TABS = {
     "a router that leaves": (BARE + PANEL, "{history.pushState(0, '', '/away'); p.textContent = 'Away'}"),
     "a script that posts": (BARE + PANEL, "fetch('/choice', {method: 'POST', body: 'os=1'})"),
     "a mutation": (BARE + PANEL, """fetch('/graphql', {method: 'POST', body: '{"query": "mutation { a }"}'})"""),
-    "a script that wipes the page": (BARE + PANEL, "root.remove()"),
+    "a script that wipes the page": (BARE + PANEL, "root.textContent = 'Away'"),
 }
 
 

@@ -144,10 +144,10 @@ def test_text_that_comes_late_is_awaited_and_polling_is_not(render, site):
 
 
 @pytest.mark.parametrize("policy", ["sandbox", "sandbox allow-scripts", "script-src 'none'"])
-def test_a_page_that_restricts_its_scripts_is_read(hasty_render, site, policy):
+def test_a_page_that_restricts_its_scripts_is_read(render, site, policy):
     site.routes["/"] = wire('<div id="root">Text</div><script></script>', content_security_policy=policy)
 
-    assert [hasty_render(site), hasty_render(site)] == ["Text", "Text"]
+    assert [render(site), render(site)] == ["Text", "Text"]
 
 
 def test_an_empty_page_names_the_request_that_failed(render, site):
@@ -186,20 +186,23 @@ def test_tabs_are_bounded_and_share_scripts_but_not_storage(render, site):
 
 
 LEAVES_TRACES = """
-    const opened = indexedDB.open("notes");
+    const database = await indexedDB.databases();
+    indexedDB.open("notes");
     const found = {
       local: localStorage.length, session: sessionStorage.length, name, cookies: document.cookie,
       sent: await (await fetch("/cookies")).text(), global: window.trace ?? null, state: history.state,
       history: history.length, referrer: document.referrer, caches: await caches.keys(), height: innerHeight,
       files: await Array.fromAsync((await navigator.storage.getDirectory()).keys()),
       workers: (await navigator.serviceWorker.getRegistrations()).length,
-      database: await databases,
+      database,
     };
     const store = () => localStorage.a = sessionStorage.a = window.name = window.trace = document.cookie = "a=1";
     store();
     for (const type of ["beforeunload", "pagehide", "unload"]) addEventListener(type, store);
     setInterval(store, 5);
     history.pushState({a: 1}, "");
+    const writer = `setInterval(() => indexedDB.open("n" + Math.random()), 20)`;
+    new Worker(URL.createObjectURL(new Blob([writer])));
     await caches.open("files");
     await (await navigator.storage.getDirectory()).getFileHandle("a", {create: true});
     await navigator.serviceWorker.register("/service.js");
@@ -207,11 +210,15 @@ LEAVES_TRACES = """
     root.textContent = JSON.stringify(found);"""
 
 
-@pytest.mark.parametrize("more", ["", "window.open().sessionStorage.b = 1"], ids=["alone", "with a pop-up"])
-def test_a_page_finds_nothing_of_the_pages_before_it(render, make_site, more):
+@pytest.mark.parametrize(
+    ("more", "opener_policy"),
+    [("", None), ("window.open().sessionStorage.b = 1", None), ("", "same-origin")],
+    ids=["alone", "with a pop-up", "in a process of its own"],
+)
+def test_a_page_finds_nothing_of_the_pages_before_it(render, make_site, more, opener_policy):
     site, other = make_site(), make_site()
     for each in (site, other):
-        each.routes["/"] = shell(f"const databases = await indexedDB.databases(); {LEAVES_TRACES} {more}")
+        each.routes["/"] = shell(LEAVES_TRACES + more, cross_origin_opener_policy=opener_policy)
         each.routes["/service.js"] = script("onfetch = (event) => event.respondWith(new Response('Served'))")
         each.routes["/cookies"] = lambda request: wire(request.headers.get("cookie", ""))
 
@@ -235,6 +242,13 @@ def test_pages_share_the_browser_s_processes(render, site):
     assert renderers() <= before
 
 
+def kill(victim):
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if victim in " ".join(child.cmdline()):
+                child.kill()
+
+
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
 def test_a_crash_is_a_passing_failure_and_the_next_page_works(render, site, victim):
     site.routes["/"] = shell(code="root.textContent = 'drawn'")
@@ -242,10 +256,7 @@ def test_a_crash_is_a_passing_failure_and_the_next_page_works(render, site, vict
     rendering = render.start(site.url("/busy"))
     wait_until(lambda: site.requests("/started"))
 
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if victim in " ".join(child.cmdline()):
-                child.kill()
+    kill(victim)
 
     with pytest.raises(FetchError) as failure:
         rendering.result()
@@ -264,3 +275,13 @@ def test_the_time_limit_stops_an_endless_script_but_not_a_wait_for_the_rate(hast
     assert hasty_render(site) == "drawn"
     with pytest.raises(FetchError, match="ran for 4 s"):
         endless.result()
+
+
+@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
+def test_a_crash_between_two_pages_costs_neither(render, site, victim):
+    site.routes["/"] = shell(code="root.textContent = 'drawn'")
+    assert render(site) == "drawn"
+
+    kill(victim)
+
+    assert render(site) == "drawn"

@@ -9,6 +9,7 @@ from pathlib import Path
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
 
+_HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")  # they spend no CPU on a window
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 _MAC_APPLICATIONS = ("Chromium", "Google Chrome", "Microsoft Edge")
 _WINDOWS_ROOTS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
@@ -22,7 +23,7 @@ _WINDOWS_PROGRAMS = (
 def find_program(chosen: Path | None) -> str | None:
     """None leaves it to Playwright, which may have downloaded one."""
     if chosen is None:
-        return _first_program([*_COMMANDS, *usual_places(sys.platform)])
+        return _first_program([*_HEADLESS_SHELLS, *_COMMANDS, *usual_places(sys.platform)])
     inside_bundle = chosen / "Contents/MacOS" / chosen.stem
     if program := _first_program([chosen.absolute(), chosen, inside_bundle]):
         return program

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
-from sitefold.events import Failed, Reason, Skipped
+from sitefold.events import Failed, Notice, Reason, Skipped
 from sitefold.fetch.reply import FetchError, Reply
 from sitefold.model.blobs import pack
 from sitefold.model.pages import (
@@ -18,19 +18,31 @@ from sitefold.model.pages import (
     Signs,
 )
 from sitefold.pipeline.job import ReadResult
+from sitefold.pipeline.routes import RouteCheck, may_be_application
 from sitefold.policy.content_types import wants_pictures
 from sitefold.policy.retries import as_ending
 from sitefold.policy.robots import header_directives, product_token
 from sitefold.policy.rules import Rules
 
+_MAX_NOTICES = 5
+
 
 class ReplyReader:
-    def __init__(self, rules: Rules, parser: PageParser, render: Callable[[Reply], Awaitable[Rendering]]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        parser: PageParser,
+        render: Callable[[Reply], Awaitable[Rendering]],
+        notify: Callable[[Notice], None],
+    ) -> None:
         """`render` gives a page once its scripts have run, or raises FetchError."""
         self._rules = rules
         self._settings = settings = rules.settings
         self._parser = parser
         self._render = render
+        self._notify = notify
+        self._notices = 0
+        self._routes = RouteCheck(parser, self._read_rendering)
         product = product_token(settings.user_agent)
         # By `logged_in`, which a worker of the fleet may learn from another.
         wanted = wants_pictures(rules.wanted_types), rules.wanted_types != {PAGE_TYPE}
@@ -43,28 +55,43 @@ class ReplyReader:
 
     async def read(self, reply: Reply, options: ConvertOptions | None) -> ReadResult:
         """Without `options`, the page is only scanned."""
-        scan_options = self._scan_options[self._rules.logged_in]
-        task = ParsePage(reply.url, reply.mime_type, reply.charset, pack(reply.body), scan_options, options)
+        task = self._task(reply, options)
         mode = self._settings.render if reply.mime_type == PAGE_TYPE else "never"
         # A hash route names a page that only scripts can show.
         must_render = mode == "always" or (mode == "auto" and "#" in reply.url)
-        result = await self._parse(replace(task, convert_options=None) if must_render else task)
-        if not result.ending and (must_render or result.scan.needs_browser):
-            result = await self._read_in_browser(reply, task, result.scan)
+        if reply.status == 404:
+            result = await self._routes.read(reply, task)
+        else:
+            result = await self._parse(replace(task, convert_options=None) if must_render else task)
+            if not result.ending and (must_render or result.scan.needs_browser):
+                result = await self._read_in_browser(reply, task, result.scan)
+            elif not result.ending and result.scan.may_need_browser:
+                result = await self._read_likely_shell(reply, task, result)
         directives = header_directives(reply.every_header("x-robots-tag"), self._settings.user_agent)
         result.scan.nofollow |= "nofollow" in directives
         if "noindex" in directives and reply.mime_type == PAGE_TYPE:  # many servers say so of all their documents
             result.scan.signs = replace(result.scan.signs or Signs(), noindex=True)
-        return replace(result, options=options, reply=reply, scan_key=self.scan_key, packed_body=task.packed_body)
+        return replace(result, options=options, reply=reply, packed_body=task.packed_body)
+
+    async def may_be_route(self, reply: Reply) -> bool:
+        """Is this 404 worth reading? A static host answers each route of an application so."""
+        if self._settings.render == "never" or not may_be_application(reply):
+            return False
+        scan = (await self._parse(self._task(reply, None))).scan
+        return not scan.refresh and (scan.needs_browser or scan.may_need_browser or self._settings.render == "always")
 
     def read_picture(self, reply: Reply) -> ReadResult:
         return ReadResult(PageScan(), reply=reply, scan_key=self.scan_key, packed_body=pack(reply.body))
+
+    def _task(self, reply: Reply, options: ConvertOptions | None) -> ParsePage:
+        scan_options = self._scan_options[self._rules.logged_in]
+        return ParsePage(reply.url, reply.mime_type, reply.charset, pack(reply.body), scan_options, options)
 
     async def _parse(self, task: ParsePage) -> ReadResult:
         parsed = await self._parser.parse(task)
         if isinstance(parsed, Failed):
             return ReadResult(PageScan(), ending=parsed)
-        return ReadResult(parsed.scan, parsed.page, parsed.scan.refresh)
+        return ReadResult(parsed.scan, parsed.page, parsed.scan.refresh, scan_key=self.scan_key)
 
     async def _read_in_browser(self, reply: Reply, task: ParsePage, unrendered: PageScan) -> ReadResult:
         if self._settings.render == "never":
@@ -78,6 +105,28 @@ class ReplyReader:
         is_empty = isinstance(ending, Failed) and ending.reason == Reason.RENDER_FAILED and not ending.passing
         # Under `always`, scripts may take away the text that a page had without them.
         return await self._parse(task) if is_empty and not unrendered.needs_browser else result
+
+    async def _read_likely_shell(self, reply: Reply, task: ParsePage, unrendered: ReadResult) -> ReadResult:
+        """It has text of its own, which is saved if a browser gives nothing better."""
+        if unrendered.scan.wall == "challenge":
+            return unrendered
+        if self._settings.render == "never":
+            self._point_out(reply.url, "see --render")
+            return unrendered
+        result = await self._read_rendering(reply, task, unrendered.scan)
+        if not isinstance(failure := result.ending, Failed) or failure.passing:
+            return result
+        if failure.reason == Reason.NEEDS_BROWSER:
+            self._point_out(reply.url, f"for --render {failure.detail}")
+            unrendered.scan.failed_request = "no browser ran its scripts"  # so a refresh keeps a fuller file
+            unrendered.scan_key = b""  # and reads it again, when there may be a browser
+        return unrendered
+
+    def _point_out(self, url: str, advice: str) -> None:
+        self._notices += 1
+        if self._notices <= _MAX_NOTICES:
+            others = " (further such pages are not named)" * (self._notices == _MAX_NOTICES)
+            self._notify(Notice(url, f"saved as it was sent, but its scripts may add text{others}; {advice}"))
 
     async def _read_rendering(self, reply: Reply, task: ParsePage, unrendered: PageScan) -> ReadResult:
         try:

@@ -31,7 +31,8 @@ const hasLeft = () => currentRoute() !== beforeScrolling.route && countTitles() 
 
 // The earlier copy stays if scrolling has done nothing, or harm.
 function endScrolling() {
-  if (changes > beforeScrolling.changes && readText(document.body).size >= beforeScrolling.size / 2 && !hasLeft()) take();
+  const hasShrunk = () => readText(document.body).size < beforeScrolling.size / 2;
+  if (changes > beforeScrolling.changes && !hasShrunk() && !hasLeft()) take();
   beforeScrolling = null;
 }
 
@@ -39,7 +40,8 @@ function endScrolling() {
 async function* explore() {
   ignoreRunningTimers();
   take();
-  beforeScrolling = { size: readText(document.body).size, changes, route: currentRoute(), titles: countTitles() };
+  const { size } = readText(document.body);
+  beforeScrolling = { size, changes, route: currentRoute(), titles: countTitles() };
   for await (const request of scrollThrough()) {
     yield request;
     if (hasLeft()) break;
