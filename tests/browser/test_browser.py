@@ -244,7 +244,7 @@ def test_never_saves_a_page_with_a_little_fixed_text_and_points_it_out(site, com
     ids=["own words", "home page", "goes home"],
 )
 def test_routes_that_answer_404_with_the_application_are_pages_and_dead_links_are_not(site, command, otherwise):
-    views = {"/guide": prose("guide"), "/docs/short": "Call us.", "/users/9": "<h1>User not found</h1>"}
+    views = {"/guide": prose("guide"), "/docs/short": "Call us.", "/users/9": "<h1>Page not found</h1>"}
     views["/"] = prose("/") + "".join(f"<a href={path}>Link</a>" for path in [*views, "/dead", "/docs/dead"])
     site.routes["/"] = shell(f"const views = {views}; root.innerHTML = views[location.pathname] ?? {otherwise}")
     site.fallback = site.routes["/"].replace(b" 200 ", b" 404 ", 1)
@@ -259,11 +259,11 @@ def test_routes_that_answer_404_with_the_application_are_pages_and_dead_links_ar
 
 @needs_chromium
 def test_a_404_that_hands_its_route_to_the_application_is_followed(site, command):
-    site.hub("/guide")
+    site.page("/", links=["/guide"])
     site.page("/?/guide")
     site.fallback = wire("<title>App</title><script>location.replace('/?' + location.pathname)</script>", 404)
 
-    assert prose("/?/guide") in command.crawl(site).pages["/guide"]
+    assert command.crawl(site).pages.keys() == {"/", "/?/guide"}
 
 
 def test_an_ordinary_404_needs_no_browser(site, command):
@@ -272,7 +272,7 @@ def test_an_ordinary_404_needs_no_browser(site, command):
     site.routes["/text"] = wire('<h1>Oops</h1><p>Try the search.</p><script src="/a.js"></script>', 404)
     site.routes["/cut"] = lambda _: iter([wire(app, 404, content_length=1000)])
     site.routes["/damaged"] = wire(b"\x1f\x8b\x08 junk", 404, content_encoding="gzip")
-    site.hub(*(paths := ["/named", "/text", "/cut", "/damaged"]))
+    site.page("/", links=(paths := ["/named", "/text", "/cut", "/damaged"]))
 
     result = command.crawl(site, "--browser", "nowhere")
 

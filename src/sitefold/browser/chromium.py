@@ -43,7 +43,7 @@ _FLAGS = (
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 )
 STEP_SECONDS = 60  # to start Chromium or open a tab, on a busy machine
-_WIPE_SECONDS = 10
+_REUSE_SECONDS = 5  # for a used tab to answer; else a new one takes its place
 _CLOSE_SECONDS = 1.5  # Ctrl-C must not wait longer
 
 
@@ -60,7 +60,7 @@ class Chromium:
         tab = None
         try:
             try:
-                tab = self._idle_tab() or await self._open_tab()
+                tab = await self._idle_tab() or await self._open_tab()
             except playwright.Error:  # it died since the last page, so this starts another
                 tab = await self._open_tab()
             yield tab
@@ -82,9 +82,16 @@ class Chromium:
             launch.cancel()
         await self._stop_driver(_CLOSE_SECONDS if _is_cancelled() else STEP_SECONDS)
 
-    def _idle_tab(self) -> Tab | None:
-        self._idle_tabs = [tab for tab in self._idle_tabs if not tab.is_dead]
-        return self._idle_tabs.pop() if self._idle_tabs else None
+    async def _idle_tab(self) -> Tab | None:
+        """None too if it has died since its last page."""
+        if not self._idle_tabs:
+            return None
+        tab = self._idle_tabs.pop()
+        with suppress(playwright.Error, TimeoutError):
+            await asyncio.wait_for(tab.evaluate("0"), _REUSE_SECONDS)
+            return tab
+        await _close_quietly(tab.close())
+        return None
 
     async def _open_tab(self) -> Tab:
         launch = self._launch = self._launch or asyncio.create_task(self._start())
@@ -135,7 +142,7 @@ async def _wipe(tab: Tab) -> bool:
     """Return whether the tab can take another page."""
     with suppress(playwright.Error, TimeoutError):
         if tab.is_reusable:
-            await asyncio.wait_for(tab.wipe(), _WIPE_SECONDS)
+            await asyncio.wait_for(tab.wipe(), _REUSE_SECONDS)
         return tab.is_reusable
     return False
 

@@ -64,7 +64,7 @@ class _Visit:
             if self._spent >= self._seconds or not (step := await self._next_step()):
                 break
             if step.window_height > 0:
-                await self._tab.set_height(step.window_height)
+                await asyncio.wait_for(self._tab.set_height(step.window_height), STEP_SECONDS)
             self._stability.restart()
             await self._settle()
 

@@ -18,7 +18,7 @@ from sitefold.model.pages import (
     Signs,
 )
 from sitefold.pipeline.job import ReadResult
-from sitefold.pipeline.routes import RouteCheck, may_be_application
+from sitefold.pipeline.routes import RouteCheck, says_it_is_missing
 from sitefold.policy.content_types import wants_pictures
 from sitefold.policy.retries import as_ending
 from sitefold.policy.robots import header_directives, product_token
@@ -75,10 +75,11 @@ class ReplyReader:
 
     async def may_be_route(self, reply: Reply) -> bool:
         """Is this 404 worth reading? A static host answers each route of an application so."""
-        if self._settings.render == "never" or not may_be_application(reply):
+        if self._settings.render == "never" or reply.mime_type != PAGE_TYPE or b"<script" not in reply.body.lower():
             return False
         scan = (await self._parse(self._task(reply, None))).scan
-        return not scan.refresh and (scan.needs_browser or scan.may_need_browser or self._settings.render == "always")
+        is_shell = scan.needs_browser or scan.may_need_browser or self._settings.render == "always"
+        return is_shell and not scan.refresh and not says_it_is_missing(scan)
 
     def read_picture(self, reply: Reply) -> ReadResult:
         return ReadResult(PageScan(), reply=reply, scan_key=self.scan_key, packed_body=pack(reply.body))

@@ -10,33 +10,21 @@ from msgspec.structs import replace
 from sitefold.events import Failed, Moved, Reason
 from sitefold.fetch.reply import Reply, status_error
 from sitefold.model.blobs import digest
-from sitefold.model.pages import PAGE_TYPE, Converted, ConvertOptions, PageParser, PageScan, ParsePage
+from sitefold.model.pages import Converted, ConvertOptions, PageParser, PageScan, ParsePage
 from sitefold.model.records import Ending
 from sitefold.pipeline.job import ReadResult
 from sitefold.urls.parts import origin_of, path_of, target_of
 
 _NO_ROUTE = "sitefold-no-such-page"
 _MAX_MADE_UP_PAGES = 256
-_SHORT = 1000  # bytes of Markdown; a longer page that says "404" is about it
-_NOT_FOUND = (
-    r"(?i)\b404\b|not (?:be )?found|(?:n['’]t|not) (?:exist|find)|no such page|nicht gefunden|introuvable|non trouv"
-    r"|no encontrad|não encontrad|non trovat|niet gevonden|не найден|見つかりません|不存在|未找到|找不到|찾을 수 없"
-)
-_TITLES = rb"(?i)<(?:title|h1)[^<>]*+>([^<]*)"
-_SCRIPT = rb"(?is)<script.*?(?:</script|\Z)"
-_NO_INDEX = rb"(?i)<meta[^<>]{0,100}noindex"
 _LINK_TARGET = r"\]\([^()\s]*\)"
 # Such as /?/guide and /#/guide, to which a 404.html sends its visitors.
 _CARRIES_A_ROUTE = r"(?:\?(?:\w+=)?|#!?)(?:/|%2[Ff])."
 
 
-def may_be_application(reply: Reply) -> bool:
-    """From its bytes alone, so that an ordinary 404 is not even parsed."""
-    markup, scripts = re.subn(_SCRIPT, b"", reply.body)  # an inline application has its own words for a missing page
-    if reply.mime_type != PAGE_TYPE or not scripts:
-        return False
-    titles = b"\n".join(re.findall(_TITLES, markup)).decode(errors="replace")
-    return not (re.search(_NOT_FOUND, titles) or re.search(_NO_INDEX, markup))
+def says_it_is_missing(scan: PageScan) -> bool:
+    """Of a page with status 404. Frameworks mark their own page for that as noindex."""
+    return scan.signs is not None and (scan.signs.not_found or scan.signs.noindex)
 
 
 class RouteCheck:
@@ -57,7 +45,7 @@ class RouteCheck:
         if result.ending:
             return result if _leaves_it_open(result.ending) else not_found
         page = await self._plain_page(task, result)
-        if not page or not page.markdown or _says_not_found(page):
+        if not page or not page.markdown or says_it_is_missing(result.scan):
             return not_found
         sibling = _made_up_sibling(reply.url)
         missing = await self._made_up_page(replace(reply, url=sibling), replace(task, url=sibling))
@@ -95,20 +83,13 @@ def _leaves_it_open(ending: Ending) -> bool:
 def _hands_route_on(url: str, target: str) -> bool:
     """As opposed to sending a lost visitor home."""
     is_own = origin_of(target) == origin_of(url)
-    return is_own and bool(re.search(_CARRIES_A_ROUTE, target)) and not re.search(_NOT_FOUND, path_of(target))
+    return is_own and bool(re.search(_CARRIES_A_ROUTE, target)) and not re.search("404|found", path_of(target))
 
 
 def _made_up_sibling(url: str) -> str:
     """An address beside `url` that no application has a page for."""
     path = path_of(url)
     return f"{origin_of(url)}{path.rstrip('/').rpartition('/')[0]}/{_NO_ROUTE}{'/' * path.endswith('/')}"
-
-
-def _says_not_found(page: Converted) -> bool:
-    if len(page.markdown) > _SHORT:
-        return False
-    opening = re.sub(_LINK_TARGET, "", page.markdown.decode()).strip().partition("\n")[0]
-    return bool(re.search(_NOT_FOUND, f"{page.title}\n{opening[:100]}"))
 
 
 def _wording(page: Converted, *urls: str) -> list[str]:
