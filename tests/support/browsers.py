@@ -14,10 +14,10 @@ needs_chromium = pytest.mark.skipif(
 )
 
 
-def shell(code="", head="", body=""):
+def shell(code="", head="", body="", **headers):
     """An empty page with a mount point, `root`, and `code` as its script."""
     module = f'<script type="module">{code}</script>' if code else ""
-    return wire(f'<!doctype html><title>App</title>{head}<body>{body}<div id="root"></div>{module}')
+    return wire(f'<!doctype html><title>App</title>{head}<body>{body}<div id="root"></div>{module}', **headers)
 
 
 def script(code, **headers):

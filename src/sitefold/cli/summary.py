@@ -101,6 +101,9 @@ def _warnings(store: Store, totals: Totals) -> Iterator[str]:
     shells = sum(reasons.get(Reason.NEEDS_BROWSER, 0) for reasons in totals.reasons.values())
     if shells and totals.outcomes["saved"]:
         yield f"{counted(shells, 'page')} not saved: {store.reports.any_detail(Reason.NEEDS_BROWSER)}"
+        named = store.reports.urls_with(Reason.NEEDS_BROWSER, _MAX_STARTS_NAMED)
+        rest = ", and the others that index.jsonl marks as needs-browser" if shells > len(named) else ""
+        yield f"a browser is needed for {', '.join(named)}{rest}"
     if missing := store.reports.any_detail(Reason.NEEDS_EXTRA):
         yield missing
     yield from skip_warnings(totals)

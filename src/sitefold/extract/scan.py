@@ -2,7 +2,7 @@
 
 from turbohtml import Document
 
-from sitefold.extract import links, page_type, redirects
+from sitefold.extract import links, page_type, redirects, shells
 from sitefold.extract.metadata import read_title
 from sitefold.extract.outline import read_outline, without_layout
 from sitefold.extract.signs import read_signs
@@ -30,6 +30,7 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
     exact, words = text_digests(url, without_layout(document, text) if can_count(url) else text)
     log_out, changing = links.action_links(document, url, base) if options.actions else ([], [])
     noindex = not directives.isdisjoint(("noindex", "none"))
+    shell = shells.shell_of(document, text, rendered=rendered)
     return PageScan(
         links=normalize_all(hrefs, base) + (links.hash_routes(hrefs, base) if rendered else []),
         pictures=normalize_all(links.picture_sources(document), base) if options.pictures else [],
@@ -39,7 +40,8 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
         unendorsed=links.unendorsed_links(document, url, base),
         nofollow=not directives.isdisjoint(("nofollow", "none")),
         signs=read_signs(document, url, base, read_title(document), text, noindex=noindex),
-        needs_browser=(page_type.is_still_empty if rendered else page_type.is_empty_shell)(document, text),
+        needs_browser=shell == "empty",
+        may_need_browser=shell == "likely",
         wall=page_type.wall_of(document, text),
         exact=exact,
         words=words,

@@ -100,6 +100,10 @@ class Http:
         loan = self._jars.for_request(url, headers)
         try:
             return await self._reply(request, transfer, headers, loan)
+        except FetchError:
+            if request.page_of_404 and transfer.reply.status == 404:  # still an answer, without its body
+                return transfer.reply
+            raise
         finally:
             self._jars.give_back(loan, transfer.reply, filters=request.filters_cookies)
 

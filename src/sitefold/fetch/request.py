@@ -25,6 +25,7 @@ class Request(Struct, frozen=True):
     method: str = "GET"
     body: bytes = b""
     filters_cookies: bool = False  # keep only some of those that the reply sets; see policy/cookies.py
+    page_of_404: bool = False  # read the HTML of a 404 too, if that can be had: it may be an application
 
 
 def wants_more(request: Request, reply: Reply, head: bytes | None) -> bool:
@@ -106,7 +107,8 @@ def _unbrotli(data: bytes, max_size: int) -> bytes:
 def _has_body(request: Request, reply: Reply) -> bool:
     if reply.status in (204, 304) or request.method == "HEAD":
         return False
-    return 200 <= reply.status < 300 or request.any_status
+    is_404_page = request.page_of_404 and reply.status == 404 and reply.mime_type == "text/html"
+    return 200 <= reply.status < 300 or request.any_status or is_404_page
 
 
 def _announced_too_large(request: Request, reply: Reply) -> bool:

@@ -95,6 +95,7 @@ class PageScan(Struct, omit_defaults=True):
     outline: Outline | None = None
     refresh: Moved | None = None
     needs_browser: bool = False
+    may_need_browser: bool = False  # it has a little text, and a place where a script may draw more
     wall: str | None = None
     exact: bytes | None = None  # see `text_digests`
     words: bytes | None = None

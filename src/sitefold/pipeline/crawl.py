@@ -56,7 +56,7 @@ class Crawl:
         self.downloader = Downloader(http, ports.throttle, settings.concurrency)
         self.robots = RobotsCache(settings, self.downloader, ports.robots, hooks.on_event)
         self.silent_hosts = SilentHosts(settings.timeout, hooks.on_event)
-        self.reader = ReplyReader(rules, parser, self._render)
+        self.reader = ReplyReader(rules, parser, self._render, hooks.on_event)
         self._browser = Browser(settings, self.downloader.send_for_browser, http.script_cookies)
 
     async def close(self) -> None:

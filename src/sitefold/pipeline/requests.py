@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 
 from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped, Unchanged
@@ -18,7 +18,13 @@ from sitefold.urls.refresh import refresh_to
 
 
 async def request_page(
-    downloader: Downloader, event: CrawlPage, wanted_types: Collection[str], max_size: int, *, is_start: bool
+    downloader: Downloader,
+    event: CrawlPage,
+    wanted_types: Collection[str],
+    max_size: int,
+    may_be_route: Callable[[Reply], Awaitable[bool]],
+    *,
+    is_start: bool,
 ) -> Reply | Unchanged | Ending:
     """One request, for whoever holds a slot."""
     url = event.url
@@ -26,7 +32,10 @@ async def request_page(
     headers = {name: value for name, value in validators.items() if value}
     try:
         wants_type = partial(type_matches, patterns=wanted_types)
-        reply = await downloader.send(Request(url, max_size, headers, wants_type, filters_cookies=not is_start))
+        request = Request(url, max_size, headers, wants_type, filters_cookies=not is_start, page_of_404=True)
+        reply = await downloader.send(request)
+        if reply.status == 404 and await may_be_route(reply):
+            return reply
         if reply.status == 304 and headers:
             return Unchanged(url)
         if target := _redirect_target(reply):

@@ -103,6 +103,9 @@ class Reports(Queries):
         detail: str | None = self._value("SELECT detail FROM urls WHERE reason = ?", reason)
         return detail
 
+    def urls_with(self, reason: Reason, limit: int) -> list[str]:
+        return self._column("SELECT url FROM urls WHERE reason = ? ORDER BY url LIMIT ?", reason, limit)
+
     def unmatched_selectors(self) -> list[str]:
         """Which of `select` and `remove` matched on no page, if there are pages."""
         matched = self._row("SELECT max(select_matched), max(remove_matched) FROM pages")

@@ -39,6 +39,7 @@ async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
             job.event,
             crawl.rules.wanted_types,
             crawl.settings.max_size,
+            crawl.reader.may_be_route,
             is_start=job.record.found.is_start,
         )
         crawl.silent_hosts.note(host, answer)
