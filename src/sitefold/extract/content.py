@@ -5,22 +5,37 @@ from copy import deepcopy
 
 from turbohtml import Document, Element, Node
 
+from sitefold.extract.comments import drop_comments
 from sitefold.extract.template.clutter import is_cluttered, is_index
 from sitefold.extract.template.matching import cut, find_boilerplate
-from sitefold.extract.template.model import Template
+from sitefold.extract.template.model import Clutter, Template
+from sitefold.extract.threads import find_posts, with_posts
 
 
-def choose_content(document: Document, templates: Sequence[Template]) -> tuple[Element, int | None]:
+def choose_content(
+    document: Document, templates: Sequence[Template], is_forum: bool = False
+) -> tuple[Element, int | None]:
     """Return the content's root, and the index of the first template that the page fits, if any."""
-    if body := document.find("body"):
-        for index, template in enumerate(templates):
-            if (boilerplate := find_boilerplate(body, template)) is None:
-                continue
-            if is_cluttered(body, boilerplate, template.clutter):
-                return _kept_by_both(document, boilerplate, template), index
-            cut(boilerplate)
-            return body, index
-    return _main_content(document), None
+    body = document.find("body")
+    if body is None:
+        return _main_content(document), None
+    is_manual = not is_forum and all(each.clutter is Clutter.NONE and not each.has_talk for each in templates)
+    if is_manual and (fitted := _by_template(document, body, templates)):
+        return fitted
+    posts = find_posts(body, drop_comments(body, is_forum))
+    root, fit = _by_template(document, body, () if is_manual else templates) or (_main_content(document), None)
+    return with_posts(root, posts), fit
+
+
+def _by_template(document: Document, body: Element, templates: Sequence[Template]) -> tuple[Element, int] | None:
+    for index, template in enumerate(templates):
+        if (boilerplate := find_boilerplate(body, template)) is None:
+            continue
+        if is_cluttered(body, boilerplate, template.clutter):
+            return _kept_by_both(document, boilerplate, template), index
+        cut(boilerplate)
+        return body, index
+    return None
 
 
 def _kept_by_both(document: Document, boilerplate: list[Node], template: Template) -> Element:

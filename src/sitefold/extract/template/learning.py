@@ -31,6 +31,7 @@ def learn(pages: Iterable[Document]) -> Template:
         min_boilerplate=(amounts[len(amounts) // 4] + 1) // 2 if amounts else 1,
         bare=tuple(sorted(key for key, count in bare.items() if count >= MIN_PAGES_IN_CONTENT)),
         clutter=classify_clutter([(page.body, found.boilerplate) for page, found in zip(sample, matches, strict=True)]),
+        has_talk=any(page.has_talk for page in sample),
     )
 
 

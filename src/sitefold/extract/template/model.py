@@ -49,3 +49,4 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
     min_boilerplate: int = msgspec.field(default=1, name="min_chrome")  # a page that fits has this many such blocks...
     bare: tuple[str, ...] = ()  # ...or starts with one of these, as sampled pages without boilerplate did
     clutter: Clutter = Clutter.NONE
+    has_talk: bool = False  # a sampled page had comments, or was a discussion

@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec import Struct
 from turbohtml import Document, Element, Node
 
+from sitefold.extract.comments import Talk, drop_comments
 from sitefold.extract.markdown import strip_invisible
 
 MAX_SAMPLE_TEXT = 800_000  # characters; the trees of the sample are all in memory at once
@@ -20,6 +21,7 @@ class SamplePage(Struct, eq=False):
     size: int
     title: str
     neighbours: frozenset[str]  # the previous and the next page, if its head names them
+    has_talk: bool
     around_title: frozenset[Node] = frozenset()  # its title heading and that one's ancestors
 
 
@@ -30,7 +32,9 @@ def take_sample(documents: Iterable[Document]) -> list[SamplePage]:
         strip_invisible(document)
         if body := document.find("body"):
             title = document.select_one("title")
-            pages.append(SamplePage(body, len(body.text), _plain(title.text) if title else "", _neighbours(document)))
+            has_talk = drop_comments(body) is not Talk.NONE
+            words = _plain(title.text) if title else ""
+            pages.append(SamplePage(body, len(body.text), words, _neighbours(document), has_talk))
         while len(pages) > MIN_SAMPLE_PAGES and sum(page.size for page in pages) > MAX_SAMPLE_TEXT:
             pages.remove(max(pages, key=lambda page: page.size))
     _find_title_headings(pages)
