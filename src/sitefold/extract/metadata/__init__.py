@@ -1,0 +1,145 @@
+"""What a page says about itself."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+from turbohtml import Document
+
+from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.metadata.dates import read_day
+from sitefold.extract.metadata.json_ld import LinkedData
+from sitefold.extract.metadata.names import without_by
+from sitefold.extract.metadata.site import choose_name
+from sitefold.urls.normalize import normalize
+
+MAX_LENGTH = 1000  # characters of a title, description or author
+
+# The names of the meta elements that state each field, best first.
+_META_NAMES = {
+    "language": "content-language og:locale dc.language language",
+    "description": "description og:description twitter:description dc.description dcterms.description",
+    "author": """citation_author author dc.creator dcterms.creator article:author og:article:author parsely-author
+        sailthru.author byl""",
+    "date": """article:published_time og:article:published_time og:published_time article:published datepublished
+        citation_publication_date citation_date prism.publicationdate dc.date.issued dcterms.issued parsely-pub-date
+        sailthru.date pubdate publishdate publish-date publish_date published_time published published-date
+        publication_date""",
+    "any date": "date dc.date dcterms.date dc.date.created dcterms.created",  # some sites mean the last change
+    "canonical": "og:url",
+    "site": "og:site_name application-name apple-mobile-web-app-title",
+    "type": "og:type",
+}
+_META_FIELDS = {name: (field, rank) for field, names in _META_NAMES.items() for rank, name in enumerate(names.split())}
+# The properties of JSON-LD that do.
+_PROPERTIES = {
+    "language": "inLanguage",
+    "description": "description",
+    "date": "datePublished",
+    "any date": "dateCreated",
+}
+
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}(?=$|[,; ])")
+_ADDRESSES = ("http:", "https:", "/")  # Open Graph's author is a link to a profile
+_OF_AN_ARTICLE = "article, [itemprop], .hentry, .h-entry, .byline, .post"
+
+_Statements = dict[str, list[str]]  # for each field, best first
+
+
+def read_title(document: Document) -> str:
+    """The title as one line of plain text, or an empty string."""
+    element = document.select_one("title:not(svg *)")
+    title = one_line(element.text) if element else ""
+    if not title and (meta := document.select_one('meta[property="og:title"], meta[name="twitter:title"]')):
+        title = one_line(meta.attr("content") or "")
+    return title[:MAX_LENGTH].rstrip()
+
+
+def read_metadata(document: Document, base_url: str, title: str = "") -> dict[str, str]:
+    """Language, description, author, date (of publication, YYYY-MM-DD), canonical URL and site, where stated."""
+    stated = _meta_statements(document)
+    hrefs = [link.attr("href") or "" for link in document.select("link[rel~=canonical i]")]
+    hrefs += stated.get("canonical", ())
+    addresses = [url for href in hrefs if href.strip() and (url := normalize(href.strip(), base_url))]
+    is_listing = False
+    if scripts := document.select('script[type="application/ld+json" i]'):
+        data = LinkedData([script.text for script in scripts], [base_url, *addresses])
+        _add_linked_data(stated, data)
+        is_listing = data.is_listing
+
+    root = document.root
+    found = {"language": _language((root and (root.attr("lang") or root.attr("xml:lang"))) or "")}
+    if stated:
+        found["language"] = found["language"] or _first(map(_language, stated.get("language", ())))
+        found["description"] = _first(stated.get("description", ()))
+    if not is_listing:
+        found |= _author_and_date(document, title, stated)
+    if addresses:
+        found["canonical"] = addresses[0]
+    if "site" in stated:
+        found["site"] = choose_name(title, stated["site"])
+    return {key: value if key == "canonical" else value[:MAX_LENGTH] for key, value in found.items() if value}
+
+
+def _meta_statements(document: Document) -> _Statements:
+    metas: dict[str, str] = {}
+    for meta in document.select("meta"):
+        name = meta.attr("name") or meta.attr("property") or meta.attr("http-equiv")
+        if not name and meta.attr("itemprop") == "datePublished" and meta.closest("head"):
+            name = "datePublished"
+        if name and (name := name.lower()) in _META_FIELDS and (content := one_line(meta.attr("content") or "")):
+            if name == "citation_author" and name in metas:  # one element for each author
+                metas[name] = f"{metas[name][:MAX_LENGTH]}; {content}"
+            metas.setdefault(name, content)
+    stated: _Statements = {}
+    for name in sorted(metas, key=_META_FIELDS.__getitem__):
+        stated.setdefault(_META_FIELDS[name][0], []).append(metas[name])
+    return stated
+
+
+def _add_linked_data(stated: _Statements, data: LinkedData) -> None:
+    """It ranks below the meta elements, except for the author: many themes name the site's owner on every page."""
+    for field, key in _PROPERTIES.items():
+        if values := data.values(key):
+            stated.setdefault(field, []).extend(values)
+    if authors := data.values("author"):
+        stated["author"] = authors + stated.get("author", [])
+    stated.setdefault("site", []).extend(data.site_names())
+
+
+def _may_have_byline(document: Document) -> bool:
+    """The search walks the page several times. A page of a manual, with code and no feed, is spared it."""
+    if document.select("time") or document.select('link[type$="+xml"][rel=alternate]'):
+        return True
+    return document.find("code") is None and document.select_one(_OF_AN_ARTICLE) is not None
+
+
+def _author_and_date(document: Document, title: str, stated: _Statements) -> dict[str, str]:
+    author = date = ""
+    if "author" in stated:
+        author = _first(without_by(name) for name in stated["author"] if not name.startswith(_ADDRESSES))
+    if "date" in stated or "any date" in stated:
+        date = _first(map(read_day, stated.get("date", []) + stated.get("any date", [])))
+    is_article = "article" in stated.get("type", ())
+    if not (author and date) and (is_article or date or _may_have_byline(document)):
+        from sitefold.extract.metadata.byline import Byline  # the crawl of a manual may never need it
+
+        byline = Byline(document, title, is_article)
+        date = date or byline.date()
+        author = author or byline.author(is_dated=bool(date))
+    return {"author": author, "date": date}
+
+
+def _first(values: Iterable[str]) -> str:
+    return next(filter(None, values), "")
+
+
+def _language(text: str) -> str:
+    tag = _LANGUAGE_TAG.match(text.strip())
+    return tag[0].replace("_", "-") if tag else ""
+
+
+def title_or_name(title: str, url: str) -> str:
+    """`title` as one line, or else the name of the file."""
+    name = unquote(urlsplit(url).path.rpartition("/")[2])
+    return (one_line(title) or one_line(name) or url)[:MAX_LENGTH].rstrip()

@@ -1,0 +1,179 @@
+"""The date and the author that a page's body shows: in microdata, microformats, `<time>` or a byline.
+
+Listings, comments and sidebars show them too, so an element counts only if it belongs with the page's headline.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from turbohtml import Document, Element, Text
+
+from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.markdown.tree import ANY_HEADING, enclosing, text_size
+from sitefold.extract.metadata.dates import MAX_TEXT, read_day
+from sitefold.extract.metadata.names import MAX_NAME, letters, reads_as_name, without_by
+
+MAX_CANDIDATES = 30
+MAX_HEADINGS = 40
+MAX_ABOVE, MAX_BELOW = 80, 500  # characters between a byline and its headline
+MAX_LABEL = 30  # characters: "Last updated on"
+MAX_STATED_WORDS = 8
+MAX_BARE_DATE = 32  # characters: "Published on 30 September 2024"
+MIN_TEASER = 20  # characters of a link that reads as another page's title
+
+# Each best first.
+_STATED_DATES = "[itemprop~=datePublished], [property$=datePublished], .dt-published, .published, time[pubdate]"
+_SHOWN_DATES = (
+    "time, relative-time, [itemprop~=dateCreated]",
+    "[class*=date i], [class*=posted i], [class*=publish i]",
+)
+_STATED_AUTHORS = "[itemprop~=author], .p-author, .author.vcard, .author .fn"
+_SHOWN_AUTHORS = (
+    "a[rel~=author]",
+    'a[href*="/author/"], a[href*="/authors/"]',
+    "[class*=author i]:not([class*=authori i]), [class*=byline i]",
+)
+_NAME = "[itemprop~=name], .p-name, .fn"
+_ENTRY = "article, .hentry, .h-entry, [itemtype$=Article], [itemtype$=Posting], [itemtype$=Question]"
+_ELSEWHERE = """
+    aside, nav, blockquote, figure, table, [role=complementary], [role=contentinfo], .h-cite,
+    [class*=sidebar i], [id*=sidebar i], [class*=comment i], [id*=comment i], [class*=related i],
+    [class*=review i]:not([class*=preview i]),
+    [itemscope]:not([itemprop~=author], [itemtype$=Article], [itemtype$=Posting], [itemtype$=Person])
+"""
+_OF_A_CHANGE = r"(?i)updat|modif|edited|aktualis|geändert|mis à jour|actualiz"
+
+
+class Byline:
+    def __init__(self, document: Document, title: str, is_article: bool) -> None:
+        self._is_article = is_article
+        self._document = document
+        self._title = letters(title)
+
+    def date(self) -> str:
+        for candidates in self._date_candidates():
+            if days := [(each, day) for each in candidates if (day := _day(each))]:
+                first, day = days[0]
+                is_list = any(_place(each) == _place(first) and other != day for each, other in days[2:])
+                return "" if is_list else day
+        return ""
+
+    def author(self, is_dated: bool) -> str:
+        """A page that is neither dated nor a post may be about an author, and must state its own."""
+        for selector in (_STATED_AUTHORS, *(_SHOWN_AUTHORS if is_dated or self._is_post else ())):
+            is_stated = selector == _STATED_AUTHORS
+            names = [(each, name) for each in self._own(selector, is_stated) if (name := _name(each, is_stated))]
+            if names:
+                first = names[0][0]
+                return ", ".join(dict.fromkeys(name for each, name in names if each.parent == first.parent))
+        return ""
+
+    def _date_candidates(self) -> Iterator[Iterable[Element]]:
+        """Likeliest first. Last comes any line by an article's headline that is a date and no more."""
+        yield self._own(_STATED_DATES, is_stated=True)
+        for selector in _SHOWN_DATES:
+            yield filter(_is_dateline, self._own(selector, is_stated=False))
+        if self._is_article:
+            lines = (each for each in self._near if not each.select_one("*") and text_size(each) <= MAX_BARE_DATE)
+            dates = (each for each in lines if _day(each) and not each.closest(f"{ANY_HEADING}, code, pre"))
+            yield (each for each in dates if self._belongs(each) and _is_dateline(each))
+
+    @cached_property
+    def _is_post(self) -> bool:
+        return self._headline is not None and (self._is_article or self._headline.closest(_ENTRY) is not None)
+
+    @cached_property
+    def _headline(self) -> Element | None:
+        """The heading that has most of the title's words, or else the only h1."""
+        headings = list(islice(self._document.iter_elements(("h1", "h2", "h3")), MAX_HEADINGS))
+        named = [(len(text), each) for each in headings if (text := letters(each.text)) and text in self._title]
+        named = [(size, each) for size, each in named if not each.select_one('a[rel~=home], a[href="/"]')]
+        firsts = [each for each in headings if each.tag == "h1"]
+        best = max(named, key=lambda pair: (pair[1].tag == "h1" and len(firsts) == 1, pair[0]), default=None)
+        return best[1] if best else firsts[0] if len(firsts) == 1 else None
+
+    @cached_property
+    def _near(self) -> dict[Element, None]:
+        """The elements just below the headline, and then those just above it."""
+        near: dict[Element, None] = {}
+        if headline := self._headline:
+            for nodes, room in ((headline.following, MAX_BELOW), (headline.preceding, MAX_ABOVE)):
+                for node in nodes:
+                    if isinstance(node, Element):
+                        near[node] = None
+                    elif isinstance(node, Text) and not enclosing(node, "script, style"):
+                        room -= len(node.data.strip())
+                    if room < 0:
+                        break
+        return near
+
+    def _own(self, selector: str, is_stated: bool) -> Iterator[Element]:
+        if (headline := self._headline) is None:
+            return
+        entry = headline.closest(_ENTRY)
+        for element in (entry or self._document).select(selector)[:MAX_CANDIDATES]:
+            if (is_stated or element in self._near or (entry and _is_in_margin(element))) and self._belongs(element):
+                yield element
+
+    def _belongs(self, element: Element) -> bool:
+        around = {self._headline, *self._headline.ancestors} if self._headline else set()
+        boxes = [box for box in (element, *element.ancestors) if isinstance(box, Element) and box not in around]
+        return bool(boxes) and not any(map(_is_of_another, boxes))
+
+
+def _is_in_margin(element: Element) -> bool:
+    return element.closest("header, footer, [class*=meta i], [class*=byline i], [class*=author i]") is not None
+
+
+def _is_of_another(box: Element) -> bool:
+    """Is this box, which does not hold the headline, a teaser, a comment or a sidebar?"""
+    if box.matches(_ELSEWHERE) or (box.tag == "footer" and not box.closest(_ENTRY)):
+        return True
+    if box.tag == "a":
+        return box.select_one(ANY_HEADING) is not None
+    if box.tag == "li":
+        return any(_is_teaser(link) for link in box.select("a[href]"))
+    titles = box.select(":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)")
+    if box.matches(_ENTRY):  # here even a short title is another post's
+        return any(not (link.attr("href") or "").startswith("#") for link in titles)
+    return any(map(_is_teaser, titles))
+
+
+def _is_teaser(link: Element) -> bool:
+    href = link.attr("href") or ""
+    return (
+        not href.startswith("#") and "author" not in href and text_size(link) >= MIN_TEASER and not read_day(link.text)
+    )
+
+
+def _is_dateline(element: Element) -> bool:
+    """Neither a day that a sentence mentions, nor that of the last change."""
+    line = element.closest("p, li, div, dd, header, footer") or element
+    if text_size(element) > MAX_TEXT or (line.tag in ("p", "li") and text_size(line) > 2 * MAX_TEXT):
+        return False
+    text = element.text.strip()
+    before = line.text.partition(text)[0][-MAX_LABEL:] if text else ""
+    label = re.split(r"\d", before)[-1] + re.split(r"\d", text)[0]  # back to the date before it, if any
+    words = f"{element.attr('class')} {element.attr('itemprop')} {label}"
+    return not re.search(_OF_A_CHANGE, words)
+
+
+def _day(element: Element) -> str:
+    stated = (element.attr(name) for name in ("datetime", "content", "title"))
+    return next(filter(None, map(read_day, filter(None, (*stated, element.text)))), "")
+
+
+def _place(element: Element) -> tuple[str, str | None, str | None]:
+    parent = element.parent
+    return element.tag, element.attr("class"), parent.attr("class") if isinstance(parent, Element) else None
+
+
+def _name(element: Element, is_stated: bool) -> str:
+    """What is only classed or linked as an author must also read as a name."""
+    named = element.select_one(_NAME) or (element.select_one("a") if is_stated else None) or element
+    name = without_by(one_line(named.attr("content") or named.text))
+    if is_stated:
+        return name if len(name) <= MAX_NAME and name.count(" ") < MAX_STATED_WORDS and "©" not in name else ""
+    return name if reads_as_name(name) and (" " in name or element.tag == "a") else ""
