@@ -4,7 +4,6 @@ import pytest
 
 from extract.made_sites import content_of, framed, learnt, page, parse, prose, story, text_of, title, words
 from sitefold.extract.comments import Talk, drop_comments, is_forum_address
-from sitefold.extract.content import choose_content
 from sitefold.extract.convert import convert
 from sitefold.model.pages import ConvertOptions
 
@@ -111,10 +110,34 @@ def test_every_post_of_a_thread_is_kept_under_its_author(kind, templates):
 
 
 def test_post_has_its_own_author_and_date_and_not_those_that_it_quotes():
-    quote = '<blockquote><b class="author">Zed</b> <time>1 May</time> <div class="post-body">Why?</div></blockquote>'
-    post = f'<div><div class="post-body">{quote}{SAID}</div><b class="author">Ana</b><time>2 May</time></div>'
+    quote = (
+        '<blockquote><b class="author">Zed</b> <time>1 May 2024</time> <div class="post-body">Why?</div></blockquote>'
+    )
+    post = f'<div><div class="post-body">{quote}{SAID}</div><b class="author">Ana</b><time datetime="2024-05-02">Today</time></div>'
 
-    assert content_of(page(1, post * 2, FORUM)) == " ".join([f"Ana , 2 May Zed 1 May Why? {text_of(SAID)}"] * 2)
+    assert content_of(page(1, post * 2, FORUM)) == " ".join(
+        [f"Ana , 2024-05-02 Zed 1 May 2024 Why? {text_of(SAID)}"] * 2
+    )
+
+
+def test_profile_beside_a_post_is_left_out():
+    byline = '<p>By <a href="/member/1">Ana</a> on May 2, 2024, 5:11</p>'
+    text = f'<div>{byline}<div class="post-content">{SAID}</div></div>'
+    html = page(1, f"<h1>Tides</h1><div>{text}<div>Posts: 13</div></div>", FORUM)
+
+    assert content_of(html).endswith(f"Ana , 2024-05-02 {text_of(SAID)}")
+
+
+@pytest.mark.parametrize(
+    ("url", "head"),
+    [("https://a.test/t/tides/4", ""), ("", '<script type="application/ld+json">{"@type":"QAPage"}</script>')],
+)
+def test_address_or_json_ld_says_that_the_discussion_is_the_page(url, head):
+    converted = convert(
+        parse(framed(1, story(1) + POSTS["named comments"].format(name="Ana", text=SAID), head)), url, ConvertOptions()
+    )
+
+    assert f"**Ana**\n\n{words(('said', 0), 18)}".encode() in converted.markdown
 
 
 def test_listing_of_posts_keeps_their_titles():
@@ -122,12 +145,6 @@ def test_listing_of_posts_keeps_their_titles():
     content = content_of(page(1, "".join(entry.format(title(n), prose(n)) for n in range(4))))
 
     assert all(title(n) in content for n in range(4))
-
-
-def test_answers_stay_under_a_long_question_if_the_page_is_known_as_a_forum():
-    document = parse(framed(1, story(1) + POSTS["named comments"].format(name="Ana", text=SAID) * 2))
-
-    assert text_of(choose_content(document, [], is_forum=True)[0]).count(f"Ana {text_of(SAID)}") == 2
 
 
 @pytest.mark.parametrize(

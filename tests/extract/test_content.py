@@ -105,6 +105,13 @@ def test_extractor_that_chose_the_boilerplate_is_asked_again_without_it(monkeypa
     assert content_of(product(50), learnt(product)) == text_of(prose(50, 1))
 
 
+def test_links_to_the_neighbouring_posts_are_cut_although_the_extractor_keeps_them(extractor_takes):
+    pager = f'<nav><a rel="prev" href="/49">{title(49)}</a></nav>'
+    extractor_takes(".k5")
+
+    assert content_of(framed(50, story(50) + pager), learnt(product)) == text_of(story(50))
+
+
 @pytest.mark.parametrize("templates", [0, 1])
 def test_page_without_a_template_goes_to_the_extractor(templates):
     html = page(50, f"<nav>{links(range(9))}</nav><article>{story(50)}</article>")

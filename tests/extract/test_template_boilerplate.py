@@ -14,12 +14,14 @@ from extract.made_sites import (
     learnt,
     links,
     page,
+    parse,
     prose,
     story,
     text_of,
     title,
     words,
 )
+from sitefold.extract.content import choose_content
 
 
 def main(n):
@@ -56,7 +58,23 @@ def stamp(n):
     return f"<div>Last updated 2026-01-{n % 28 + 1:02} 07:{n % 60:02}:11 UTC</div>"
 
 
+def wiki(n, under_title="", last=""):
+    return framed(n, f"<main><h1>{title(n)}</h1>{under_title}<div>{prose(n)}</div>{last}</main>")
+
+
+def tabs(n):
+    return "".join(f'<a href="/{n}?do={label}">{label}</a> ' for label in ("Read", "Talk", "History"))
+
+
 LAYOUTS = {
+    "tagline": lambda n: wiki(n, "<div>From Harbour, the free almanac</div>"),
+    "tabs under the title": lambda n: wiki(n, f"<div>{tabs(n)}</div>"),
+    "menu in the title's box": lambda n: framed(
+        n, f"<main><header><h1>{title(n)}</h1><nav>{tabs(n)}</nav></header><div>{prose(n)}</div></main>"
+    ),
+    "line for print": lambda n: wiki(n, last=f'<div class="printfooter">From <a href="/{n}">a.test/{n}</a></div>'),
+    "last change": lambda n: wiki(n, last=f"<div>p{n}.txt · Last modified: 2026/01/{n} by {words(n, 1)}</div>"),
+    "name above the title": lambda n: framed(n, f"<main><div>{title(n)}</div>{story(n)}</main>"),
     "header and footer": lambda n: framed(n, story(n)),
     "no names at all": lambda n: page(n, f"<div>{MENU}</div><div>{story(n)}</div><div>{IMPRINT}</div>"),
     "no wrapper": lambda n: page(n, f"<p>{MENU}</p>{story(n)}<hr><p>{IMPRINT}</p>"),
@@ -99,6 +117,13 @@ def test_sidebar_behind_an_echo_of_the_title_is_cut():
         return page(n, f"<div><h1>{title(n)}</h1></div><div>{links(range(n, n + 9))}</div>{main(n)}")
 
     assert content_of(make(50), learnt(make)) == f"{title(50)} {text_of(story(50))}"
+
+
+def test_picture_that_counts_visits_is_cut():
+    def make(n):
+        return page(n, f'{HEADER}{main(n)}<div><img src="/count?id={n}" width="2" height="1"></div>')
+
+    assert choose_content(parse(make(50)), [learnt(make)])[0].select("img") == []
 
 
 def test_footer_of_another_year_is_still_cut():

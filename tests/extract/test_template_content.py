@@ -32,6 +32,9 @@ def heading(n):
 
 CONTENTS = {
     "warning under the title": lambda n: f"{heading(n)}<div>{WARNING}</div>{prose(n)}",
+    "sentence that names the site": lambda n: f"{heading(n)}<div>This needs Harbour 2.</div>{prose(n)}",
+    "contents under the title": lambda n: f"{heading(n)}<div>{links(range(3 * n, 3 * n + 3))}</div>{prose(n)}",
+    "address of the subject": lambda n: f'{story(n)}<div>Home page: <a href="//{n}.test">{n}.test</a></div>',
     "warning above the title": lambda n: f"<div>{WARNING}</div>{story(n)}",
     "warning in the middle": lambda n: f"{story(n)}<div>{WARNING}</div>{prose(-n)}",
     "warning at the end": lambda n: f"{story(n)}<p>{WARNING}</p>",

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
 from sitefold.extract.markdown.tree import HEADINGS, enclosing, first_of, outermost, text_size
 
@@ -16,12 +16,13 @@ _NAMED = f""":is({", ".join(_BOXES)}):is(
     [class*=omment i], [id*=omment i], [class*=oment i], [id*=oment i], [itemtype$=Comment],
     #respond, #disqus_thread, #isso-thread, #usernotes, .giscus, .utterances, .webmentions
 )"""
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_ONE = re.compile(r"comment|commentaire|kommentar|comentario|commento|komentarz")
-_MANY = re.compile(
+# Compiled at their first use, which the crawl of a manual may never make.
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_MANY = (
     r"comments\w*|comment(?:list|area|box|form|wrap|section|thread)\w*|commentaires|kommentare|comentarios|commenti"
     r"|komentarze|respond|disqus|isso|usernotes|giscus|utterances|webmentions"
 )
+_ONE = frozenset({"comment", "commentaire", "kommentar", "comentario", "commento", "komentarz"})
 _HOLDER = frozenset({"list", "area", "section", "form", "thread", "wrap", "wrapper", "container", "box"})
 # `has-comments` and `tag-comments` describe the article.
 _OF_THE_ARTICLE = frozenset({"has", "no", "with", "and", "tag", "category", "open", "closed", "testimonials"})
@@ -37,10 +38,10 @@ _OF_A_FORUM = """
     [itemtype$=DiscussionForumPosting], [itemtype$=QAPage], body#phpbb, #bbpress-forums, .lemmy-site,
     :is(body, main):is(.forum, .thread, .viewtopic, .question-page, .comments-page)
 """
+_FORUM_TYPES = ('DiscussionForumPosting"', 'QAPage"')
 _FORUM_ADDRESS = re.compile(
     r"//(?:forums?|discuss(?:ions?)?|boards?)\.|/(?:forums?|foros?|threads?|discussions?)/."
     r"|/(?:topic|questions?|issues|pull)/\d|/t/[^/]+/\d|\b(?:viewtopic|showthread)\.php|[?&]topic=\d|/r/\w+/comments/",
-    re.IGNORECASE,
 )
 
 
@@ -74,8 +75,14 @@ def is_blog(body: Element) -> bool:
     return body.select_one(_OF_A_BLOG) is not None
 
 
+def says_forum(document: Document, url: str) -> bool:
+    """By its address or its JSON-LD, which are not at hand when the content is chosen."""
+    scripts = document.select('script[type="application/ld+json"]')
+    return is_forum_address(url) or any(kind in script.text for script in scripts for kind in _FORUM_TYPES)
+
+
 def is_forum_address(url: str) -> bool:
-    return bool(_FORUM_ADDRESS.search(url))
+    return bool(_FORUM_ADDRESS.search(url.lower()))
 
 
 def _has_forum_address(page: Node) -> bool:
@@ -106,12 +113,12 @@ def _count_named(element: Element) -> int:
 
 
 def _count_in(name: str) -> int:
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = [word.lower() for word in re.findall(_WORD, name)]
     if not _OF_THE_ARTICLE.isdisjoint(words):
         return 0
-    if any(map(_ONE.fullmatch, words)):
+    if not _ONE.isdisjoint(words):
         return 1 if _HOLDER.isdisjoint(words) else 2
-    return 2 * any(map(_MANY.fullmatch, words))
+    return 2 * any(re.fullmatch(_MANY, word) for word in words)
 
 
 def _has_anchor_name(element: Element) -> bool:
@@ -119,7 +126,7 @@ def _has_anchor_name(element: Element) -> bool:
     heading = next(element.iter_elements(HEADINGS), None)
     if heading is None or any(map(_count_in, (element.attr("class") or "").split())):
         return False
-    return _WORD.findall(heading.text.lower()) == _WORD.findall((element.attr("id") or "").lower())
+    return re.findall(_WORD, heading.text.lower()) == re.findall(_WORD, (element.attr("id") or "").lower())
 
 
 def _is_bare_form(section: Element) -> bool:
@@ -133,6 +140,6 @@ def follows_an_article(body: Element, box: Element) -> bool:
         if node == box or prose >= MIN_ARTICLE:
             break
         if isinstance(node, Text) and len(text := node.data.strip()) > MAX_LABEL:
-            aside = enclosing(node, "a, nav, aside, form, h1, h2, [class*=side]")
+            aside = enclosing(node, "a, nav, aside, form, h1, h2, .side, .sidebar, #sidebar")
             prose += len(text) * (aside is None or aside in around)
     return prose >= MIN_ARTICLE

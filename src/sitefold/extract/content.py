@@ -6,10 +6,9 @@ from copy import deepcopy
 from turbohtml import Document, Element, Node
 
 from sitefold.extract.comments import drop_comments
-from sitefold.extract.template.clutter import is_cluttered, is_index
+from sitefold.extract.template.clutter import find_pagers, is_cluttered, is_index
 from sitefold.extract.template.matching import cut, find_boilerplate
-from sitefold.extract.template.model import Clutter, Template
-from sitefold.extract.threads import find_posts, with_posts
+from sitefold.extract.template.model import Template
 
 
 def choose_content(
@@ -19,9 +18,11 @@ def choose_content(
     body = document.find("body")
     if body is None:
         return _main_content(document), None
-    is_manual = not is_forum and all(each.clutter is Clutter.NONE and not each.has_talk for each in templates)
+    is_manual = not is_forum and all(each.is_manual for each in templates)
     if is_manual and (fitted := _by_template(document, body, templates)):
         return fitted
+    from sitefold.extract.threads import find_posts, with_posts  # a manual needs none of the late imports
+
     posts = find_posts(body, drop_comments(body, is_forum))
     root, fit = _by_template(document, body, () if is_manual else templates) or (_main_content(document), None)
     return with_posts(root, posts), fit
@@ -31,7 +32,9 @@ def _by_template(document: Document, body: Element, templates: Sequence[Template
     for index, template in enumerate(templates):
         if (boilerplate := find_boilerplate(body, template)) is None:
             continue
-        if is_cluttered(body, boilerplate, template.clutter):
+        if not template.is_manual and (extras := _shop_extras(body, boilerplate)) is not None:
+            boilerplate += extras
+        elif is_cluttered(body, boilerplate, template.clutter):
             return _kept_by_both(document, boilerplate, template), index
         cut(boilerplate)
         return body, index
@@ -41,10 +44,11 @@ def _by_template(document: Document, body: Element, templates: Sequence[Template
 def _kept_by_both(document: Document, boilerplate: list[Node], template: Template) -> Element:
     """The extractor sees the whole page, as it would alone, so the template can only make its choice cleaner."""
     original = deepcopy(document)
+    pagers = find_pagers(document)
     root = _main_content(document)
     chosen = len(root.text)
     is_in_boilerplate = not {root, *root.ancestors}.isdisjoint(boilerplate)
-    cut(boilerplate)
+    cut(boilerplate + pagers)
     kept = 0 if is_in_boilerplate else len(root.text)
 
     body = original.find("body") or Element("body")
@@ -56,7 +60,13 @@ def _kept_by_both(document: Document, boilerplate: list[Node], template: Templat
     return root
 
 
+def _shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | None:
+    from sitefold.extract.shops import find_shop_extras
+
+    return find_shop_extras(body, boilerplate)
+
+
 def _main_content(document: Document) -> Element:
-    from sitefold.extract.single_page import main_content  # the crawl of a manual may never need it
+    from sitefold.extract.single_page import main_content
 
     return main_content(document)

@@ -1,16 +1,19 @@
 """The posts of a discussion, each whole and under its author's name."""
 
 import re
+from collections import Counter
 from copy import deepcopy
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.comments import Talk, follows_an_article, is_blog
 from sitefold.extract.markdown.tree import outermost, text_size
+from sitefold.extract.metadata.dates import read_day
 
 MAX_LABEL = 80  # characters
+MAX_PROFILE = 300  # characters
 MAX_LEVELS = 6  # from a post's text up to the box that holds its author too
 
 _MAYBE_TEXT = """
@@ -46,27 +49,39 @@ def find_posts(body: Element, talk: Talk) -> list[Post]:
     if talk is Talk.COMMENTS or (talk is Talk.NONE and is_blog(body)):
         return []
     texts = _texts(body)
-    if len(texts) < 2:
+    if talk is Talk.DISCUSSION:
+        return _posts_around(texts)
+    if len({text.attr("class") for text in texts}) != 1 or follows_an_article(body, texts[0]):
         return []
-    if talk is Talk.NONE and (len({text.attr("class") for text in texts}) > 1 or follows_an_article(body, texts[0])):
-        return []
-    return _posts_around(texts)
+    return posts if len(posts := _posts_around(texts)) > 1 else []
 
 
 def _posts_around(texts: list[Element]) -> list[Post]:
     inside = frozenset(texts)
-    posts: dict[Element, Post] = {}
+    texts_in = Counter(box for text in texts for box in text.ancestors)
+    first_in = {box: text for text in reversed(texts) for box in text.ancestors}
+    posts: list[Post] = []
     titles = set()
     for text in texts:
-        for box in islice(text.ancestors, MAX_LEVELS):
-            if not isinstance(box, Element) or box.tag in ("body", "main") or box in posts:
-                break
-            if name := _author(box, inside):
-                posts[box] = Post(box, _copy(text, name, _first_words(box.select("time"), inside)))
-                titles.add(_first_words(box.select("h2, h3"), inside).replace(name, "").removeprefix("Re: "))
-                break
+        boxes = [box for box in islice(text.ancestors, MAX_LEVELS) if isinstance(box, Element)]
+        # A box may hold the replies to its post as well. Any other post in it would have the wrong author.
+        boxes = [box for box in boxes if box.tag not in ("html", "body", "main") and first_in[box] == text]
+        if found := next(((box, name) for box in boxes if (name := _author(box, inside))), None):
+            box, name = found
+            titles.add(_first_words(box.select("h2, h3"), inside).replace(name, "").removeprefix("Re: "))
+            copy = _copy(text, name, _day(box, inside))
+            posts.append(Post(_with_profile(box, [each for each in boxes if texts_in[each] == 1]), copy))
     is_listing = len(titles) > max(2, len(posts) / 2) or len(titles - {""}) == len(posts) == 2  # each has its own title
-    return list(posts.values()) if len(posts) > 1 and not is_listing else []
+    return [] if is_listing else posts
+
+
+def _with_profile(box: Element, boxes: list[Element]) -> Element:
+    """The widest of these that adds little to `box`: the author's picture, rank and number of posts."""
+    room, titles = text_size(box) + MAX_PROFILE, len(box.select("h1, h2"))
+    wider = boxes[boxes.index(box) :] if box in boxes else []
+    return next(
+        (each for each in reversed(wider) if text_size(each) <= room and len(each.select("h1, h2")) == titles), box
+    )
 
 
 def with_posts(root: Element, posts: list[Post]) -> Element:
@@ -118,6 +133,14 @@ def _first_words(elements: list[Element], texts: frozenset[Node]) -> str:
         if 1 < len(words) <= MAX_LABEL and texts.isdisjoint(element.ancestors):
             return words
     return ""
+
+
+def _day(box: Element, texts: frozenset[Node]) -> str:
+    """Of a `<time>`, or else of a line with a time of day, which the day on which a member joined seldom has."""
+    times = (each.attr("datetime") or each.text for each in box.select("time") if texts.isdisjoint(each.ancestors))
+    lines = (node for node in box.descendants if isinstance(node, Text) and _CLOCK.search(node.data))
+    stamps = (line.data for line in lines if texts.isdisjoint(line.ancestors))
+    return next(filter(None, map(read_day, chain(times, stamps))), "")
 
 
 def _copy(text: Element, name: str, date: str) -> Element:

@@ -1,6 +1,6 @@
 """Split a wrapper into blocks, and give each a key that is the same from page to page.
 
-Class names and ids serve as labels only. What they say is never read.
+Class names and ids serve as labels only, whatever they say.
 """
 
 from collections import Counter

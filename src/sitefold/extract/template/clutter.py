@@ -1,6 +1,6 @@
 """Tell the pages whose content still holds clutter once the template is cut.
 
-Blogs, shops, forums and news sites put comments, teasers and share bars among the content. These differ from page
+Blogs, shops, forums and news sites put teasers and share bars among the content. These differ from page
 to page, so only the single-page extractor can find them. A manual has none, and that extractor could only lose some
 of its text. A marker of clutter removes nothing: it calls in the extractor.
 """
@@ -28,7 +28,10 @@ MARKERS = """
         [class*="widget"], [class*="avatar"]
     ), :is(div, section)#comments
 """
-WEAK_MARKERS = f"{MARKERS}, time, aside, form, article + :is(div, section)"  # manuals use these too
+# Manuals use these too. A form that is only a button edits a section of a wiki.
+WEAK_MARKERS = f"""
+    {MARKERS}, time, aside, form :is(select, input:not([type=hidden], [type=submit])), article + :is(div, section)
+"""
 MIN_CODE_SHARE = 0.15  # of a manual's pages, at least, show code
 MAX_INDEX_PROSE = 0.1
 
@@ -55,6 +58,11 @@ def is_cluttered(body: Element, boilerplate: Collection[Node], clutter: Clutter)
             return _head_has(POST_OR_PRODUCT, body) or _shows(WEAK_MARKERS, body, boilerplate)
         case Clutter.ALL:
             return True
+
+
+def find_pagers(page: Node) -> list[Node]:
+    """The links to the previous and the next post. A sample of listings shows too few of them to be learnt."""
+    return [nav for nav in page.select("nav:has(a[rel~=prev], a[rel~=next])") if nav.select_one("h1") is None]
 
 
 def is_index(content: Element) -> bool:

@@ -1,5 +1,6 @@
 """A group is the same block on many pages. Its words give its type; `zones` says where that is boilerplate."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -17,6 +18,17 @@ MAX_PAGER_LINKS = 12
 PROSE_SLACK = 150
 LANDMARKS = "nav, footer, aside, [role=navigation], [role=contentinfo], [role=complementary], [role=search]"
 CONTROLS = "a[rel~=next], a[rel~=prev], a[accesskey], input:not([type=checkbox], [type=radio]), textarea"
+# Left out of print or of search results, or made for print alone.
+NOT_THE_TEXT = """
+    [class*=noprint i], [class*=no-print], [class*=print-none], [class*=hidden-print], [class*="print:hidden"],
+    [class*=printfooter], [class*=print-only], [data-nosnippet], [data-pagefind-ignore]
+"""
+LAST_CHANGE = (
+    *("last modified", "last edited", "last updated", "last changed"),
+    *("zuletzt geändert", "zuletzt bearbeitet", "dernière modification", "última modificación"),
+)
+MAX_STAMP = 120  # characters
+MAX_TAGLINE = 40  # characters beside the site's name
 
 
 class BlockType(Enum):
@@ -112,6 +124,8 @@ def _is_plain(item: Occurrence) -> bool:
         return False
     if item.block.tag == "h1" and not item.page.around_title:  # the only title that the page has
         return False
+    if _is_last_change(item):
+        return True
     if stats.own <= stats.linked / 4 or (stats.links >= 2 and stats.own <= stats.total / 10):
         return True
     return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS))
@@ -128,7 +142,26 @@ def _is_structural(item: Occurrence) -> bool:
     stats = item.stats
     if item.block.matches(LANDMARKS) and (item.block.tag != "aside" or stats.linked >= stats.total / 3):
         return True
+    if item.block.tag == "label" or item.block.matches(NOT_THE_TEXT) or _is_tagline(item) or _is_last_change(item):
+        return True
     return _is_pager(item) or item.has(CONTROLS) or any("©" in phrase for phrase in item.wording.phrases)
+
+
+def _is_last_change(item: Occurrence) -> bool:
+    """The line in which a wiki says when its page was last edited, and by whom."""
+    if item.stats.total > MAX_STAMP or item.block.tag not in ("div", "p", "span", "footer", "address"):
+        return False
+    line = " ".join(item.wording.phrases).lower()
+    return any(words in line for words in LAST_CHANGE) and re.search(r"\d{4}|\0", line) is not None and line[-1] != "."
+
+
+def _is_tagline(item: Occurrence) -> bool:
+    """A fixed line that names the site, and is no sentence: "From Wikipedia, the free encyclopedia"."""
+    site, stats = item.page.site, item.stats
+    if not site or stats.unique or stats.total > len(site) + MAX_TAGLINE or item.block.tag not in ("div", "span"):
+        return False
+    line = " ".join(item.wording.phrases)
+    return site in line and not line.endswith((".", "!", ":"))
 
 
 def _is_pager(item: Occurrence) -> bool:
@@ -146,8 +179,9 @@ def _is_menu(item: Occurrence) -> bool:
 
 
 def _is_links(item: Occurrence) -> bool:
-    is_breadcrumb = item.stats.names_page and bool(item.page.around_title) and item.has("a[href]")
-    return item.stats.links >= 2 or is_breadcrumb
+    stats = item.stats
+    is_echo = not stats.total and item.block.tag == "div" and not item.has("h1, img")  # a trail of one step
+    return stats.links >= 2 or (stats.names_page and bool(item.page.around_title) and (is_echo or item.has("a[href]")))
 
 
 def _is_notice(item: Occurrence) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import structs
 from turbohtml import Document
 
+from sitefold.extract.metadata.site import learn_affixes, name_in
+from sitefold.extract.shops import NAMED_PRICE
 from sitefold.extract.template.blocks import MIN_PAGES, assign_keys, blocks_in, learn_naming
 from sitefold.extract.template.clutter import classify_clutter
 from sitefold.extract.template.groups import BlockGroup, BlockType, Occurrence
@@ -17,11 +19,15 @@ from sitefold.extract.template.zones import Container, Context, Zone, may_cut
 MAX_LEVELS = 20
 MIN_PAGES_IN_CONTENT = 5
 AGREEMENT = 0.8
+MENUS = "nav, [role=navigation], [role=menu], label"  # a label opens a menu without a script
 
 
 def learn(pages: Iterable[Document]) -> Template:
     """The same pages give the same template. Each loses what no reader sees, as it does before it is converted."""
     sample = take_sample(pages)
+    affixes = learn_affixes(page.title for page in sample)
+    for page in sample:
+        page.site = name_in(affixes[-1]) if affixes else ""
     top = _learn_level([Context(page, page.body) for page in sample], MAX_LEVELS)
     matches = [match_template(page.body, top) for page in sample]
     amounts = sorted(len(found.boilerplate) for found in matches if found.boilerplate)
@@ -32,6 +38,8 @@ def learn(pages: Iterable[Document]) -> Template:
         bare=tuple(sorted(key for key, count in bare.items() if count >= MIN_PAGES_IN_CONTENT)),
         clutter=classify_clutter([(page.body, found.boilerplate) for page, found in zip(sample, matches, strict=True)]),
         has_talk=any(page.has_talk for page in sample),
+        has_prices=any(page.body.select_one(NAMED_PRICE) is not None for page in sample),
+        affixes=affixes,
     )
 
 
@@ -95,8 +103,10 @@ def _learn_heads(containers: Sequence[Container], levels_left: int) -> dict[str,
     contexts: dict[str, list[Context]] = {}
     for container in containers:
         title = container.title
-        if title and title is not container.main and not container.in_landmark and (wrapper := title.block.wrapper):
-            context = Context(container.context.page, wrapper, past_boilerplate=True, past_footer=True)
+        if title is None or title is container.main or (wrapper := title.block.wrapper) is None:
+            continue
+        if not container.in_landmark or title.has(MENUS):
+            context = Context(container.context.page, wrapper, past_boilerplate=True, past_footer=True, is_head=True)
             contexts.setdefault(title.block.key, []).append(context)
     # Whatever else turns up beside a title is content, and no sign of another layout.
     levels = {key: structs.replace(_learn_level(contexts[key], levels_left), kept=None) for key in sorted(contexts)}

@@ -22,6 +22,7 @@ class SamplePage(Struct, eq=False):
     title: str
     neighbours: frozenset[str]  # the previous and the next page, if its head names them
     has_talk: bool
+    site: str = ""  # the name that the titles share
     around_title: frozenset[Node] = frozenset()  # its title heading and that one's ancestors
 
 

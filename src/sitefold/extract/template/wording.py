@@ -71,6 +71,8 @@ def read_wording(node: Element | Text) -> Wording:
                 wording.links[phrase] = target
     for picture in islice(node.iter_elements("img", include_self=True), MAX_PICTURES):
         source = (picture.attr("data-src") or picture.attr("src") or "").lstrip("./")
+        if picture.attr("height") in ("0", "1"):  # it counts visits, and its address names the page
+            source = source.partition("?")[0]
         wording.pictures.append(source)
         if button := picture.closest("a[href]"):
             wording.buttons[source] = button.attr("href") or ""

@@ -14,6 +14,7 @@ SUBHEADINGS = frozenset({"h2", "h3", "h4"})
 PROSE_TAGS = SUBHEADINGS | {"p", "pre", "dl", "blockquote"}
 MAX_BYLINE_SIZE = 120  # characters: a date or a byline, which does not end the edge of a wrapper
 MAX_STATUS_SIZE = 40  # characters: "In stock", which recurs but is still about its own page
+TOOLBAR_SHARE = 0.8
 MAIN_SHARE = 0.6
 MAX_STUB_SIZE = 300  # characters: a title and a line
 BULK_RATIO = 5  # times the size of a stub
@@ -21,6 +22,7 @@ BULK_RATIO = 5  # times the size of a stub
 
 class Zone(Enum):
     BEFORE = auto()  # ahead of the title
+    UNDER_TITLE = auto()  # between the title and the text
     BESIDE = auto()  # outside the block that holds all of the content
     FOOT = auto()  # at the end of a page that has shown no other footer
     EDGE = auto()  # first or last in the content
@@ -35,6 +37,7 @@ class Context(Struct, frozen=True):
     past_title: bool = False
     past_boilerplate: bool = False
     past_footer: bool = False
+    is_head: bool = False  # it holds the title, and the text follows elsewhere
 
 
 class Container:
@@ -89,6 +92,8 @@ class Container:
         first, last = self.blocks.index(solid[0]), self.blocks.index(solid[-1])
         title = self.blocks.index(self.title) if self.title else 0
         context = self.context
+        later = (index for index, item in enumerate(self.blocks) if index > title and item in solid)
+        text = next(later, len(self.blocks) if context.is_head else 0) if self.title else 0
         may_end_page = not context.past_boilerplate or (self.inner is not None and not context.past_footer)
         for index, item in enumerate(self.blocks):
             if item is self.main:
@@ -97,6 +102,8 @@ class Container:
                 yield item, Zone.BEFORE
             elif self.is_layout:
                 yield item, Zone.BESIDE
+            elif title < index < text and _is_toolbar(item):
+                yield item, Zone.UNDER_TITLE
             elif not self.content and self.inner is None:  # the items of a list that every page has
                 yield item, Zone.EDGE
             elif index > last and may_end_page and not self.in_landmark:
@@ -105,6 +112,14 @@ class Container:
                 yield item, Zone.EDGE
             else:
                 yield item, Zone.INSIDE
+
+
+def _is_toolbar(item: Occurrence) -> bool:
+    """Tabs and buttons that are the same on every page, unlike a table of contents or a warning."""
+    stats = item.stats
+    if item.kind is BlockType.STRUCTURAL:
+        return 3 * stats.unique <= stats.total
+    return item.kind is BlockType.MENU and item.block.tag != "p" and stats.common_links >= TOOLBAR_SHARE * stats.total
 
 
 def _opens_with_subheading(item: Occurrence) -> bool:
@@ -129,7 +144,7 @@ def may_cut(item: Occurrence, container: Container, zone: Zone, is_usual: bool) 
             return is_usual and (2 * stats.anchors > stats.links or item.size < container.main.size)
         case Zone.FOOT | Zone.EDGE, BlockType.STRUCTURAL:
             return is_usual
-        case Zone.FOOT, BlockType.MENU:
+        case (Zone.FOOT, BlockType.MENU) | (Zone.UNDER_TITLE, _):
             return is_usual and not container.is_section(item)
         case Zone.FOOT, BlockType.NOTICE:
             return is_usual and not container.is_section(item) and not container.ends_prose(item)

@@ -1,0 +1,138 @@
+"""A shop's pages: every price and value of their own stays, and the offers of other products go.
+
+The single-page extractor looks for prose, and drops a price or a size as it would a label. So once a template has cut
+the boilerplate, these rules take its place.
+"""
+
+import re
+from collections import Counter
+from itertools import accumulate, islice
+
+from turbohtml import Element, Node, Text
+
+from sitefold.extract.markdown.tree import ANY_HEADING, first_of, outermost, text_size
+
+NAMED_PRICE = "[class*=price i], [itemprop=price]"
+MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
+MAX_PRICE = 16  # characters, where only the currency shows that it is one
+MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
+MAX_CARD = 500  # characters
+MAX_LABEL = 100  # characters: the heading and the buttons of a row of cards
+MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or the product's options
+
+_CURRENCY = r"(?:[$€£¥₹₩₽₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|zł|Kč|kr|Ft|Rs|lei)\b\.?)"
+_AMOUNT = rf"{_CURRENCY}\s?\d|\d(?:[.,]-)?\s?{_CURRENCY}"
+_NO_OFFER = "pre, code, label, option, nav, :is(div, ul, form, aside):is(.filter, .filters, [class*=facet i])"
+_CARD_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
+_PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
+_SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
+_SAYS_ARTICLE = 'meta[property="article:published_time"]'
+_OF_A_SHOP = f"{NAMED_PRICE}, [class*=product i], form:is([action*=cart i], [action*=basket i], .cart)"
+_BUTTONS = "a:is(.btn, .button, [role=button], [class*=wishlist i], [class*=compare i], [class*=add-to-])"
+_EXTRAS = """nav, :is(div, section, aside, ul):is(
+    [class*=share i]:not([class*=shared i]), [class*=sharing i], [class*=social i], [class*=newsletter i],
+    [class*=breadcrumb i], [class*=related i], [class*=upsell i], [class*=cross-sell i], [class*=crosssell i]
+)"""
+_SMALL_EXTRAS = "[role=dialog], .modal, form:has(input:is([type=email], [name*=email i]))"
+_FILE = r"(?i)\.(?!s?html?\b|php\b|aspx?\b|jsp\b)[a-z][a-z0-9]{1,3}(?:$|\?)"
+
+
+def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | None:
+    """What to cut from a product's page or a list of products, beside its boilerplate. None for any other page."""
+    head = (body.parent or body).find("head") or body
+    says_product = head.select_one(_SAYS_PRODUCT) is not None
+    if not says_product and (head.select_one(_SAYS_ARTICLE) or body.select_one(_OF_A_SHOP) is None):
+        return None
+    gone = frozenset(boilerplate)
+    title = next((each for each in body.select("h1") or body.select("h2") if _is_left(each, gone)), None)
+    if title is None or not (prices := _prices(body, title, gone, is_sure=says_product)):
+        return None
+    around_title = frozenset((title, *title.ancestors))
+    card_of = {price: _card(price, around_title) for price in prices}
+    cards = outermost(list(dict.fromkeys(filter(None, card_of.values()))))
+    is_product = says_product or card_of[prices[0]] is None
+    if not is_product and 2 * sum(map(text_size, cards)) < text_size(body) - sum(map(text_size, boilerplate)):
+        return None
+    own = [price for price in prices if not is_product or price == prices[0] or card_of[price] is None]
+    needed = around_title.union(*((price, *price.ancestors) for price in own))
+    extras = body.select(_EXTRAS) + [each for each in body.select(_SMALL_EXTRAS) if text_size(each) <= MAX_EXTRA]
+    extras += [
+        link for link in body.select(_BUTTONS) if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))
+    ]
+    return [*(each for each in extras if each not in needed), *(_rows_of(cards, needed) if is_product else ())]
+
+
+def _is_left(element: Element, gone: frozenset[Node]) -> bool:
+    return element not in gone and gone.isdisjoint(element.ancestors)
+
+
+def _prices(body: Element, title: Element, gone: frozenset[Node], is_sure: bool) -> list[Element]:
+    """The boxes that hold a price and little else, from the title on. The first must be near it."""
+    found: list[tuple[int, Element]] = []
+    position, start = 0, None
+    for node in body.descendants:
+        if node == title:
+            start = position
+            found = [(at, box) for at, box in found if start - at <= MAX_ABOVE and _is_named(box)]
+        elif isinstance(node, Text) and (text := node.data.strip()):
+            if isinstance(box := node.parent, Element) and _is_price(text, box) and _is_left(box, gone):
+                found.append((position, box))
+            position += len(text)
+            if start is not None and not (found or is_sure) and position - start > MAX_BELOW:
+                break
+    return [box for _, box in found]
+
+
+def _is_price(text: str, box: Element) -> bool:
+    if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or (size := text_size(box)) > MAX_NAMED_PRICE:
+        return False
+    is_amount = size <= MAX_PRICE and re.search(_AMOUNT, box.text) is not None
+    return (is_amount or _is_named(box)) and box.closest(_NO_OFFER) is None
+
+
+def _is_named(box: Element) -> bool:
+    return any(isinstance(each, Element) and each.matches(NAMED_PRICE) for each in (box, *islice(box.ancestors, 2)))
+
+
+def _card(price: Element, around_title: frozenset[Node]) -> Element | None:
+    """The small box in which this price stands with a picture or a heading that leads to another page."""
+    for box in price.ancestors:
+        if not isinstance(box, Element) or box in around_title or _is_longer(box, MAX_CARD):
+            break
+        links = [box] if box.matches(_CARD_LINK) else box.select(_CARD_LINK)
+        if any(not (_is_to_a_file(link) or (link.attr("href") or "").startswith(("#", "java"))) for link in links):
+            return box
+    return None
+
+
+def _rows_of(cards: list[Element], needed: frozenset[Node]) -> list[Node]:
+    """The rows of cards that have a heading of their own, such as "Others bought", with that heading."""
+    in_cards: Counter[Node] = Counter()
+    for card in cards:
+        in_cards.update(dict.fromkeys((card, *card.ancestors), text_size(card)))
+    boxes = [box for box in in_cards if isinstance(box, Element) and box not in needed]
+    is_card = frozenset(cards)
+    found: list[Node] = []
+    for row in outermost([box for box in boxes if not _is_longer(box, in_cards[box] + MAX_LABEL)]):
+        after = first_of(row.next_siblings)
+        if row.select_one(_PAGER) or (isinstance(after, Element) and _has(after, _PAGER)):  # a list that goes on
+            continue
+        if any(is_card.isdisjoint(heading.ancestors) for heading in row.select(ANY_HEADING)):
+            found.append(row)
+        elif isinstance(above := first_of(row.previous_siblings), Element) and above not in needed:
+            found += (above, row) if _has(above, ANY_HEADING) and not _is_longer(above, MAX_LABEL) else ()
+    return found
+
+
+def _has(element: Element, selector: str) -> bool:
+    return element.matches(selector) or element.select_one(selector) is not None
+
+
+def _is_longer(box: Element, limit: int) -> bool:
+    """It stops at the limit: each of a thousand prices may ask this of one list."""
+    return any(size > limit for size in accumulate(map(len, box.stripped_strings)))
+
+
+def _is_to_a_file(link: Element) -> bool:
+    """Such as a larger picture, or a data sheet."""
+    return bool(re.search(_FILE, re.sub(r"^(?:https?:)?//[^/]*", "", link.attr("href") or "")))
