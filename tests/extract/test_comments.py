@@ -113,7 +113,8 @@ def test_post_has_its_own_author_and_date_and_not_those_that_it_quotes():
     quote = (
         '<blockquote><b class="author">Zed</b> <time>1 May 2024</time> <div class="post-body">Why?</div></blockquote>'
     )
-    post = f'<div><div class="post-body">{quote}{SAID}</div><b class="author">Ana</b><time datetime="2024-05-02">Today</time></div>'
+    byline = '<b class="author">Ana</b><time datetime="2024-05-02">Today</time>'
+    post = f'<div><div class="post-body">{quote}{SAID}</div>{byline}</div>'
 
     assert content_of(page(1, post * 2, FORUM)) == " ".join(
         [f"Ana , 2024-05-02 Zed 1 May 2024 Why? {text_of(SAID)}"] * 2

@@ -84,9 +84,9 @@ def _prices(body: Element, title: Element, gone: frozenset[Node], is_sure: bool)
 
 
 def _is_price(text: str, box: Element) -> bool:
-    if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or (size := text_size(box)) > MAX_NAMED_PRICE:
+    if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or _is_longer(box, MAX_NAMED_PRICE):
         return False
-    is_amount = size <= MAX_PRICE and re.search(_AMOUNT, box.text) is not None
+    is_amount = text_size(box) <= MAX_PRICE and re.search(_AMOUNT, box.text) is not None
     return (is_amount or _is_named(box)) and box.closest(_NO_OFFER) is None
 
 

@@ -5,7 +5,11 @@ import re
 MAX_NAME = 60  # characters
 MAX_NAME_WORDS = 5
 
-_BY = r"(?i)^(?:(?:written|posted|published|story|words) )?(?:by|von|par|por|door|author|autor|auteur)(?: ?: ?| |$)"
+# "Von Miller" is a name, and "Von Anna Meier" a byline.
+_BY = (
+    r"^(?i:(?:(?:written|posted|published|story|words) )?(?:by|author|autor|auteur)(?: ?: ?| |$))"
+    r"|^(?:von|par|por|door) |^(?:Von|Par|Por) (?=\S+ )"
+)
 _NOT_IN_A_NAME = r"(?i)[\d:|·•?©]|\b(?:about|all|alles|bio|follow|mehr|more|posts|profile|see|share|unknown|view)\b"
 _PARTICLES = frozenset({"and", "und", "et", "y", "&", "de", "del", "der", "den", "di", "da", "la", "le", "van", "von"})
 _NOT_A_LETTER = re.compile(r"[\W_]+")

@@ -9,6 +9,7 @@ from turbohtml import Document, Element, Node
 
 from sitefold.extract.comments import Talk, drop_comments
 from sitefold.extract.markdown import strip_invisible
+from sitefold.extract.metadata import read_title
 
 MAX_SAMPLE_TEXT = 800_000  # characters; the trees of the sample are all in memory at once
 MIN_SAMPLE_PAGES = 12  # kept whatever their size
@@ -32,10 +33,8 @@ def take_sample(documents: Iterable[Document]) -> list[SamplePage]:
     for document in documents:
         strip_invisible(document)
         if body := document.find("body"):
-            title = document.select_one("title")
             has_talk = drop_comments(body) is not Talk.NONE
-            words = _plain(title.text) if title else ""
-            pages.append(SamplePage(body, len(body.text), words, _neighbours(document), has_talk))
+            pages.append(SamplePage(body, len(body.text), read_title(document), _neighbours(document), has_talk))
         while len(pages) > MIN_SAMPLE_PAGES and sum(page.size for page in pages) > MAX_SAMPLE_TEXT:
             pages.remove(max(pages, key=lambda page: page.size))
     _find_title_headings(pages)
