@@ -12,7 +12,7 @@ from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.tree import ANY_HEADING, first_of, outermost, text_size
 
-NAMED_PRICE = "[class*=price i], [itemprop=price]"
+_NAMED_PRICE = "[class*=price i], [itemprop=price]"
 MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
 MAX_PRICE = 16  # characters, where only the currency shows that it is one
 MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
@@ -27,7 +27,7 @@ _CARD_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
 _PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
 _SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
 _SAYS_ARTICLE = 'meta[property="article:published_time"]'
-_OF_A_SHOP = f"{NAMED_PRICE}, [class*=product i], form:is([action*=cart i], [action*=basket i], .cart)"
+_OF_A_SHOP = f"{_NAMED_PRICE}, [class*=product i], form:is([action*=cart i], [action*=basket i], .cart)"
 _BUTTONS = "a:is(.btn, .button, [role=button], [class*=wishlist i], [class*=compare i], [class*=add-to-])"
 _EXTRAS = """nav, :is(div, section, aside, ul):is(
     [class*=share i]:not([class*=shared i]), [class*=sharing i], [class*=social i], [class*=newsletter i],
@@ -91,7 +91,7 @@ def _is_price(text: str, box: Element) -> bool:
 
 
 def _is_named(box: Element) -> bool:
-    return any(isinstance(each, Element) and each.matches(NAMED_PRICE) for each in (box, *islice(box.ancestors, 2)))
+    return any(isinstance(each, Element) and each.matches(_NAMED_PRICE) for each in (box, *islice(box.ancestors, 2)))
 
 
 def _card(price: Element, around_title: frozenset[Node]) -> Element | None:

@@ -58,26 +58,25 @@ def read_title(document: Document) -> str:
 def read_metadata(document: Document, base_url: str, title: str = "") -> dict[str, str]:
     """Language, description, author, date (of publication, YYYY-MM-DD), canonical URL and site, where stated."""
     stated = _meta_statements(document)
-    hrefs = [link.attr("href") or "" for link in document.select("link[rel~=canonical i]")]
-    hrefs += stated.get("canonical", ())
-    addresses = [url for href in hrefs if href.strip() and (url := normalize(href.strip(), base_url))]
-    is_listing = False
-    if scripts := document.select('script[type="application/ld+json" i]'):
-        data = LinkedData([script.text for script in scripts], [base_url, *addresses])
-        _add_linked_data(stated, data)
-        is_listing = data.is_listing
-
+    links = document.select("link[rel~=canonical i]")
+    scripts = document.select('script[type="application/ld+json" i]')
     root = document.root
-    found = {"language": _language((root and (root.attr("lang") or root.attr("xml:lang"))) or "")}
-    if stated:
-        found["language"] = found["language"] or _first(map(_language, stated.get("language", ())))
-        found["description"] = _first(stated.get("description", ()))
-    if not is_listing:
-        found |= _author_and_date(document, title, stated)
-    if addresses:
-        found["canonical"] = addresses[0]
-    if "site" in stated:
-        found["site"] = choose_name(title, stated["site"])
+    language = (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
+    if not (stated or links or scripts or _may_have_byline(document)):
+        return {"language": tag} if (tag := language and _language(language)) else {}
+
+    hrefs = [link.attr("href") or "" for link in links] + stated.get("canonical", [])
+    addresses = [url for href in hrefs if href.strip() and (url := normalize(href.strip(), base_url))]
+    data = LinkedData([script.text for script in scripts], [base_url, *addresses]) if scripts else None
+    if data:
+        _add_linked_data(stated, data)
+    found = {
+        "language": _first(map(_language, [language, *stated.get("language", ())])),
+        "description": _first(stated.get("description", ())),
+        **({} if data and data.is_listing else _author_and_date(document, title, stated)),
+        "canonical": _first(addresses),
+        "site": choose_name(title, stated["site"]) if "site" in stated else "",
+    }
     return {key: value if key == "canonical" else value[:MAX_LENGTH] for key, value in found.items() if value}
 
 
@@ -115,11 +114,8 @@ def _may_have_byline(document: Document) -> bool:
 
 
 def _author_and_date(document: Document, title: str, stated: _Statements) -> dict[str, str]:
-    author = date = ""
-    if "author" in stated:
-        author = _first(without_by(name) for name in stated["author"] if not name.startswith(_ADDRESSES))
-    if "date" in stated or "any date" in stated:
-        date = _first(map(read_day, stated.get("date", []) + stated.get("any date", [])))
+    author = _first(without_by(name) for name in stated.get("author", ()) if not name.startswith(_ADDRESSES))
+    date = _first(map(read_day, stated.get("date", []) + stated.get("any date", [])))
     is_article = "article" in stated.get("type", ())
     if not (author and date) and (is_article or date or _may_have_byline(document)):
         from sitefold.extract.metadata.byline import Byline  # the crawl of a manual may never need it

@@ -12,6 +12,7 @@ MIN_SHARE = 0.7  # of the sampled titles; the home page's often has another form
 MIN_SHARE_OF_LONGER = 0.95  # of those with the name, for a motto or a version to count as part of it
 
 _SEPARATOR = re.compile(r" (?:[-–—|·•»«‹›<>/~]{1,2}|::?) |: | ?[|｜] ?| \((?=[^()]*\)$)| \[(?=[^\[\]]*\]$)")
+_SIGN = re.compile(r"[-–—|｜·•»«‹›<>/~:(\[]")  # quicker to search for
 _BRACKETS = (" (", " [")
 _SIGNS = " -–—|｜·•»«‹›<>/~:"
 
@@ -40,7 +41,7 @@ def split_title(title: str, affixes: Sequence[str], stated: str, url: str) -> tu
         own = title.removesuffix(affix) if affix[0] in _SIGNS else title.removeprefix(affix)
         if own != title and own.strip(_SIGNS):
             return own.strip(), name_in(affix)
-    if ends := suffixes(title):
+    if _SIGN.search(title) and (ends := suffixes(title)):
         host = (urlsplit(url).hostname or "").removeprefix("www.")
         names = set(map(letters, (stated, host, *host.split(".")[-2:-1]))) - {""}
         # Where the name comes last on other pages, "Name - Motto" is the home page's own title.

@@ -27,6 +27,7 @@ class LayoutBlock(Struct, eq=False):
     node: Element | Text
     tag: str
     opening: str
+    names: list[str]  # "div.menu", "nav#top"
     key: str = ""
 
     @property
@@ -37,17 +38,6 @@ class LayoutBlock(Struct, eq=False):
 
     def matches(self, selector: str) -> bool:
         return isinstance(self.node, Element) and self.node.matches(selector)
-
-    def names(self) -> list[str]:
-        node, tag = self.node, self.tag
-        if not isinstance(node, Element):
-            return []
-        names = [f"{tag}.{name}" for name in (node.attr("class") or "").split()]
-        if identifier := node.attr("id"):
-            names.append(f"{tag}#{identifier}")
-        if role := node.attr("role"):
-            names.append(f"{tag}@{role}")
-        return names
 
 
 def blocks_in(wrapper: Element) -> list[LayoutBlock]:
@@ -67,10 +57,20 @@ def _as_block(node: Node) -> LayoutBlock | None:
     if isinstance(node, Element):
         opening = next(node.stripped_strings, "")
         if opening or next(node.iter_elements("img", include_self=True), None):
-            return LayoutBlock(node, node.tag, opening[:MAX_OPENING])
+            return LayoutBlock(node, node.tag, opening[:MAX_OPENING], _names(node))
     elif isinstance(node, Text) and (opening := node.data.strip()):
-        return LayoutBlock(node, TEXT, opening[:MAX_OPENING])
+        return LayoutBlock(node, TEXT, opening[:MAX_OPENING], [])
     return None
+
+
+def _names(element: Element) -> list[str]:
+    tag = element.tag
+    names = [f"{tag}.{name}" for name in classes.split()] if (classes := element.attr("class")) else []
+    if identifier := element.attr("id"):
+        names.append(f"{tag}#{identifier}")
+    if role := element.attr("role"):
+        names.append(f"{tag}@{role}")
+    return names
 
 
 def assign_keys(blocks: Sequence[LayoutBlock], naming: Naming) -> None:
@@ -83,14 +83,18 @@ def assign_keys(blocks: Sequence[LayoutBlock], naming: Naming) -> None:
         else:
             by_label.setdefault(label, []).append(block)
     for label, group in by_label.items():
-        group[-1].key = f"{label} last"
-        for position, block in enumerate(group[:-1] or group):
+        if len(group) > 1:
+            group.pop().key = f"{label} last"
+        for position, block in enumerate(group):
             block.key = f"{label} {position}"
 
 
 def _label(block: LayoutBlock, ranks: dict[str, int]) -> str:
-    known = [name for name in block.names() if name in ranks]
-    return min(known, key=ranks.__getitem__) if known else block.tag
+    label = block.tag
+    for name in block.names:
+        if name in ranks and (label not in ranks or ranks[name] < ranks[label]):
+            label = name
+    return label
 
 
 def learn_naming(pages: Sequence[Sequence[LayoutBlock]]) -> Naming:
@@ -98,7 +102,7 @@ def learn_naming(pages: Sequence[Sequence[LayoutBlock]]) -> Naming:
     present: Counter[str] = Counter()
     single: Counter[str] = Counter()
     for blocks in pages:
-        counts = Counter(name for block in blocks for name in block.names())
+        counts = Counter(name for block in blocks for name in block.names)
         present.update(counts.keys())
         single.update(name for name, count in counts.items() if count == 1)
     common = sorted((name for name in present if present[name] >= MIN_PAGES), key=lambda name: (-single[name], name))

@@ -26,7 +26,7 @@ MARKERS = """
         [class*="comments"], [class~="comment"], [class*="related"], [class*="share"]:not([class*="shared"]),
         [class*="social"], [class*="newsletter"], [class*="promo"], [class*="advert"], [class*="reviews"],
         [class*="widget"], [class*="avatar"]
-    ), :is(div, section)#comments
+    ), :is(div, section)#comments, :is(div, p)[class*="price"]
 """
 # Manuals use these too. A form that is only a button edits a section of a wiki.
 WEAK_MARKERS = f"""
@@ -36,12 +36,15 @@ MIN_CODE_SHARE = 0.15  # of a manual's pages, at least, show code
 MAX_INDEX_PROSE = 0.1
 
 
-def classify_clutter(pages: Sequence[tuple[Element, Collection[Node]]]) -> Clutter:
-    """Judge a layout by each sampled page's body, and the boilerplate that will be cut from it."""
-    is_shared = 2 * sum(_head_has(MADE_FOR_SHARING, body) for body, _ in pages) > len(pages)
-    marked = sum(_shows(MARKERS, body, boilerplate) for body, boilerplate in pages)
+def has_marker(body: Element, boilerplate: Collection[Node]) -> bool:
+    return _shows(MARKERS, body, boilerplate)
+
+
+def classify_clutter(pages: Sequence[Element], marked: int) -> Clutter:
+    """Judge a layout by the sampled pages' bodies, of which `marked` have a marker outside their boilerplate."""
+    is_shared = 2 * sum(_head_has(MADE_FOR_SHARING, body) for body in pages) > len(pages)
     code = "pre" if is_shared else "pre, code"  # news sites offer <code> for embedding their players
-    if sum(body.select_one(code) is not None for body, _ in pages) >= MIN_CODE_SHARE * len(pages):
+    if sum(body.select_one(code) is not None for body in pages) >= MIN_CODE_SHARE * len(pages):
         return Clutter.MARKED if marked >= max(MIN_PAGES, len(pages) / 8) else Clutter.NONE
     # The sample is shallow, and a shop's products may lie deeper than any page of it: so never NONE.
     return Clutter.ALL if is_shared or 2 * marked > len(pages) else Clutter.SUSPECT
@@ -53,7 +56,7 @@ def is_cluttered(body: Element, boilerplate: Collection[Node], clutter: Clutter)
         case Clutter.NONE:
             return False
         case Clutter.MARKED:
-            return _shows(MARKERS, body, boilerplate)
+            return has_marker(body, boilerplate)
         case Clutter.SUSPECT:
             return _head_has(POST_OR_PRODUCT, body) or _shows(WEAK_MARKERS, body, boilerplate)
         case Clutter.ALL:

@@ -95,7 +95,7 @@ class BlockGroup:
 
     def describe(self) -> Boilerplate:
         phrases = self.common.key_phrases([item.wording for item in self.plain], self._distinctive_phrases())
-        is_anonymous = not phrases and not any(item.block.names() for item in self.plain)
+        is_anonymous = not phrases and not any(item.block.names for item in self.plain)
         largest = sorted(self.plain, key=lambda item: item.size)[-3:]
         prose = max(*(prose_size(item.block.node) for item in largest), *(item.stats.own for item in self.plain))
         return Boilerplate(
@@ -124,11 +124,9 @@ def _is_plain(item: Occurrence) -> bool:
         return False
     if item.block.tag == "h1" and not item.page.around_title:  # the only title that the page has
         return False
-    if _is_last_change(item):
-        return True
     if stats.own <= stats.linked / 4 or (stats.links >= 2 and stats.own <= stats.total / 10):
         return True
-    return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS))
+    return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS) or _is_last_change(item))
 
 
 def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:

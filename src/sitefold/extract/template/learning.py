@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from msgspec import structs
 from turbohtml import Document
 
+from sitefold.extract.comments import Talk, drop_comments
 from sitefold.extract.metadata.site import learn_affixes, name_in
-from sitefold.extract.shops import NAMED_PRICE
 from sitefold.extract.template.blocks import MIN_PAGES, assign_keys, blocks_in, learn_naming
-from sitefold.extract.template.clutter import classify_clutter
+from sitefold.extract.template.clutter import classify_clutter, has_marker
 from sitefold.extract.template.groups import BlockGroup, BlockType, Occurrence
 from sitefold.extract.template.matching import match_template
 from sitefold.extract.template.model import Boilerplate, Level, Template
-from sitefold.extract.template.sample import take_sample
+from sitefold.extract.template.sample import SamplePage, take_sample
 from sitefold.extract.template.zones import Container, Context, Zone, may_cut
 
 MAX_LEVELS = 20
@@ -28,17 +28,27 @@ def learn(pages: Iterable[Document]) -> Template:
     affixes = learn_affixes(page.title for page in sample)
     for page in sample:
         page.site = name_in(affixes[-1]) if affixes else ""
+    template = _learn_template(sample, affixes)
+    if template.is_manual:
+        return template
+    # Pages lose their comments before a template is tried. That they had some still tells what kind of site this is.
+    if Talk.COMMENTS not in [drop_comments(page.body) for page in sample]:
+        return template
+    return structs.replace(_learn_template(sample, affixes), clutter=template.clutter, has_markers=True)
+
+
+def _learn_template(sample: list[SamplePage], affixes: tuple[str, ...]) -> Template:
     top = _learn_level([Context(page, page.body) for page in sample], MAX_LEVELS)
     matches = [match_template(page.body, top) for page in sample]
     amounts = sorted(len(found.boilerplate) for found in matches if found.boilerplate)
     bare = Counter(found.first_key for found in matches if not found.boilerplate)
+    marked = sum(has_marker(page.body, found.boilerplate) for page, found in zip(sample, matches, strict=True))
     return Template(
         top=top,
         min_boilerplate=(amounts[len(amounts) // 4] + 1) // 2 if amounts else 1,
         bare=tuple(sorted(key for key, count in bare.items() if count >= MIN_PAGES_IN_CONTENT)),
-        clutter=classify_clutter([(page.body, found.boilerplate) for page, found in zip(sample, matches, strict=True)]),
-        has_talk=any(page.has_talk for page in sample),
-        has_prices=any(page.body.select_one(NAMED_PRICE) is not None for page in sample),
+        clutter=classify_clutter([page.body for page in sample], marked),
+        has_markers=marked > 0,
         affixes=affixes,
     )
 

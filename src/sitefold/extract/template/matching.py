@@ -81,11 +81,11 @@ def _main_block(blocks: list[LayoutBlock], level: Level) -> LayoutBlock:
 
 
 def _looks_like(node: Element | Text, boilerplate: Boilerplate) -> bool:
-    if not boilerplate.has_h1 and next(node.iter_elements("h1", include_self=True), None):
+    if not boilerplate.has_h1 and isinstance(node, Element) and (node.tag == "h1" or node.find("h1")):
         return False
     text = node.text
     is_as_sampled = (
-        (not boilerplate.phrases or any(phrase in text for phrase in boilerplate.phrases))
+        (not boilerplate.phrases or any(map(text.__contains__, boilerplate.phrases)))
         and (boilerplate.max_size is None or len(text) <= boilerplate.max_size)
         and (len(text) <= boilerplate.max_prose or prose_size(node) <= boilerplate.max_prose)
     )

@@ -49,11 +49,10 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
     min_boilerplate: int = msgspec.field(default=1, name="min_chrome")  # a page that fits has this many such blocks...
     bare: tuple[str, ...] = ()  # ...or starts with one of these, as sampled pages without boilerplate did
     clutter: Clutter = Clutter.NONE
-    has_talk: bool = False  # a sampled page had comments, or was a discussion
-    has_prices: bool = False
+    has_markers: bool = False  # a sampled page shows clutter, even if too few do to set `clutter`
     affixes: tuple[str, ...] = ()  # the site's name as titles end or start with it, such as " | Harbour Society"
 
     @property
     def is_manual(self) -> bool:
         """Is there nothing to look for in its pages but the boilerplate?"""
-        return self.clutter is Clutter.NONE and not (self.has_talk or self.has_prices)
+        return self.clutter is Clutter.NONE and not self.has_markers

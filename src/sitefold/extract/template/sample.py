@@ -7,7 +7,6 @@ from itertools import islice
 from msgspec import Struct
 from turbohtml import Document, Element, Node
 
-from sitefold.extract.comments import Talk, drop_comments
 from sitefold.extract.markdown import strip_invisible
 from sitefold.extract.metadata import read_title
 
@@ -22,7 +21,6 @@ class SamplePage(Struct, eq=False):
     size: int
     title: str
     neighbours: frozenset[str]  # the previous and the next page, if its head names them
-    has_talk: bool
     site: str = ""  # the name that the titles share
     around_title: frozenset[Node] = frozenset()  # its title heading and that one's ancestors
 
@@ -33,8 +31,7 @@ def take_sample(documents: Iterable[Document]) -> list[SamplePage]:
     for document in documents:
         strip_invisible(document)
         if body := document.find("body"):
-            has_talk = drop_comments(body) is not Talk.NONE
-            pages.append(SamplePage(body, len(body.text), read_title(document), _neighbours(document), has_talk))
+            pages.append(SamplePage(body, len(body.text), read_title(document), _neighbours(document)))
         while len(pages) > MIN_SAMPLE_PAGES and sum(page.size for page in pages) > MAX_SAMPLE_TEXT:
             pages.remove(max(pages, key=lambda page: page.size))
     _find_title_headings(pages)

@@ -24,6 +24,7 @@ DIGITS = re.compile(r"\d+")
 TIMESTAMP = re.compile(r"©|\d\d:\d\d:\d\d")
 NUMBER_MARK = "\0"  # stands for a number; no parsed text has it
 DOWNLOAD = re.compile(r"\.(?!s?html?$|xhtml$|php$|aspx?$|jsp$)[a-z][a-z0-9]{1,4}$")
+CURRENCY = re.compile(r"[$€£¥₹₩₽円元]")  # many times quicker to search for
 PRICE = re.compile(r"[$€£¥₹₩₽] ?\d|\d\s?[€£¥₹₩₽円元]")
 
 
@@ -114,8 +115,9 @@ class CommonPhrases:
     def measure(self, wording: Wording, title: str) -> TextStats:
         stats = TextStats(own=PICTURE_SIZE * sum(picture not in self.counts for picture in wording.pictures))
         stats.pager_links = len(self.pager_links.intersection(wording.buttons))
-        prices = [phrase for phrase in wording.phrases if len(phrase) <= MAX_LABEL_SIZE and PRICE.search(phrase)]
-        stats.has_price = len(prices) >= MIN_PRICE_LIST or any(price not in self.counts for price in prices)
+        if CURRENCY.search("".join(wording.phrases)):
+            prices = [phrase for phrase in wording.phrases if len(phrase) <= MAX_LABEL_SIZE and PRICE.search(phrase)]
+            stats.has_price = len(prices) >= MIN_PRICE_LIST or any(price not in self.counts for price in prices)
         for phrase in wording.phrases:
             if (target := wording.links.get(phrase)) is not None:
                 stats.links += 1
