@@ -8,6 +8,7 @@ from msgspec import Struct
 from turbohtml import Document, Element, Node
 
 from sitefold.extract.markdown import strip_invisible
+from sitefold.extract.metadata import read_title
 
 MAX_SAMPLE_TEXT = 800_000  # characters; the trees of the sample are all in memory at once
 MIN_SAMPLE_PAGES = 12  # kept whatever their size
@@ -20,6 +21,7 @@ class SamplePage(Struct, eq=False):
     size: int
     title: str
     neighbours: frozenset[str]  # the previous and the next page, if its head names them
+    site: str = ""  # the name that the titles share
     around_title: frozenset[Node] = frozenset()  # its title heading and that one's ancestors
 
 
@@ -29,8 +31,7 @@ def take_sample(documents: Iterable[Document]) -> list[SamplePage]:
     for document in documents:
         strip_invisible(document)
         if body := document.find("body"):
-            title = document.select_one("title")
-            pages.append(SamplePage(body, len(body.text), _plain(title.text) if title else "", _neighbours(document)))
+            pages.append(SamplePage(body, len(body.text), read_title(document), _neighbours(document)))
         while len(pages) > MIN_SAMPLE_PAGES and sum(page.size for page in pages) > MAX_SAMPLE_TEXT:
             pages.remove(max(pages, key=lambda page: page.size))
     _find_title_headings(pages)
