@@ -8,6 +8,7 @@ import msgspec
 from turbohtml import Document, Element, Text
 
 from sitefold.extract import markdown
+from sitefold.extract.comments import says_forum
 from sitefold.extract.content import choose_content
 from sitefold.extract.links import base_of
 from sitefold.extract.markdown.characters import one_line
@@ -15,6 +16,7 @@ from sitefold.extract.markdown.fingerprint import fingerprint
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, outermost
 from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
+from sitefold.extract.metadata.site import split_title
 from sitefold.extract.template.model import Template
 from sitefold.model.pages import NO_TEMPLATE, Converted, ConvertOptions
 
@@ -29,11 +31,13 @@ class Conversion:
         self._url = url
         self._options = options
         self._fit: int | None = NO_TEMPLATE
+        self._affixes: tuple[str, ...] = ()
 
     def prepare(self) -> None:
         self._base_url = base_of(self._document, self._url)
         self._title = read_title(self._document)
-        self._metadata = read_metadata(self._document, self._base_url)
+        self._metadata = read_metadata(self._document, self._base_url, self._title)
+        self._is_forum = says_forum(self._document, self._url)
         markdown.strip_invisible(self._document)
         self._remove_matched = remove_matches(self._document, self._options.remove)
         self._title = self._title or _first_heading(self._document)
@@ -44,7 +48,9 @@ class Conversion:
         if self._selected:
             self._root = _gather(self._selected)
         elif self._options.content == "main":
-            self._root, self._fit = choose_content(self._document, list(map(_template, self._options.templates)))
+            templates = list(map(_template, self._options.templates))
+            self._affixes = templates[0].affixes if templates else ()
+            self._root, self._fit = choose_content(self._document, templates, self._is_forum)
         else:
             self._root = _body(self._document)
 
@@ -61,12 +67,13 @@ class Conversion:
             fallback = Element("p", None, [Text(" ".join(self._fallback_texts))])
             self._fingerprint = fingerprint(f"{self._title} {self._fingerprint.hex()}", fallback, fallback.text)
             text = markdown.to_markdown(fallback, "")
-        title = self._title or self._url
+        title, site = split_title(self._title, self._affixes, self._metadata.get("site", ""), self._url)
+        title = title or self._url
         return Converted(
             title=title,
             heading=markdown.escape_line(title),
             markdown=text.encode(errors="replace"),
-            metadata=self._metadata,
+            metadata=self._metadata | {"site": site} if site else self._metadata,
             fingerprint=self._fingerprint,
             fit=self._fit,
             select_matched=bool(self._selected),

@@ -47,7 +47,7 @@ class Page:
     title: str
     markdown: str = field(repr=False)
     links: list[str] = field(repr=False)  # of the whole page, menus included: absolute, distinct, without fragments
-    metadata: dict[str, str] = field(repr=False)  # language, description, author, date, canonical; where stated
+    metadata: dict[str, str] = field(repr=False)  # language, description, author, date, canonical, site; where known
 
 
 def make_page(url: str, title: str, markdown: str, links: list[str], metadata: dict[str, str]) -> Page:

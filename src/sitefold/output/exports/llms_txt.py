@@ -21,7 +21,7 @@ def llms_lines(store: Store) -> Iterator[bytes]:
     urls = site_order(store)
     home = store.pages.page(urls[0])
     summary = home.metadata.get("description", "")
-    yield f"# {home.heading}\n".encode()
+    yield f"# {escape_line(home.metadata.get('site', '')) or home.heading}\n".encode()
     # The format calls the summary optional, but its reference parser fails without one.
     quoted = to_markdown(Element("p", None, [Text(summary)]), "").strip()
     yield f"\n> {quoted or escape_line(f'The pages of {host_of(home.url)}.')}\n".encode()
