@@ -4,13 +4,47 @@ Until the tree is changed, `document.select` of a single tag reads an index. Any
 `find` up to the first match, and `iter_elements` always one match ahead.
 """
 
+import re
+
 import turbohtml
 from turbohtml import Document
 
+from sitefold.extract.restore import article_body, cloudflare, embedded, shadow_dom, streaming, xhtml
+
+_XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,40}encoding=["'](?!(?i:utf))([\w.-]{1,30})""")
+_META_REACH = 1024  # bytes in which a browser looks for a meta charset
+
 
 def parse_html(body: bytes, charset: str | None = None) -> Document:
-    """Decode by the byte-order mark, then `charset` (the header's), then the page's own word, then detection."""
+    """The tree that a browser with scripts would show, as far as the markup alone tells it.
+
+    Decode by the byte-order mark, then `charset` (the header's), then the page's own word, then detection.
+    """
+    document = _parse(body, charset or _xml_encoding(body))
+    xhtml.reread(document, body)
+    embedded.open_noscripts(document)
+    streaming.put_in_place(document)
+    embedded.open_frames(document)
+    shadow_dom.flatten(document)
+    cloudflare.unmask(document)
+    article_body.fill_in(document)
+    return document
+
+
+def _parse(body: bytes, charset: str | None) -> Document:
     try:
-        return turbohtml.parse(body, encoding=charset, detect_encoding=True, positions=False)
+        return turbohtml.parse(
+            body,
+            encoding=charset,
+            detect_encoding=True,
+            positions=False,
+            scripting=True,
+            allow_declarative_shadow_roots=False,  # as templates, they can be found without a walk
+        )
     except LookupError:  # a charset that does not exist says nothing
-        return parse_html(body)
+        return _parse(body, None)
+
+
+def _xml_encoding(body: bytes) -> str | None:
+    declared = _XML_ENCODING.match(body)
+    return declared[1].decode() if declared and b"charset" not in body[:_META_REACH].lower() else None
