@@ -34,7 +34,7 @@ class Conversion:
         self._base_url = base_of(self._document, self._url)
         self._title = read_title(self._document)
         self._metadata = read_metadata(self._document, self._base_url)
-        markdown.strip_invisible(self._document)
+        self._sheets = markdown.strip_invisible(self._document)
         self._remove_matched = remove_matches(self._document, self._options.remove)
         self._title = self._title or _first_heading(self._document)
         self._fallback_texts = list(islice(_body(self._document).stripped_strings, _MAX_FALLBACK_TEXTS))
@@ -53,7 +53,8 @@ class Conversion:
         self._fingerprint = fingerprint(self._title, self._root, self._text)
 
     def index(self) -> None:
-        self.tree = PageTree(self._root, self._text, self._title, LinkResolver(self._base_url, self._url))
+        resolver = LinkResolver(self._base_url, self._url)
+        self.tree = PageTree(self._root, self._text, self._title, resolver, self._sheets)
 
     def result(self) -> Converted:
         text = self.tree.markdown

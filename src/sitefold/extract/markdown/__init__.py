@@ -13,10 +13,15 @@ from sitefold.extract.markdown import (
     emphasis,
     footnotes,
     headings,
+    hidden,
+    icons,
     inline,
     links,
+    list_levels,
+    list_markers,
     lists,
     maths,
+    styled,
     tables,
     tabs,
     widgets,
@@ -31,10 +36,15 @@ __all__ = ["PASSES", "escape_line", "strip_invisible", "to_markdown"]
 
 PASSES = (
     tables.rewrite_divs,
-    maths.rewrite,  # these three read labels, buttons and hidden copies, which the widgets take away
+    maths.rewrite,  # these read labels, buttons, boxes and icons, which the widgets take away
     tabs.rewrite,
+    hidden.rewrite,
     code.rewrite,
+    icons.rewrite,
+    list_levels.rewrite,
+    list_markers.rewrite_tasks,
     widgets.rewrite,
+    styled.rewrite,
     footnotes.rewrite,
     links.rewrite_images,
     headings.rewrite,
@@ -45,6 +55,7 @@ PASSES = (
     inline.rewrite,
     callouts.rewrite,
     lists.rewrite,
+    list_markers.rewrite_numbers,
     tables.rewrite,  # late: a table's form depends on what its cells have become
     emphasis.rewrite,
     code_spans.protect,

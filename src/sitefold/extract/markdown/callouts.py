@@ -18,6 +18,8 @@ def rewrite(page: PageTree) -> None:
     for summary in page.tagged("summary"):
         if not summary.select_one(f"pre, table, ul, ol, summary, {ANY_HEADING}"):
             embolden(summary)
+    for title in page.classed({"blockquote-tag-title"}):  # mdBook
+        embolden(title)
     for box in page.classed(_CLASSES):
         is_quoted = box.matches("blockquote > *") and not first_of(box.previous_siblings)
         if box.tag in ("div", "aside", "details", "section") and not is_quoted and box.text.strip():

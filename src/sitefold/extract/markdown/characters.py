@@ -24,6 +24,7 @@ ALIGNMENTS = "\x06"  # in a table's last title, before a letter for each column
 CODE_LINE = "\x07"  # starts every line of a code block, so that none is taken for Markdown
 CODE_EDGE = "\x08"  # around a code span whose fence must not touch another
 EMPHASIS, STRONG, STRUCK = "\x19", "\x1a", "\x1b"  # for delimiters that are yet to be placed
+ADDED, REMOVED = "\x1c", "\x1d"  # before a changed line of a diff
 _PLACEHOLDERS = dict(zip("\\<*_[]~&#|`", map(chr, range(0x0E, 0x19)), strict=True))
 _TO_PLACEHOLDERS = str.maketrans(_PLACEHOLDERS)
 

@@ -1,14 +1,14 @@
 """Code blocks, character for character, without their line numbers."""
 
 import re
-from itertools import pairwise
 from textwrap import dedent
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import BLOCK_END, BLOCK_START, CODE_LINE, shield, texts_in
+from sitefold.extract.markdown import diffs, line_numbers
+from sitefold.extract.markdown.characters import ADDED, BLOCK_END, BLOCK_START, CODE_LINE, REMOVED, shield, texts_in
 from sitefold.extract.markdown.code_language import language_of
-from sitefold.extract.markdown.tree import ANY_HEADING, HEADINGS, PageTree, children_of, enclosing, first_of, outermost
+from sitefold.extract.markdown.tree import ANY_HEADING, HEADINGS, PageTree, enclosing, first_of, outermost
 
 # Editors and highlighters that draw code without `pre`, or with one `pre` a line.
 _BLOCK_CLASSES = frozenset(
@@ -28,24 +28,17 @@ _END_THEN_NEWLINE = re.compile(f"{BLOCK_END}(?<!{BLOCK_END}{BLOCK_END}){BLOCK_EN
 _EDGE_INSIDE_A_LINE = re.compile(f"[{_EDGES}](?<=[^\n{_EDGES}].)[{_EDGES}]*+")
 _INNER_TAGS = ("br", *_NOT_CODE, *_LINE_HOLDERS)
 
-_GUTTER_CLASSES = frozenset(
-    """lineno linenos linenodiv ln lnt line-number line-no line-numbers-rows line-numbers-wrapper linenumber gutter
-    hljs-ln-numbers rouge-gutter blob-num crayon-nums CodeMirror-linenumber cm-gutters source-line-no
-    react-syntax-highlighter-line-number urvanov-syntax-highlighter-nums""".split()  # noqa: SIM905
-)
-_NUMBERS = re.compile(r"[\d\s]*")
-_MIN_LINES = 3
-
 
 def rewrite(page: PageTree) -> None:
     for element in page.classed(_BOILERPLATE_CLASSES):
         if element.tag != "pre" and not element.select_one("pre"):
             element.extract()
-    _drop_gutters(page)
+    line_numbers.drop_gutters(page)
     _find_other_blocks(page)
     for label in page.classed(_LANGUAGE_LABELS):
         if isinstance(block := first_of(label.next_siblings), Element) and block.tag == "pre":
             label.extract()
+    diffs.mark_lines(page)
     for block in [block for block in dict.fromkeys(page.tagged("pre")) if not enclosing(block, "pre")]:
         _rewrite_block(block)
 
@@ -97,8 +90,10 @@ def _drop_source_layout(block: Element) -> None:
 def _rewrite_block(block: Element) -> None:
     language = language_of(block)
     code = _lines_of(block)
-    if _drop_inline_numbers(block, code):
+    if line_numbers.drop_inline(block, code):
         code = _without_edges(block.text)
+    if ADDED in code or REMOVED in code:
+        code, language = diffs.with_signs(code, language)
     if not code[code.rfind("\n") + 1 :].strip():  # the indentation of the closing tag
         code = code.rstrip(" \t")
     if not code.strip() and block.attrs:
@@ -133,53 +128,3 @@ def _without_edges(code: str) -> str:
     """A block element starts and ends a line, unless a newline is there already."""
     code = _EDGE_INSIDE_A_LINE.sub("\n", _END_THEN_NEWLINE.sub("\n", code))
     return code.replace(BLOCK_START, "").replace(BLOCK_END, "")
-
-
-def _drop_gutters(page: PageTree) -> None:
-    """Line numbers are known by their shape where that is certain, else by their class."""
-    for element in page.classed(_GUTTER_CLASSES):
-        if _NUMBERS.fullmatch(element.text) and _is_beside_code(element):
-            element.extract()
-    if page.tagged("table"):
-        for cell in page.root.select("tr:only-child > td:first-child:nth-last-child(2)"):
-            numbers, code = children_of(cell.parent)  # type: ignore[arg-type]
-            has_code = code.select_one("pre") and code.text.strip() and not enclosing(numbers, "thead")
-            if has_code and _count_up(" ".join(numbers.stripped_strings).split()):
-                numbers.extract()
-
-
-def _is_beside_code(element: Element) -> bool:
-    if element.tag == "td" or element.closest("pre, code"):
-        return True
-    return "gutter" not in (element.attr("class") or "") and not element.has_class("ln")
-
-
-def _count_up(words: list[str]) -> bool:
-    if not words or not all(word.isascii() and word.isdigit() and len(word) < 9 for word in words):
-        return False
-    return all(int(second) == int(first) + 1 for first, second in pairwise(words))
-
-
-def _drop_inline_numbers(block: Element, code: str) -> bool:
-    """Remove the numbers if each line starts with the next one in an element of its own. Say whether it did."""
-    if not code.lstrip()[:1].isdigit():
-        return False
-    numbers = []
-    touches_code = False
-    at_line_start, after_number = True, False
-    for node in block.descendants:
-        if not isinstance(node, Text) or not (text := node.data):
-            continue
-        if at_line_start and text.strip().isdigit() and "\n" not in text and len(node.parent or ()) == 1:
-            numbers.append(node)
-            at_line_start, after_number = False, True
-            continue
-        # A column of data has space or punctuation after its numbers. Only a gutter runs straight into the code.
-        touches_code = touches_code or (after_number and text[0] not in " \t\n,.:;)|-")
-        at_line_start, after_number = text.endswith("\n"), False
-    lines = code.strip().count("\n") + 1
-    if not (touches_code and len(numbers) == lines >= _MIN_LINES and _count_up([n.data.strip() for n in numbers])):
-        return False
-    for number in numbers:
-        number.extract()
-    return True

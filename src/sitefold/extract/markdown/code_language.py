@@ -30,6 +30,8 @@ def language_of(block: Element) -> str:
             return "" if name in _NO_LANGUAGE else name
     for wrapper in islice(block.ancestors, _WRAPPERS_ASKED):
         name = _stated(wrapper) if isinstance(wrapper, Element) and wrapper.tag in ("div", "figure") else ""
+        if not name and isinstance(wrapper, Element) and wrapper.has_class("highlight"):  # Hexo
+            name = _well_known(wrapper)
         # Far from the code, "lang-en" is the language of the prose.
         if name and (name in _WELL_KNOWN or (len(name.partition("-")[0]) > 2 and name not in _NO_LANGUAGE)):
             return name

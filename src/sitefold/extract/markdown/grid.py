@@ -15,10 +15,11 @@ _MAX_REPEATED = 80
 _NUMBER = re.compile(r"\s*\+?(\d{1,9})", re.ASCII)
 
 
-def expand(rows: list[Element], grid: Grid) -> Grid | None:
+def expand(rows: list[Element], grid: Grid, header_rows: int) -> Grid | None:
     """Rows of equal length, or None if they would be mostly padding.
 
-    A cell that spans rows is repeated in each if it is short, so that every row can be read alone.
+    A cell that spans rows is repeated in each if it is short, so that every row can be read alone. Where there are
+    several `header_rows`, a group's title is repeated over each of its columns.
     """
     budget = MAX_GROWTH * sum(map(len, grid)) + _FREE_SLOTS
     slots: list[dict[int, Element | str]] = [{} for _ in rows]
@@ -37,6 +38,8 @@ def expand(rows: list[Element], grid: Grid) -> Grid | None:
             for row in slots[top:bottom]:
                 row.update(dict.fromkeys(range(left, left + width), ""))
                 row[left] = repeated
+            if top < header_rows - 1 and width > 1 and len(cell.text.strip()) <= _MAX_REPEATED:
+                slots[top].update(dict.fromkeys(range(left, left + width), words_of(cell)))
             slots[top][left] = cell
             left += width
     return _fill(slots, budget)

@@ -5,7 +5,7 @@ from typing import cast
 
 from turbohtml import Document, Element, Node
 
-from sitefold.extract.markdown import maths
+from sitefold.extract.markdown import diagrams, icons, maths
 from sitefold.extract.markdown.tree import first_of
 
 _TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
@@ -13,12 +13,14 @@ _ASKS_FOR_SCRIPTS = re.compile(r"java\s?script|\bjs\b", re.IGNORECASE)
 _MAX_NOTICE = 400
 
 
-def strip_invisible(document: Document) -> None:
-    """Remove scripts, styles, templates, drawings and comments.
+def strip_invisible(document: Document) -> list[str]:
+    """Remove scripts, styles, templates, drawings and comments. Return the text of the style sheets.
 
     Hidden elements stay, since tabs and collapsed sections are content. What only scripts would have shown stays
-    too: a formula becomes a `math` element, and a `noscript` gives up its content.
+    too: a formula becomes a `math` element, a diagram its source or labels, and a `noscript` gives up its content.
     """
+    sheets = [style.text for style in document.select("style") if _is_for_the_screen(style)]
+    diagrams.mark_sources(document)
     typeset = False
     formulas = []
     fallbacks = []
@@ -27,6 +29,8 @@ def strip_invisible(document: Document) -> None:
             fallbacks.append(element)
         elif element.tag == "script" and (element.attr("type") or "").startswith("math/tex"):
             formulas.append(element)
+        elif element.parent and (stand_in := _stand_in_for(element)):
+            element.replace_with(stand_in)
         else:
             typeset = typeset or bool(_TYPESETTER.search(f"{element.attr('src')} {element.attr('type')}"))
             element.extract()
@@ -38,6 +42,18 @@ def strip_invisible(document: Document) -> None:
         maths.mark_scripts(document, formulas)
     if typeset:
         maths.mark_delimited(document)
+    return sheets
+
+
+def _is_for_the_screen(style: Element) -> bool:
+    return (style.attr("media") or "all").lower() in ("all", "screen") and not style.closest("noscript, svg, template")
+
+
+def _stand_in_for(element: Element) -> Element | None:
+    if element.tag == "svg":
+        return diagrams.labels_of(element) or icons.stand_in_for(element)
+    language = diagrams.SCRIPT_LANGUAGES.get((element.attr("type") or "").lower())
+    return diagrams.code_block(element.text, language) if language else None
 
 
 def _show_fallback(noscript: Element) -> None:

@@ -13,6 +13,7 @@ _PAGE_PARTS = f"blockquote, hr, form, {ANY_HEADING}"
 _ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
 _MAX_DATA_CELL = 1500
 _MAX_TITLE = 60
+_MAX_HEADER_ROWS = 4
 
 _DIV_TABLES = "div:is([role=table], [role=grid])"
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
@@ -39,7 +40,10 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
         _replace(table, [block for cells in grid for block in _unwrapped(cells)])
         return
     is_regular = len(set(map(len, grid))) == 1 and not table.select_one("[colspan], [rowspan]")
-    expanded = grid if is_regular else expand(rows, grid)
+    header_rows = _count_header_rows(rows, grid) if has_header else 0
+    expanded = grid if is_regular else expand(rows, grid, header_rows)
+    if expanded and header_rows > 1:
+        expanded = [_one_header(table, expanded[:header_rows]), *expanded[header_rows:]]
     if expanded is None or is_crowded or (len(expanded[0]) == 1 and table.select_one("td > p + p")):
         _replace(table, _as_list(expanded or grid, has_header=has_header and expanded is not None))
         return
@@ -83,6 +87,36 @@ def _is_header(row: Element, cells: list[Element]) -> bool:
     if row.matches("thead > tr"):
         return True
     return any(cell.tag == "th" for cell in cells) and all(cell.tag == "th" or is_blank(cell) for cell in cells)
+
+
+def _count_header_rows(rows: list[Element], grid: Grid) -> int:
+    """Outside `thead`, a further row of titles needs a span above it. One that is a single cell heads a section."""
+    count = 1
+    while count < len(grid) and grid[count] and _is_header(rows[count], grid[count]):
+        is_grouped = len(grid[count]) > 1 and rows[count - 1].select_one("[colspan], [rowspan]")
+        if not (is_grouped or rows[count].matches("thead > tr")):
+            break
+        count += 1
+    return count if count < len(grid) and count <= _MAX_HEADER_ROWS and grid[0] else 1
+
+
+def _one_header(table: Element, rows: Grid) -> list[Element]:
+    """Each column's title is its groups' and its own. A title over all columns goes above the table."""
+    if len(rows[0]) > 1 and {*map(words_of, rows[0][1:])} == {words_of(rows[0][0])} and table.parent:
+        rows[0][0].tag = "p"
+        table.insert_before(rows[0][0])
+        rows = rows[1:]
+    header = []
+    for column in zip(*rows, strict=True):
+        distinct: dict[str, Element] = {}
+        for cell in column:
+            if not is_blank(cell):
+                distinct.setdefault(words_of(cell), cell)
+        title = Element("th", {name: column[-1].attr(name) or "" for name in ("align", "style")})
+        for cell in distinct.values():
+            title.extend([*cell, Text(" ")])
+        header.append(title)
+    return header
 
 
 def _can_be_header(grid: Grid) -> bool:
@@ -160,8 +194,8 @@ def _align(header: list[Element]) -> None:
 
 def rewrite_divs(page: PageTree) -> None:
     """Tables that are drawn with `div` elements become real ones."""
-    for table in page.root.select(_DIV_TABLES):
-        if table.select_one(_DIV_TABLES):
+    for table in page.with_role("table", "grid"):
+        if table.tag != "div" or table.select_one(_DIV_TABLES):
             continue
         rows = [children_of(row) for row in table.select("[role=row]")]
         cells = [cell for row in rows for cell in row]

@@ -15,7 +15,7 @@ _MAX_LABEL = 100
 
 
 def rewrite(page: PageTree) -> None:
-    panels = page.root.select("[role=tabpanel]") + page.classed(_PANEL_CLASSES)
+    panels = page.with_role("tabpanel") + page.classed(_PANEL_CLASSES)
     for group in page.classed({"vp-code-group"}):
         panels += group.select(":scope > .blocks > *")
     if panels:
@@ -39,7 +39,7 @@ def _label_panels(page: PageTree, panels: list[Element]) -> None:
     for members in sets.values():
         for ancestor in islice(members[0].ancestors, _LEVELS_APART):
             near[ancestor, len(members)].append(members)
-    for strip in dict.fromkeys(page.root.select("[role=tablist]") + page.classed(_STRIP_CLASSES)):
+    for strip in dict.fromkeys(page.with_role("tablist") + page.classed(_STRIP_CLASSES)):
         labels = _labels(strip)
         for ancestor in islice(strip.ancestors, _LEVELS_APART):
             waiting = near[ancestor, len(labels)]

@@ -1,11 +1,12 @@
 """A tree with an index, so that each rewrite finds its elements without a walk of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import cast
 
 from turbohtml import Element, Node, Text
 
+from sitefold.extract.markdown import css
 from sitefold.extract.markdown.characters import CODE_LINE, clean_tree, one_line, restore
 from sitefold.extract.markdown.resolver import LinkResolver
 
@@ -18,18 +19,25 @@ _CONTAINERS = frozenset({"article", "body", "div", "html", "main", "section"})
 _INDEXED = (
     *HEADINGS,
     *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset form frame
-    hgroup iframe img input label legend li listing math math-renderer noembed noframes plaintext pre rp rt s
+    hgroup iframe img input ins label legend li listing math math-renderer noembed noframes ol plaintext pre rp rt s
     script search select strike style sub summary sup svg table template textarea title tt var video xmp""".split(),  # noqa: SIM905
 )
+_INDEXED_ATTRIBUTES = frozenset(
+    """aria-checked aria-controls aria-hidden aria-level data-aria-level data-checked data-indent data-list hidden role
+    style""".split()  # noqa: SIM905
+)
+_HAS_INDEXED_ATTRIBUTE = ", ".join(f"[{name}]" for name in sorted(_INDEXED_ATTRIBUTES))
 
 
 class PageTree:
-    """The text, elements and class names that were below `root` before any rewrite.
+    """The text, elements, class names and styles that were below `root` before any rewrite.
 
     An element may since have left the tree, so a rewrite must not count on its having a parent.
     """
 
-    def __init__(self, root: Element, text: str, title: str, resolver: LinkResolver) -> None:
+    def __init__(
+        self, root: Element, text: str, title: str, resolver: LinkResolver, sheets: Sequence[str] = ()
+    ) -> None:
         if root.tag not in _CONTAINERS:  # rewrites reach only what is below the root
             root = root.wrap(Element("div")) if root.parent else Element("div", None, [root])
         clean_tree(root, text)
@@ -42,7 +50,12 @@ class PageTree:
         for element in root.iter_elements(_INDEXED):
             self._by_tag[element.tag].append(element)
         self.headings = self.tagged(*HEADINGS)
-        self._classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
+        self._by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in root.select(_HAS_INDEXED_ATTRIBUTE):
+            for name in _INDEXED_ATTRIBUTES.intersection(element.attrs):
+                self._by_attribute[name].append(element)
+        self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
+        self.styles = css.styles_of(root, self.classed(css.STYLED_CLASSES), self.having("style"), sheets, self.classes)
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
@@ -50,11 +63,18 @@ class PageTree:
             return []
         return [element for tag in tags if tag in self._by_tag for element in self._by_tag[tag]]
 
+    def having(self, *attributes: str) -> list[Element]:
+        """The elements with these attributes, attribute by attribute."""
+        return [element for name in attributes for element in self._by_attribute.get(name, ())]
+
+    def with_role(self, *roles: str) -> list[Element]:
+        return [element for element in self.having("role") if element.attr("role") in roles]
+
     def classed(self, names: Set[str]) -> list[Element]:
         """The elements that have one of these classes now, in document order."""
-        if self._classes.isdisjoint(names):
+        if self.classes.isdisjoint(names):
             return []
-        return self.root.select(", ".join([f".{name}" for name in self._classes & names]))
+        return self.root.select(", ".join([f".{name}" for name in self.classes & names]))
 
     def rename(self, element: Element, tag: str) -> None:
         """Give an element another tag, under which later rewrites will find it."""

@@ -16,11 +16,11 @@ _SILENT_CLASSES = frozenset(
     """mw-editsection mw-cite-backlink mw-jump-link material-icons material-icons-outlined material-symbols-outlined
     material-symbols-rounded google-symbols hideme""".split()  # noqa: SIM905
 )
-_SCREEN_READER_CLASSES = frozenset({"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"})
+SCREEN_READER_CLASSES = frozenset({"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "a-offscreen"})
 _OPENS_A_SECTION = "[aria-expanded]:not([aria-haspopup]), [data-toggle=collapse], [data-bs-toggle=collapse]"
 _COPIES = re.compile(r"\s*cop(?:y|ied)\b", re.IGNORECASE)
-_TASK_BOX = "li > [type=checkbox]:first-child, li > :is(p, label):first-child > [type=checkbox]"
 _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
+_NAMES_THE_OBVIOUS = "figure:has(> pre) > figcaption *, .footnotes > h2"  # "Terminal window", "Footnotes"
 _MAX_COMMAND = 24
 
 
@@ -30,34 +30,40 @@ def rewrite(page: PageTree) -> None:
     for element in page.tagged(*_BLOCKS_UNKNOWN_TO_THE_WRITER):
         if element.tag != "pre":
             element.tag = "div"
-    _drop_hints(page.classed(_SCREEN_READER_CLASSES))
+    _drop_hints(page.classed(SCREEN_READER_CLASSES), page.resolver)
     for button in page.tagged("button"):
         if button.tag == "button":
             _rewrite_button(button)
     for label in page.tagged("label"):
         label.append(Text(" "))
     for field in page.tagged("input"):
-        if not _is_task_box(field):
+        if field.tag == "input":
             become_text(field, " ")
     for media in page.tagged("iframe", "frame", "video", "audio"):
         _link_to(media, page.resolver)
 
 
-def _drop_hints(hints: list[Element]) -> None:
+def _drop_hints(hints: list[Element], resolver: LinkResolver) -> None:
     """Drop "opens in a new window", but keep the word that stands for an icon."""
     by_host: defaultdict[Element | None, list[Element]] = defaultdict(list)
     for hint in outermost(hints):
         by_host[enclosing(hint, f"a, button, summary, {ANY_HEADING}")].append(hint)
     for host, own in by_host.items():
         is_needless = host is not None and (
-            text_size(host) > sum(map(text_size, own)) or host.matches(_LINK_IN_A_HEADING)
+            text_size(host) > sum(map(text_size, own))
+            or host.matches(_LINK_IN_A_HEADING)
+            or _leads_here(host, resolver)
         )
         for hint in own:
-            if is_needless:
+            if is_needless or hint.matches(_NAMES_THE_OBVIOUS):
                 hint.extract()
             else:
                 hint.insert(0, Text(" "))
                 hint.append(Text(" "))
+
+
+def _leads_here(link: Element, resolver: LinkResolver) -> bool:
+    return (href := link.attr("href")) is not None and bool(resolver.fragment_here(href))
 
 
 def _rewrite_button(button: Element) -> None:
@@ -76,11 +82,6 @@ def _rewrite_button(button: Element) -> None:
 
 def _is_in_a_sentence(element: Element) -> bool:
     return all(isinstance(first_of(side), Text) for side in (element.previous_siblings, element.next_siblings))
-
-
-def _is_task_box(field: Element) -> bool:
-    """A box that has an id, and works, is the switch of a menu."""
-    return field.matches(_TASK_BOX) and field.matches("[disabled], :not([id])")
 
 
 def _link_to(media: Element, resolver: LinkResolver) -> None:

@@ -1,0 +1,106 @@
+"""Hidden text that no reader misses: a copy of what is shown, and a message that waits for a click.
+
+All other hidden text stays, since tabs and collapsed sections are content.
+"""
+
+import re
+
+from turbohtml import Element
+
+from sitefold.extract.markdown.characters import texts_in
+from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, first_of, outermost
+from sitefold.extract.markdown.widgets import SCREEN_READER_CLASSES
+
+MAX_COMPARED = 300  # hidden elements that are looked for in the page's whole text
+
+_MIN_COPY = 30  # characters; a shorter text is a copy only of its neighbour
+_MAX_MESSAGE = 300
+_LIVE = "[role=alert], [role=status], [role=progressbar], [aria-live=polite], [aria-live=assertive]"
+_OPENED_BY_THE_READER = """[role=tabpanel], [role=region], [aria-labelledby], [hidden=until-found], dd, td, th,
+    [class*=tab-], [class*=tabs], [class*=panel], [class*=collaps], [class*=accordion], [class*=answer]"""
+_NAMES_A_MESSAGE = (
+    r"(?i)(?<![a-z])(?:errors?|success|toast|snackbar|spinner|loading|loader|thanks|thank-?you|copied|form-(?:done|fail)"
+    r"|(?:in)?valid-feedback|no-?results|(?:status|form|confirmation)[-_]?(?:message|msg))(?![a-z])"
+)
+_SAYS_A_MESSAGE = (
+    r"(?i)\W*(?:thanks?(?: you)?(?:!| for (?:your|subscribing|signing|contacting))|oops\b|something went wrong"
+    r"|an error (?:has )?occurred|(?:loading|copied|please wait)\W*$)"
+)
+
+
+def rewrite(page: PageTree) -> None:
+    unseen = [
+        element
+        for element, style in page.styles.items()
+        if style.get("display") == "none" or style.get("visibility") == "hidden"
+    ]
+    unseen += page.having("hidden") + page.classed(SCREEN_READER_CLASSES)
+    unread = [element for element in page.having("aria-hidden") if element.attr("aria-hidden") == "true"]
+    if not unseen and not unread:
+        return
+    controlled = {name for each in page.having("aria-controls") for name in (each.attr("aria-controls") or "").split()}
+    hidden = outermost([each for each in dict.fromkeys(unseen) if _may_go(each, controlled)])
+    rest = []
+    for element in hidden:
+        if _is_message(element):
+            element.extract()
+        else:
+            rest.append(element)
+    _drop_copies(page.root, rest)
+    for element in unread:
+        if _may_go(element, controlled) and _repeats_neighbour(element, set()):
+            element.extract()
+
+
+def _may_go(element: Element, controlled: set[str]) -> bool:
+    if next(element.stripped_strings, None) is None or element.attr("id") in controlled:
+        return False
+    return not element.matches(_OPENED_BY_THE_READER) and not element.closest("pre, code")
+
+
+def _is_message(element: Element) -> bool:
+    text = " ".join(element.text.split())
+    if len(text) > _MAX_MESSAGE or element.select_one("pre, code, table"):
+        return False
+    live = element if element.matches(_LIVE) else element.select_one(_LIVE)
+    if live and " ".join(live.text.split()) == text:
+        return True
+    names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
+    is_named = re.search(_NAMES_A_MESSAGE, names) and not element.select_one(ANY_HEADING)
+    return bool(is_named or re.match(_SAYS_A_MESSAGE, text))
+
+
+def _drop_copies(root: Element, hidden: list[Element]) -> None:
+    members = set(hidden)
+    long = []
+    for element in hidden:
+        if _repeats_neighbour(element, members):
+            element.extract()
+        elif len(text := _squeezed(element.text)) >= _MIN_COPY:
+            long.append((element, text))
+    if not long:
+        return
+    unseen = {node for element in hidden for node in texts_in(element)}
+    shown = _squeezed("".join([node.data for node in texts_in(root) if node not in unseen]))
+    for element, text in long[:MAX_COMPARED]:
+        if text in shown:
+            element.extract()
+
+
+def _repeats_neighbour(element: Element, hidden: set[Element]) -> bool:
+    text = _squeezed(element.text)
+    for side in (element.previous_siblings, element.next_siblings):
+        neighbour = first_of(side)
+        if neighbour is None or neighbour in hidden or _squeezed(neighbour.text) != text:
+            continue
+        # A row of stars, or of the digits of a counter, is hidden from screen readers as a whole.
+        is_row = (
+            isinstance(neighbour, Element) and neighbour.attr("aria-hidden") == element.attr("aria-hidden") == "true"
+        )
+        if not is_row or len(text) >= _MIN_COPY:
+            return True
+    return False
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,122 @@
+"""Icons that are a cell's value or an item's verdict: ticks, crosses, and whatever has a label."""
+
+import re
+from functools import lru_cache
+
+from turbohtml import Element, Text
+
+from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.markdown.tree import PageTree, become_text, parent_of
+
+TICK, CROSS = "✓", "✗"
+
+_CELL = "td, th, [role=cell], [role=gridcell]"
+_HOLDER = f"{_CELL}, li, a, button, summary, label"  # in the last four, an icon is part of a control
+_ICON_CLASS = re.compile(r"icon|symbols|^(?:fa[srlb]?|bi|mdi|ri|ti|ph|bx|pi|la|lucide|feather)(?:-|$)|check|tick|cross")
+_LIGATURES = "[class*=material-icons], [class*=material-symbols]"
+_SIGNS = dict.fromkeys(("check", "checkmark", "check2", "checkcircle", "tick", "done", "ok", "yes"), TICK) | (
+    dict.fromkeys(("x", "xmark", "times", "cross", "close", "cancel", "clear", "no", "remove", "xcircle"), CROSS)
+)
+# The other words in the name of a tick or a cross. Any further one makes it another icon, such as fa-calendar-check.
+_FILLERS = frozenset(
+    """icon icons ic i svg fa fas far fal bi mdi ri ti ph bx bxs pi la lucide feather glyphicon dashicons octicon tabler
+    heroicon hero mark circle circled square fill filled solid line outline outlined regular bold thick o lg sm small
+    alt green red grey gray 12 16 20 24""".split()  # noqa: SIM905
+)
+# How the unnamed ticks and crosses of Heroicons, Feather and Material Icons begin.
+_OUTLINES = {
+    TICK: ("M5 13l4 4L19 7", "M4.5 12.75l6 6 9-13.5", "m4.5 12.75 6 6 9-13.5", "M16.707 5.293a1", "M16.704 4.153a",
+           "M20 6 9 17l-5-5", "M20 6L9 17l-5-5", "20 6 9 17 4 12", "M9 16.17", "M9 16.2"),
+    CROSS: ("M6 18L18 6M6 6l12 12", "M6 18 18 6M6 6l12 12", "M4.293 4.293a1", "M6.28 5.22a.75", "M18 6 6 18",
+            "M18 6L6 18", "M19 6.41"),
+}  # fmt: skip
+_MAX_LABEL = 60
+_STAND_IN = "sitefold-icon"
+
+
+def stand_in_for(svg: Element) -> Element | None:
+    """An empty element that keeps what a drawing means. The choice of content then sees no new text."""
+    holder = svg.closest(_HOLDER)
+    if holder is None or not holder.matches(f"{_CELL}, li"):
+        return None
+    title = svg.select_one("title")
+    label = _label(svg) or (one_line(title.text) if title else "")
+    sign = _sign_of(svg) or _sign_of_drawing(svg)
+    if not sign and not holder.matches(_CELL):
+        return None
+    return Element("span", {"class": _STAND_IN, "aria-label": label, "data-sign": sign})
+
+
+def rewrite(page: PageTree) -> None:
+    if not page.tagged("table", "li"):
+        return
+    icons = page.classed(frozenset(filter(_may_name_an_icon, page.classes)))
+    icons += page.with_role("img")
+    in_lists: dict[Element | None, list[tuple[Element, str]]] = {}
+    for icon in dict.fromkeys(icons):
+        if icon.tag not in ("i", "span", "div", "em") or not _is_icon(icon) or not (holder := icon.closest(_HOLDER)):
+            continue
+        sign = icon.attr("data-sign") or _sign_of(icon)
+        if holder.matches(_CELL):
+            is_alone = holder.text.strip() == icon.text.strip()
+            if meaning := (_label_within(holder, icon) if is_alone else "") or sign:
+                _write(icon, meaning)
+        elif holder.tag == "li" and sign:
+            in_lists.setdefault(parent_of(holder), []).append((icon, sign))
+    for signed in in_lists.values():
+        if any(sign == CROSS for _, sign in signed):  # ticks alone are only bullets
+            for icon, sign in signed:
+                _write(icon, sign)
+
+
+@lru_cache(4096)
+def _may_name_an_icon(name: str) -> bool:
+    return name.replace("-", "_").isidentifier() and not name.startswith("-") and bool(_ICON_CLASS.search(name))
+
+
+def _is_icon(element: Element) -> bool:
+    """It shows no text of its own, and is not the wrapper of another icon."""
+    if next(element.iter_elements(), None) is not None:
+        return False
+    return not any(map(str.isprintable, element.text.strip())) or element.matches(_LIGATURES)
+
+
+def _write(icon: Element, meaning: str) -> None:
+    become_text(icon, "")
+    icon.attrs.clear()
+    icon.append(Text(f" {meaning} "))
+
+
+def _label(element: Element) -> str:
+    label = one_line(element.attr("aria-label") or element.attr("title") or "")
+    return label if len(label) <= _MAX_LABEL else ""
+
+
+def _label_within(cell: Element, icon: Element) -> str:
+    element: Element | None = icon
+    while element and not _label(element) and element != cell:
+        element = parent_of(element)
+    return _label(element) if element else ""
+
+
+def _sign_of(icon: Element) -> str:
+    names = [*(icon.attr("class") or "").split(), icon.attr("data-icon") or "", icon.attr("data-testid") or ""]
+    if icon.matches(_LIGATURES):
+        names.append(icon.text.strip())
+    return next(filter(None, map(_sign_named, names)), "")
+
+
+def _sign_of_drawing(svg: Element) -> str:
+    for part in svg.select("use, path, polyline"):
+        if reference := part.attr("href") or part.attr("xlink:href"):
+            return _sign_named(reference.rpartition("#")[2])
+        outline = part.attr("d") or part.attr("points") or ""
+        if sign := next((sign for sign, starts in _OUTLINES.items() if outline.startswith(starts)), ""):
+            return sign
+    return ""
+
+
+@lru_cache(1024)
+def _sign_named(name: str) -> str:
+    words = [word for word in map(str.lower, re.findall(r"[A-Z]?[a-z\d]+", name)) if word not in _FILLERS]
+    return _SIGNS.get(words[0], "") if len(words) == 1 else ""

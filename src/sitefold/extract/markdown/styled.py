@@ -1,0 +1,98 @@
+"""Text whose meaning is in its style gets the element that says the same."""
+
+import re
+
+from turbohtml import Element, Node, Text
+
+from sitefold.extract.markdown.characters import texts_in
+from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing
+
+_CODE = "pre, code, kbd, samp, tt"
+_BLOCKS = frozenset(
+    """article blockquote dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr li ol p pre section table td th tr
+    ul""".split()  # noqa: SIM905
+)
+_STRUCTURE = ", ".join(sorted(_BLOCKS))
+_BOLD = dict.fromkeys(("bold", "bolder", "600", "700", "800", "900"), True) | dict.fromkeys(
+    ("normal", "lighter", "100", "200", "300", "400"), False
+)
+_ITALIC = {"italic": True, "oblique": True, "normal": False}
+_SCRIPTS = {"super": "sup", "sub": "sub"}
+_SETS_CHILDREN_APART = ("flex", "inline-flex", "grid", "inline-grid")
+_GOES_ON = re.compile(r".[\s.,:;!?%)\]’”]|[\s$€£¥₹(\[‘“@#].", re.DOTALL)  # the two characters at a seam
+
+
+def rewrite(page: PageTree) -> None:
+    styles = {element: style for element, style in page.styles.items() if not element.closest(_CODE)}
+    if not styles:
+        return
+    for element, style in styles.items():
+        display = style.get("display")
+        if display in _SETS_CHILDREN_APART:
+            for child in list(element):
+                _set_apart(child.previous_sibling, child)
+        elif display == "block" and element.tag in ("span", "a", "small", "b", "strong", "em", "i", "time"):
+            _set_apart(element.previous_sibling, element)
+            _set_apart(element, element.next_sibling)
+        if element.tag == "span" and (tag := _SCRIPTS.get(style.get("vertical-align", ""))):
+            page.rename(element, tag)
+    struck = {element: True for element, style in styles.items() if "line-through" in style.get("text-decoration", "")}
+    _mark(page, struck, ("s", "del", "strike"), "")
+    for name, values, tags, already in (
+        ("font-weight", _BOLD, ("strong", "b"), f"th, summary, dt, {ANY_HEADING}"),
+        ("font-style", _ITALIC, ("em", "i"), ANY_HEADING),
+    ):
+        settings = {element: values[style[name]] for element, style in styles.items() if style.get(name) in values}
+        _mark(page, {each: is_on for each, is_on in settings.items() if _counts(each, tags)}, tags, already)
+
+
+def _counts(element: Element, tags: tuple[str, ...]) -> bool:
+    """The font of a link, a button or a whole box is the site's look. So is a paragraph's, if a style sheet sets it."""
+    if element.tag in tags:
+        return True
+    is_text = element.tag in ("span", "font") or element.matches(":is(p, div, li, td)[style*=font]")
+    return is_text and not element.select_one(_STRUCTURE)
+
+
+def _set_apart(before: Node | None, after: Node | None) -> None:
+    """With a space, unless they are one price or one word, such as `$` and `12`."""
+    if before is None or after is None or _is_a_line(before) or _is_a_line(after):
+        return
+    if isinstance(before, Text) and isinstance(after, Text):
+        return
+    left, right = before.text, after.text
+    are_letters = len(left) == len(right) == 1 and (left + right).isalpha()
+    if not are_letters and not _GOES_ON.fullmatch(left[-1:] + right[:1]):
+        after.insert_before(Text(" "))
+
+
+def _is_a_line(node: Node) -> bool:
+    return isinstance(node, Element) and node.tag in _BLOCKS
+
+
+def _mark(page: PageTree, settings: dict[Element, bool], tags: tuple[str, ...], already: str) -> None:
+    """Wrap the text for which the nearest setting is on in the first of `tags`. `already` needs no such mark."""
+    any_tag = ", ".join(tags)
+    for element in [each for each, is_on in settings.items() if not is_on]:
+        if holder := enclosing(element, any_tag):
+            settings.setdefault(holder, True)
+    # An element that holds a contrary setting cannot be wrapped whole.
+    mixed = {ancestor for element, is_on in settings.items() if not is_on for ancestor in element.ancestors}
+    for element, is_on in settings.items():
+        if element.tag in tags and (not is_on or element in mixed):
+            element.tag = "span"
+    for element, is_on in settings.items():
+        if not is_on or element.closest(", ".join(filter(None, (any_tag, already)))) or not element.text.strip():
+            continue
+        if element in mixed or element.select_one(_STRUCTURE):
+            own = [node for node in texts_in(element) if node.data.strip() and _setter(node, settings) == element]
+            wrappers = [node.wrap(Element("span")) for node in own if not enclosing(node, f"{_CODE}, {any_tag}")]
+        else:
+            element.strip_tags(any_tag)
+            wrappers = [element.wrap_children(Element("span"))]
+        for wrapper in wrappers:
+            page.rename(wrapper, tags[0])
+
+
+def _setter(node: Node, settings: dict[Element, bool]) -> Node | None:
+    return next((ancestor for ancestor in node.ancestors if ancestor in settings), None)
