@@ -31,7 +31,8 @@ _TO_PLACEHOLDERS = str.maketrans(_PLACEHOLDERS)
 
 def one_line(text: str) -> str:
     """Web text as one line, without control characters."""
-    return " ".join((text if text.isprintable() else text.translate(_FOR_PROSE)).split())
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(line.translate(_FOR_PROSE).split())
 
 
 def texts_in(node: Node) -> Iterator[Text]:
@@ -43,8 +44,13 @@ def clean_tree(root: Element, text: str) -> None:
     found = {*text.encode("latin-1", "ignore").translate(None, _WANTED_BYTES).decode("latin-1")}
     found.update([character for character in _UNWANTED_WIDE if character in text])
     if found == {"\xa0"}:  # by far the commonest case
-        for node in [node for node in texts_in(root) if "\xa0" in node.data]:
-            node.data = node.data.replace("\xa0", " ")
+        left = text.count("\xa0")
+        for node in texts_in(root):
+            if "\xa0" in node.data:
+                left -= node.data.count("\xa0")
+                node.data = node.data.replace("\xa0", " ")
+                if not left:  # often, only the heading has any
+                    break
     elif found:
         for node in [node for node in texts_in(root) if _UNWANTED.search(node.data)]:
             is_code = isinstance(node.parent, Element) and node.parent.closest("pre")

@@ -23,6 +23,7 @@ _NOT_CODE = ("button", "svg", "script", "style", "input", "select", "clipboard-c
 _LINE_HOLDERS = ("div", "p", "li", "tr", "pre", "dt", "dd", "blockquote", *HEADINGS)
 _ONE_LINE_HOSTS = f"a, code, kbd, samp, tt, {ANY_HEADING}"
 _LINE_SPANS = "span:is(.line, .code-line, .token-line, [data-line])"
+_STYLED_AS_CODE = "code[style*=pre], div[style*=white-space][style*=mono]"
 _EDGES = BLOCK_START + BLOCK_END
 _END_THEN_NEWLINE = re.compile(f"{BLOCK_END}(?<!{BLOCK_END}{BLOCK_END}){BLOCK_END}*+\n")
 _EDGE_INSIDE_A_LINE = re.compile(f"[{_EDGES}](?<=[^\n{_EDGES}].)[{_EDGES}]*+")
@@ -53,7 +54,8 @@ def _find_other_blocks(page: PageTree) -> None:
     for element in outermost([block for block in page.classed({"fragment"}) if block.matches("div:has(> div.line)")]):
         element.set_text(dedent(_doxygen_lines(element)))  # it puts a space after each line number
         page.rename(element, "pre")
-    for element in page.root.select("div > code:only-child, code[style*=pre], div[style*=white-space][style*=mono]"):
+    styled = [element for element in page.styled if element.matches(_STYLED_AS_CODE)]
+    for element in dict.fromkeys(styled + page.root.select("div > code:only-child")):
         if _is_block_of_lines(element):
             page.rename(element, "pre")
 

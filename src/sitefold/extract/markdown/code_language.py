@@ -24,24 +24,25 @@ _WRAPPERS_ASKED = 3
 
 def language_of(block: Element) -> str:
     """The language, or an empty string."""
-    inner = block.find("code")
-    for element in (inner, block):
-        if element and (name := _stated(element) or _well_known(element)):
+    for element in (block.find("code"), block):
+        if element and (name := _stated(element) or _well_known(element.attr("class"), element.attr("lang"))):
             return "" if name in _NO_LANGUAGE else name
     for wrapper in islice(block.ancestors, _WRAPPERS_ASKED):
-        name = _stated(wrapper) if isinstance(wrapper, Element) and wrapper.tag in ("div", "figure") else ""
-        if not name and isinstance(wrapper, Element) and wrapper.has_class("highlight"):  # Hexo
-            name = _well_known(wrapper)
-        # Far from the code, "lang-en" is the language of the prose.
-        if name and (name in _WELL_KNOWN or (len(name.partition("-")[0]) > 2 and name not in _NO_LANGUAGE)):
-            return name
+        if isinstance(wrapper, Element) and wrapper.tag in ("div", "figure"):
+            name = _stated(wrapper)
+            if not name and wrapper.tag == "figure":  # Hexo
+                name = _well_known(wrapper.attr("class"), None)
+            # Far from the code, "lang-en" is the language of the prose.
+            if name and (name in _WELL_KNOWN or (len(name.partition("-")[0]) > 2 and name not in _NO_LANGUAGE)):
+                return name
     return ""
 
 
 def _stated(element: Element) -> str:
-    for attribute in element.attrs:
-        if attribute in _ATTRIBUTES and _NAME.fullmatch(name := element.attr(attribute) or ""):
-            return name.lower()
+    if not _ATTRIBUTES.isdisjoint(element.attrs):
+        for attribute in element.attrs:
+            if attribute in _ATTRIBUTES and _NAME.fullmatch(name := element.attr(attribute) or ""):
+                return name.lower()
     return _prefixed(element.attr("class") or "")
 
 
@@ -51,6 +52,7 @@ def _prefixed(classes: str) -> str:
     return match[1].lower() if match and match[1].isprintable() else ""
 
 
-def _well_known(element: Element) -> str:
-    names = [*(element.attr("class") or "").lower().split(), (element.attr("lang") or "").lower()]
+@lru_cache(maxsize=256)
+def _well_known(classes: str | None, lang: str | None) -> str:
+    names = [*(classes or "").lower().split(), (lang or "").lower()]
     return next((name for name in names if name in _WELL_KNOWN), "")

@@ -8,7 +8,7 @@ from sitefold.extract.markdown.characters import one_line
 from sitefold.extract.markdown.tree import outermost
 
 _LANGUAGES = {
-    **{name: name for name in ("mermaid", "plantuml", "d2", "nomnoml", "wavedrom")},
+    **{name: name for name in ("mermaid", "plantuml", "d2")},
     "language-mermaid": "mermaid",
     "graphviz": "dot",
 }

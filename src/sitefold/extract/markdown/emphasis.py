@@ -16,7 +16,7 @@ from sitefold.extract.markdown.tree import ANY_BLOCK, PageTree, enclosing, first
 
 ANY_EMPHASIS = "em, i, strong, b, del, s, strike"
 _CODE = "pre, code, kbd, samp"
-NESTED = ":is(em, i) :is(em, i), :is(strong, b) :is(strong, b)"
+NESTED = ":is(em, i) em, :is(em, i) i, :is(strong, b) strong, :is(strong, b) b"
 
 _PLACEHOLDERS = {"em": EMPHASIS, "strong": STRONG, "br": " "}
 _DELIMITERS = str.maketrans({EMPHASIS: "*", STRONG: "**", STRUCK: "~~"})
@@ -58,6 +58,10 @@ def _rewrite_break(line_break: Element) -> None:
         return
     if (isinstance(after, Element) and after.tag == "br") or line_break.closest(ANY_EMPHASIS):
         line_break.tag = "p"
+
+
+def is_nested(root: Element) -> bool:
+    return any(element.matches(NESTED) for element in root.iter_elements(("em", "i", "strong", "b")))
 
 
 def has_tags(markdown: str) -> bool:

@@ -4,6 +4,7 @@ All other hidden text stays, since tabs and collapsed sections are content.
 """
 
 import re
+from typing import cast
 
 from turbohtml import Element
 
@@ -34,11 +35,11 @@ def rewrite(page: PageTree) -> None:
         for element, style in page.styles.items()
         if style.get("display") == "none" or style.get("visibility") == "hidden"
     ]
-    unseen += page.having("hidden") + page.classed(SCREEN_READER_CLASSES)
-    unread = [element for element in page.having("aria-hidden") if element.attr("aria-hidden") == "true"]
+    unseen += page.root.select("[hidden]") + page.classed(SCREEN_READER_CLASSES)
+    unread = [element for element in page.root.select("[aria-hidden]") if element.attr("aria-hidden") == "true"]
     if not unseen and not unread:
         return
-    controlled = {name for each in page.having("aria-controls") for name in (each.attr("aria-controls") or "").split()}
+    controlled = set(" ".join(cast("list[str]", page.root.xpath(".//@aria-controls"))).split())
     hidden = outermost([each for each in dict.fromkeys(unseen) if _may_go(each, controlled)])
     rest = []
     for element in hidden:

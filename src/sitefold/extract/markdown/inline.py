@@ -10,7 +10,8 @@ _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_WELL_FLAT = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W+|[\[(].*[\])]", re.DOTALL)
 _ONE_TERM = re.compile(r"[-−+]?\w+")
 _MAX_SCRIPT = 30
-_SIDE_BY_SIDE = ":not(p, span) > :is(a, span, time, small) + :is(a, span, time, small), a[href] + a[class]"
+_AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small) +"
+_SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, a:is({_AFTER_ANOTHER} *, a[href] + [class])"
 
 
 def rewrite(page: PageTree) -> None:
@@ -23,7 +24,8 @@ def rewrite(page: PageTree) -> None:
     for script in reversed(page.tagged("sup", "sub")):
         if script.tag in ("sup", "sub"):
             _rewrite_script(script)
-    for element in page.root.select(_SIDE_BY_SIDE):
+    rare = [element for element in page.tagged("time", "small") if element.matches(f"{_AFTER_ANOTHER} *")]
+    for element in page.root.select(_SIDE_BY_SIDE) + rare:
         _separate(element)
 
 

@@ -14,6 +14,7 @@ MAX_LEVELS = 12
 
 _LEVEL_CLASS = re.compile(r"(?:ql-indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
 _LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent")
+_MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-list])"
 _WORD_CLASSES = frozenset(
     f"Mso{name}{place}"
     for name in ("ListParagraph", "ListBullet", "ListNumber")
@@ -47,7 +48,7 @@ def _rewrite_word(page: PageTree) -> None:
 
 
 def _rewrite_editors(page: PageTree) -> None:
-    marked = page.having(*_LEVEL_ATTRIBUTES, "data-list")
+    marked = page.root.select(_MARKED_ITEM)
     marked += page.classed(frozenset(filter(_LEVEL_CLASS.fullmatch, page.classes)))
     holders = dict.fromkeys(parent_of(each) if each.tag == "li" else each for each in marked)
     for holder in [each for each in holders if each and each.select_one("[class*=ql-indent-]")]:

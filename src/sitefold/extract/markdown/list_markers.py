@@ -17,7 +17,6 @@ _ROMAN = (
 _MAX_ROMAN = 3999
 
 _TASK_CLASSES = frozenset({"checkbox-on", "checkbox-off", "inline-task-list"})  # Notion, Confluence
-_TASK_ATTRIBUTES = ("aria-checked", "data-checked", "data-list")
 _DONE = "[checked], [aria-checked=true], [data-checked=true], [data-list=checked], .checkbox-on, .checked"
 _STATED_TASK = """li:is([role=checkbox], [data-checked], [data-list=checked], [data-list=unchecked]),
     ul:is([data-checked], .inline-task-list) > li"""
@@ -79,13 +78,15 @@ def _spelled(number: int, numbering: str) -> str:
 
 def rewrite_tasks(page: PageTree) -> None:
     """`[x]` or `[ ]` for each item that begins with a box, or says itself whether it is done."""
+    if not page.tagged("li", "input"):
+        return
     done: dict[Element, bool] = {}
     drawn = page.classed(_TASK_CLASSES)
-    if drawn or page.having(*_TASK_ATTRIBUTES):
+    if drawn or page.with_role("checkbox") or any(map(page.root.select_one, ("[data-checked]", "[data-list]"))):
         for item in page.root.select(_STATED_TASK):
             done[item] = item.matches(f"{_DONE}, [data-checked=true] > *")
     boxes = [each for each in page.tagged("input") if each.matches("[type=checkbox i]")]
-    boxes += [each for each in page.having("aria-checked") if each.matches("[role=checkbox]:not(li)")]
+    boxes += [each for each in page.with_role("checkbox") if each.tag != "li"]
     for box in boxes + [each for each in drawn if each.tag != "ul"]:
         if (holder := enclosing(box, "li")) and _is_task_box(box, holder):
             done.setdefault(holder, box.matches(_DONE))

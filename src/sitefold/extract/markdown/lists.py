@@ -7,7 +7,7 @@ from sitefold.extract.markdown.emphasis import ANY_EMPHASIS
 from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, children_of, first_of, is_blank, parent_of
 
 # A list with a class is styled, and its paragraphs say nothing about its spacing.
-_SPACED_ITEMS = ":is(ul, ol):not([class]) > li:has(> p), li:has(> p + :is(pre, blockquote), > pre + p)"
+_SPACED_ITEMS = "li:is(:is(ul, ol):not([class]) > :has(> p), :has(> p + :is(pre, blockquote), > pre + p))"
 _ONE_LINE_HOSTS = f"a, td, th, code, kbd, samp, {ANY_EMPHASIS}, {ANY_HEADING}"
 
 

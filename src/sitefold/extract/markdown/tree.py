@@ -20,13 +20,8 @@ _INDEXED = (
     *HEADINGS,
     *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset form frame
     hgroup iframe img input ins label legend li listing math math-renderer noembed noframes ol plaintext pre rp rt s
-    script search select strike style sub summary sup svg table template textarea title tt var video xmp""".split(),  # noqa: SIM905
+    script search select small strike style sub summary sup svg table template textarea time title tt var video xmp""".split(),  # noqa: SIM905
 )
-_INDEXED_ATTRIBUTES = frozenset(
-    """aria-checked aria-controls aria-hidden aria-level data-aria-level data-checked data-indent data-list hidden role
-    style""".split()  # noqa: SIM905
-)
-_HAS_INDEXED_ATTRIBUTE = ", ".join(f"[{name}]" for name in sorted(_INDEXED_ATTRIBUTES))
 
 
 class PageTree:
@@ -50,12 +45,10 @@ class PageTree:
         for element in root.iter_elements(_INDEXED):
             self._by_tag[element.tag].append(element)
         self.headings = self.tagged(*HEADINGS)
-        self._by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
-        for element in root.select(_HAS_INDEXED_ATTRIBUTE):
-            for name in _INDEXED_ATTRIBUTES.intersection(element.attrs):
-                self._by_attribute[name].append(element)
+        self.styled = root.select("[style]")
+        self._with_role = root.select("[role]")
         self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
-        self.styles = css.styles_of(root, self.classed(css.STYLED_CLASSES), self.having("style"), sheets, self.classes)
+        self.styles = css.styles_of(root, self.classed(css.STYLED_CLASSES), self.styled, sheets, self.classes)
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
@@ -63,12 +56,8 @@ class PageTree:
             return []
         return [element for tag in tags if tag in self._by_tag for element in self._by_tag[tag]]
 
-    def having(self, *attributes: str) -> list[Element]:
-        """The elements with these attributes, attribute by attribute."""
-        return [element for name in attributes for element in self._by_attribute.get(name, ())]
-
     def with_role(self, *roles: str) -> list[Element]:
-        return [element for element in self.having("role") if element.attr("role") in roles]
+        return [element for element in self._with_role if element.attr("role") in roles]
 
     def classed(self, names: Set[str]) -> list[Element]:
         """The elements that have one of these classes now, in document order."""

@@ -35,25 +35,26 @@ _NEEDLESS_ESCAPES = re.compile(
     r"\\(?:_(?<=[^\W_]\\_)(?:\\_)*+(?=[^\W_])|\.(?<=\d\\\.)(?=\d)|[-+#](?<!\\\\.)(?=[^\W_]))",
 )
 
-_NO_MARKUP = re.compile(r"(?:[^\W\d_]|\d++\.\d)[^\\`*_\[\]<>&#~|$]*")
+_NO_MARKUP = re.compile(r"(?:[^\W\d_]|\d++\.\d)(?:[^\\`*_\[\]<>&#~|$]|(?<=[^\W_])_(?=[^\W_]))*+")
 
 # Footnote syntax must not become a link or a link's definition for a reader that knows no footnotes.
 _MARK_BEFORE_PUNCTUATION = re.compile(f"{END_OF_MARK}(?=[(:])")
 _NOTE = re.compile(f"{START_OF_NOTE} *(.*)")
 _LIKE_A_DEFINITION = re.compile(r"""(?:<.*>|\S*)(?: ["'(].*["')])? *""")
 
-_BEFORE_LAST_SPACE = re.compile(r"\n(?<=(.) \n)")
+_BEFORE_LAST_SPACE = re.compile(r"\n(?<=(..) \n)", re.DOTALL)
+_LIKE_A_MARKER = re.compile(r"[\s>][-*+]|\d[.)]")
 _EMPTY_LINE_BREAK = re.compile(r"\\\n(?<!\S\\\n)[ >]*+")
 _ROW_OF_DASHES = re.compile(r"\n(?<=  \n)[ >]*+(?=[|:][-|: ]*+$)", re.MULTILINE)
-_BLANK_LINES = re.compile(r"\n(?:[ >]*+\n){2,}+|\n[ >]++(?<= )\n")
-_LATE_CONTENT = re.compile(r"^([ >]*+(?:(?:[-*+]|\d++[.)]) )++)\n(?:[ >]*+\n)*+([ >]*+)(?![-*_ ]*+$)", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n[ >]*+\n(?:(?:[ >]*+\n)++|(?<= \n))")
+_LATE_CONTENT = re.compile(r"\n([ >]*+(?:(?:[-*+]|\d++[.)]) )++)\n(?:[ >]*+\n)*+([ >]++)(?![-*_ ]*+$)", re.MULTILINE)
 _ALIGNED_HEADER = re.compile(rf"{ALIGNMENTS}([lcrn]+)( \|\n[ >]*+)\|.*")
 _DELIMITERS = {"l": ":--", "c": ":-:", "r": "--:", "n": "---"}
 
 
 def write(page: PageTree) -> None:
     # Nested emphasis takes both `*` and `_`, which only the writer's own delimiters alternate.
-    if page.root.select_one(emphasis.NESTED):
+    if emphasis.is_nested(page.root):
         page.markdown = page.root.to_markdown(_OPTIONS)
         if not emphasis.has_tags(page.markdown) and STRUCK not in page.markdown:
             return
@@ -100,11 +101,11 @@ def _tidy_lines(markdown: str) -> str:
         markdown = _ALIGNED_HEADER.sub(_aligned, markdown).replace(ALIGNMENTS, "")
     if "\\" in markdown:
         markdown = _EMPTY_LINE_BREAK.sub("", markdown)
-    endings = set(_BEFORE_LAST_SPACE.findall(markdown))
-    if " " in endings:  # a hard line break
+    endings = set(_BEFORE_LAST_SPACE.findall(f"\n{markdown}")) if " \n" in markdown else set()
+    if any(ending[1] == " " for ending in endings):  # a hard line break
         markdown = _ROW_OF_DASHES.sub(r"\g<0>\\", markdown)  # would turn the line above into a table
-    if not endings.isdisjoint("-*+.)"):
-        markdown = _LATE_CONTENT.sub(_beside_its_marker, markdown)
+    if any(map(_LIKE_A_MARKER.fullmatch, endings)):
+        markdown = _LATE_CONTENT.sub(_beside_its_marker, f"\n{markdown}")[1:]
     return _BLANK_LINES.sub(_one_blank_line, markdown)
 
 
@@ -124,7 +125,7 @@ def _aligned(match: re.Match[str]) -> str:
 def _beside_its_marker(match: re.Match[str]) -> str:
     """An item that begins with two blank lines is empty (CommonMark §5.2), and its content would fall out."""
     marker, indentation = match.groups()
-    return marker + indentation[len(marker) :] if len(indentation) >= len(marker) else match[0]
+    return f"\n{marker}{indentation[len(marker) :]}" if len(indentation) >= len(marker) else match[0]
 
 
 def _one_blank_line(match: re.Match[str]) -> str:
