@@ -211,6 +211,13 @@ def test_deep_nesting_keeps_the_text(opening):
     assert "bottom" in markdown_of(opening * 3000 + "bottom")
 
 
+@pytest.mark.parametrize("level", ["<ul><li>a", "<blockquote>a", "<ol><li><blockquote>a", "<li><details>a"])
+def test_deep_lists_and_quotations_stay_markdown(level):
+    markdown = markdown_of(level * 20)
+    assert "<" not in markdown
+    assert markdown.count("a") == 20
+
+
 def test_nested_code_spans_are_flattened_once(monkeypatch):
     shielded = []
     monkeypatch.setattr(code_spans, "shield", lambda code: shielded.append(code) or code)

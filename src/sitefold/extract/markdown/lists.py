@@ -4,8 +4,11 @@ from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import SPACER
 from sitefold.extract.markdown.emphasis import ANY_EMPHASIS
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, children_of, first_of, is_blank, parent_of
+from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, children_of, enclosing, first_of, is_blank, parent_of
 
+MAX_NESTING = 8
+
+_NESTS = "ul, ol, menu, blockquote, :not(ul, ol, menu) > li"
 # A list with a class is styled, and its paragraphs say nothing about its spacing.
 _SPACED_ITEMS = "li:is(:is(ul, ol):not([class]) > :has(> p), :has(> p + :is(pre, blockquote), > pre + p))"
 _ONE_LINE_HOSTS = f"a, td, th, code, kbd, samp, {ANY_EMPHASIS}, {ANY_HEADING}"
@@ -24,6 +27,18 @@ def rewrite(page: PageTree) -> None:
     for definitions in page.tagged("dl"):
         if definitions.tag == "dl":
             _rewrite_definitions(definitions)
+
+
+def flatten_deep(root: Element) -> None:
+    """Lists and quotations below `MAX_NESTING` others become plain blocks."""
+    depths: dict[Element | None, int] = {None: 0}
+    for element in root.select(_NESTS):
+        depths[element] = depths.get(enclosing(element, _NESTS), 0) + 1
+    for element in [each for each, depth in depths.items() if each and depth > MAX_NESTING]:
+        for item in [each for each in (element, *children_of(element)) if each.tag == "li"]:
+            item.tag = "div"
+            item.insert(0, Text("• "))
+        element.tag = "div"
 
 
 def _unwrap_sections(page: PageTree) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from turbohtml import Element, Markdown, Text
 
-from sitefold.extract.markdown import code_spans, emphasis
+from sitefold.extract.markdown import code_spans, emphasis, lists
 from sitefold.extract.markdown.characters import (
     ALIGNMENTS,
     CODE_LINE,
@@ -26,6 +26,9 @@ _OPTIONS = Markdown(
     inline=Markdown.Inline(quote_open="“", quote_close="”"),
 )
 _WITH_PLACEHOLDERS = replace(_OPTIONS, inline=replace(_OPTIONS.inline, strong=STRONG, emphasis=EMPHASIS))
+
+# Past a depth, the writer gives up on the whole list or quotation, and writes its HTML.
+_TOO_DEEP = re.compile(r"</(?<!\\</)(?:li|ul|ol|blockquote)>")
 
 # A wide space at the start of a line, as in every Chinese paragraph, is written as an entity.
 _SPACE_ENTITY = re.compile(r"&#(?<!\\&#)(5760|819[2-9]|820[0-2]|8239|8287|12288);")
@@ -53,6 +56,13 @@ _DELIMITERS = {"l": ":--", "c": ":-:", "r": "--:", "n": "---"}
 
 
 def write(page: PageTree) -> None:
+    _write(page)
+    if "<" in page.markdown and _TOO_DEEP.search(page.markdown):
+        lists.flatten_deep(page.root)
+        _write(page)
+
+
+def _write(page: PageTree) -> None:
     # Nested emphasis takes both `*` and `_`, which only the writer's own delimiters alternate.
     if emphasis.is_nested(page.root):
         page.markdown = page.root.to_markdown(_OPTIONS)
