@@ -31,9 +31,11 @@ MAX_CHECKED_SIZE = 20_000  # the checking parser is slower than what it checks
 TAGS = """a a a b blockquote br br button caption code code dd del details div div div dl dt em em figure form h1 h2 hr
 i iframe img input kbd label li li math mfrac mi msup noscript ol p p picture pre pre q rt ruby script select source
 span span strong sub summary sup svg table tbody td td template textarea tfoot th thead tr tt ul var video xmp
+ins slot svg><text ol><li
 table><tr><td ul><li dl><dt pre><code sup><a""".split()  # noqa: SIM905
 CLASSES = """admonition note admonitionblock icon title sig memname math katex line lineno gutter fragment copybtn
-language-c lang tabbed-labels tabbed-block sr-only summary-table table-header syntaxhighlighter""".split()  # noqa: SIM905
+language-c lang tabbed-labels tabbed-block sr-only summary-table table-header syntaxhighlighter flex block hidden
+line-through ql-indent-1 MsoListParagraph mermaid add del fa-check fa-times old""".split()  # noqa: SIM905
 ADDRESSES = ["#a", "#b", "#", "", "/x y", "a(b", "a)|\\", "javascript:f()", " jAva\tscript:f()", "data:,x", "http://["]
 ATTRIBUTES = {
     "class": CLASSES,
@@ -47,8 +49,20 @@ ATTRIBUTES = {
     "rowspan": ["0", "2", "999999999"],
     "start": ["-1", "999999999999"],
     "align": ["right"],
-    "role": ["tab", "tablist", "tabpanel", "table", "row", "cell", "presentation"],
-    "type": ["checkbox", "radio", "math/tex", "application/ld+json"],
+    "role": ["tab", "tablist", "tabpanel", "table", "row", "cell", "presentation", "alert", "img", "checkbox"],
+    "type": ["checkbox", "radio", "math/tex", "application/ld+json", "a", "I"],
+    "style": [
+        *("font-weight:700", "font-weight:400", "font-style:italic", "text-decoration:line-through", "display:none"),
+        *("display:flex", "vertical-align:super", "mso-list:l0 level2", "mso-list:Ignore"),
+    ],
+    "value": ["-1", "7"],
+    "reversed": [""],
+    "disabled": [""],
+    "data-list": ["checked", "bullet"],
+    "aria-label": ["<b>\x0f", "|"],
+    "shadowrootmode": ["open"],
+    "srcdoc": ["<p>a<li>", "<pre>\x1c"],
+    "data-cfemail": ["003c623e", "000f"],
     "data-lang": ["c", "`\x0f"],
 }
 TEXTS = [

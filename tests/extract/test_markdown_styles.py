@@ -31,6 +31,7 @@ STRIKE = "text-decoration:line-through"
     ),
     overruled=(f'<style>.o.n{{text-decoration:none}} .o{{{STRIKE}}}</style><span class="o n">a</span>', "a"),
     on_hover=(f'<style>.o:hover, .o::after{{{STRIKE}}}</style><span class="o">a</span>', "a"),
+    in_brackets=(f'<style>.p :is(.o:not(.n), .m), .q[a=","]{{{STRIKE}}}</style><span class="o">a</span>', "a"),
     in_print=(f'<style media="print">.o{{{STRIKE}}}</style><span class="o">a</span>', "a"),
     utility=('<span class="line-through">$9</span> $5', "~~$9~~ $5"),
     twice=(f"<del>{span(STRIKE)}</del>", "~~a~~"),
@@ -189,7 +190,8 @@ def test_header_rows(html, expected):
 
 @cases(
     shiki=(
-        '<pre><span class="line">a</span>\n<span class="line diff remove">b</span>\n<span class="line diff add">c</span></pre>',
+        '<pre><span class="line">a</span>\n'
+        '<span class="line diff remove">b</span>\n<span class="line diff add">c</span></pre>',
         "```diff\n a\n-b\n+c\n```",
     ),
     expressive=(
@@ -203,7 +205,8 @@ def test_header_rows(html, expected):
     ),
     part_of_a_line=("<pre><ins>a</ins> <del>b</del></pre>", "```\na b\n```"),
     numbered_with_title=(
-        '<div class="language-js"><table><tr><th colspan="2">a.js<tr><td><pre>1\n2</pre><td><div><pre>a\nb</pre></table>',
+        '<div class="language-js"><table><tr><th colspan="2">a.js<tr>'
+        "<td><pre>1\n2</pre><td><div><pre>a\nb</pre></table>",
         "a.js\n\n```js\na\nb\n```",
     ),
     hexo=('<figure class="highlight js"><table><tr><td><pre>1</pre><td><pre>a</pre></table>', "```js\na\n```"),

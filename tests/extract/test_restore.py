@@ -112,6 +112,7 @@ def xhtml(body, head=""):
     script=(xhtml("<p>a</p><script>1</script>", '<script src="a.js"/>'), "a"),
     inline=(xhtml("<p><b/>a<br/>b<textarea/> c</p>"), "a  \nb c"),
     cdata=(xhtml("<pre><![CDATA[a <b> &nbsp;]]></pre>"), "```\na <b> &nbsp;\n```"),
+    plain_cdata=(xhtml("<p><![CDATA[a < b]]></p>"), "a < b"),
     entities=(xhtml("<p>&eacute;&lt;b&gt;&amp;lt;</p>", "<title/>"), r"é\<b>\&lt;"),
     sheet=(xhtml('<p><span class="c">a</span></p>', "<title/><style>p > .c{font-weight:bold}</style>"), "**a**"),
     only_in_name=(xhtml('<a href="/b"/>a</a>'), "[a](https://a.test/b)"),

@@ -48,8 +48,6 @@ _PROPERTIES = {
 }
 _MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align", re.IGNORECASE)
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
-_IN_BRACKETS = r"\([^()]*+\)|\[[^\[\]]*+\]"
-_BETWEEN_SELECTORS = r"(?:[^,(]|\([^()]*+\))++"
 
 
 class _Rule(NamedTuple):
@@ -93,10 +91,10 @@ def _rules(sheet: str) -> list[_Rule]:
     from turbohtml.cssom import StyleSheet
 
     return [
-        _Rule(selector, frozenset(_classes_in(selector)), style)
+        _Rule(selector, classes, style)
         for rule in StyleSheet(sheet).rules
         if (style := _read(rule.style))
-        for selector in re.findall(_BETWEEN_SELECTORS, rule.selector_text)
+        for selector, classes in _selectors(rule.selector_text)
         # A rule for bare tags is a reset or the site's look. Only a list's numbering is set that way.
         if "." in selector or "#" in selector or "list-style-type" in style
     ]
@@ -114,8 +112,17 @@ def _read(declaration: "StyleDeclaration") -> Style:
     return style
 
 
-def _classes_in(selector: str) -> Iterator[str]:
-    return (name.replace("\\", "") for name in re.findall(_CLASS, re.sub(_IN_BRACKETS, "", selector)))
+def _selectors(selector_list: str) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each selector, with the classes that it names outside brackets."""
+    selector, outside, depth = "", "", 0
+    for piece in re.split(r"(?<!\\)([,()\[\]])", f"{selector_list},"):
+        if piece == "," and not depth:
+            yield selector, frozenset(name.replace("\\", "") for name in re.findall(_CLASS, outside))
+            selector = outside = ""
+        else:
+            depth += (piece in ("(", "[")) - (piece in (")", "]"))
+            selector += piece
+            outside += " " if depth else piece
 
 
 def _specificity(rule: _Rule) -> tuple[int, int, int]:

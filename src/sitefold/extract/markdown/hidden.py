@@ -4,6 +4,7 @@ All other hidden text stays, since tabs and collapsed sections are content.
 """
 
 import re
+from itertools import islice
 from typing import cast
 
 from turbohtml import Element
@@ -15,6 +16,7 @@ from sitefold.extract.markdown.widgets import SCREEN_READER_CLASSES
 MAX_COMPARED = 300  # hidden elements that are looked for in the page's whole text
 
 _MIN_COPY = 30  # characters; a shorter text is a copy only of its neighbour
+_MAX_GAP = 5  # nodes of white space between neighbours
 _MAX_MESSAGE = 300
 _LIVE = "[role=alert], [role=status], [role=progressbar], [aria-live=polite], [aria-live=assertive]"
 _OPENED_BY_THE_READER = """[role=tabpanel], [role=region], [aria-labelledby], [hidden=until-found], dd, td, th,
@@ -91,7 +93,7 @@ def _drop_copies(root: Element, hidden: list[Element]) -> None:
 def _repeats_neighbour(element: Element, hidden: set[Element]) -> bool:
     text = _squeezed(element.text)
     for side in (element.previous_siblings, element.next_siblings):
-        neighbour = first_of(side)
+        neighbour = first_of(islice(side, _MAX_GAP))
         if neighbour is None or neighbour in hidden or _squeezed(neighbour.text) != text:
             continue
         # A row of stars, or of the digits of a counter, is hidden from screen readers as a whole.

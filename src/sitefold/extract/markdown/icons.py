@@ -12,7 +12,9 @@ TICK, CROSS = "✓", "✗"
 
 _CELL = "td, th, [role=cell], [role=gridcell]"
 _HOLDER = f"{_CELL}, li, a, button, summary, label"  # in the last four, an icon is part of a control
-_ICON_CLASS = re.compile(r"icon|symbols|^(?:fa[srlb]?|bi|mdi|ri|ti|ph|bx|pi|la|lucide|feather)(?:-|$)|check|tick|cross")
+_ICON_CLASS = re.compile(
+    r"icon|symbols|^(?:fa[srlb]?|bi|mdi|ri|ti|ph|bx|pi|la|lucide|feather)(?:-|$)|^(?:yes|no)$|check|tick|cross"
+)
 _LIGATURES = "[class*=material-icons], [class*=material-symbols]"
 _SIGNS = dict.fromkeys(("check", "checkmark", "check2", "checkcircle", "tick", "done", "ok", "yes"), TICK) | (
     dict.fromkeys(("x", "xmark", "times", "cross", "close", "cancel", "clear", "no", "remove", "xcircle"), CROSS)
@@ -52,13 +54,16 @@ def rewrite(page: PageTree) -> None:
         return
     icons = page.classed(frozenset(filter(_may_name_an_icon, page.classes)))
     icons += page.with_role("img")
+    cell_texts: dict[Element, str] = {}
     in_lists: dict[Element | None, list[tuple[Element, str]]] = {}
     for icon in dict.fromkeys(icons):
         if icon.tag not in ("i", "span", "div", "em") or not _is_icon(icon) or not (holder := icon.closest(_HOLDER)):
             continue
         sign = icon.attr("data-sign") or _sign_of(icon)
         if holder.matches(_CELL):
-            is_alone = holder.text.strip() == icon.text.strip()
+            if holder not in cell_texts:
+                cell_texts[holder] = holder.text.strip()
+            is_alone = cell_texts[holder] == icon.text.strip()
             if meaning := (_label_within(holder, icon) if is_alone else "") or sign:
                 _write(icon, meaning)
         elif holder.tag == "li" and sign:

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import texts_in
 from sitefold.extract.markdown.list_markers import put_before
-from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, first_of, parent_of
-
-MAX_LEVELS = 12
+from sitefold.extract.markdown.lists import MAX_NESTING
+from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, first_of, parent_of, words_of
 
 _LEVEL_CLASS = re.compile(r"(?:ql-indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
 _LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent")
@@ -66,7 +65,7 @@ def _word_item(page: PageTree, paragraph: Element) -> _Item | None:
     """Word draws the bullet or the number as text, in front of the paragraph's own."""
     level = _WORD_LEVEL.search(page.styles.get(paragraph, {}).get("mso-list", ""))
     if drawn := paragraph.select_one('[style*="mso-list"][style*="ignore" i]'):
-        marker = drawn.extract().text.strip()
+        marker = words_of(drawn.extract())
     elif found := _WORD_MARKER.match(paragraph.text):
         marker = found[1]
         _drop_characters(paragraph, found.end())
@@ -91,9 +90,13 @@ def _is_flat_list(element: Element) -> bool:
     if element.tag not in ("ul", "ol") or enclosing(element, "ul, ol") or element.select_one("ul, ol"):
         return False
     children = children_of(element)
-    only_items = all(child.tag == "li" for child in children) and element.xpath("normalize-space(text())") == ""
+    only_items = all(child.tag == "li" for child in children) and not any(map(_is_words, element))
     # On some items alone, aria-level is the rank of a heading.
     return only_items and len({child.attr("aria-level") is None for child in children}) == 1
+
+
+def _is_words(node: Node) -> bool:
+    return isinstance(node, Text) and bool(node.data.strip())
 
 
 def _with_wrapper(holder: Element) -> Element:
@@ -132,21 +135,17 @@ def _nest(page: PageTree, replaced: list[Element], items: list[_Item]) -> None:
     for element, level, tag, attributes in items:
         while len(opened) > 1 and level <= opened[-2][0]:
             opened.pop()
-        is_deeper = bool(opened) and level > opened[-1][0] and len(opened) < MAX_LEVELS
+        is_deeper = bool(opened) and level > opened[-1][0] and len(opened) < MAX_NESTING
         if opened and not is_deeper:
             _, holder = opened.pop()
             if holder.tag == tag:
                 opened.append((level, holder))
         if not opened or opened[-1][0] != level:
             holder = Element(tag, attributes)
-            _last_item(opened[-1][1] if opened else None, top).append(holder)
+            parent = cast("Element", opened[-1][1][-1]) if opened else top  # the last item of the list above
+            parent.append(holder)
             page.rename(holder, tag)
             opened.append((level, holder))
         opened[-1][1].append(element)
         if element.tag != "li":
             page.rename(element, "li")
-
-
-def _last_item(holder: Element | None, top: Element) -> Element:
-    last: Node | None = holder[-1] if holder else None
-    return last if isinstance(last, Element) else top

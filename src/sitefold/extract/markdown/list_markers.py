@@ -1,10 +1,12 @@
 """What stands before an item, where Markdown's own bullets and numbers cannot say it: letters and task boxes."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import texts_in, verbatim
+from sitefold.extract.markdown.icons import CROSS, TICK
 from sitefold.extract.markdown.tree import PageTree, become_text, children_of, enclosing, parent_of
 
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
@@ -16,6 +18,7 @@ _ROMAN = (
 )  # fmt: skip
 _MAX_ROMAN = 3999
 
+_MAX_NODES_BEFORE_BOX = 20
 _TASK_CLASSES = frozenset({"checkbox-on", "checkbox-off", "inline-task-list"})  # Notion, Confluence
 _DONE = "[checked], [aria-checked=true], [data-checked=true], [data-list=checked], .checkbox-on, .checked"
 _STATED_TASK = """li:is([role=checkbox], [data-checked], [data-list=checked], [data-list=unchecked]),
@@ -91,7 +94,7 @@ def rewrite_tasks(page: PageTree) -> None:
         if (holder := enclosing(box, "li")) and _is_task_box(box, holder):
             done.setdefault(holder, box.matches(_DONE))
         elif box.matches("td > input[disabled]:only-child"):
-            become_text(box, "✓" if box.matches(_DONE) else "✗")
+            become_text(box, TICK if box.matches(_DONE) else CROSS)
     for item, is_done in done.items():
         if item.text.strip():
             put_before(item, verbatim("[x]" if is_done else "[ ]"))
@@ -101,7 +104,7 @@ def _is_task_box(box: Element, item: Element) -> bool:
     """A box that works, and has an id or a name, is a menu's switch or a form's field."""
     if not (box.matches("[disabled], :not([id], [name])") or item.matches("[class*=task], [class*=task] > *")):
         return False
-    for node in item.descendants:
+    for node in islice(item.descendants, _MAX_NODES_BEFORE_BOX):
         if node == box or (isinstance(node, Text) and node.data.strip()):
             return node == box
     return False

@@ -1,18 +1,18 @@
 """Text whose meaning is in its style gets the element that says the same."""
 
 import re
+from itertools import takewhile
 
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import texts_in
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing
+from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing, outermost
 
 _CODE = "pre, code, kbd, samp, tt"
 _BLOCKS = frozenset(
     """article blockquote dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr li ol p pre section table td th tr
     ul""".split()  # noqa: SIM905
 )
-_STRUCTURE = ", ".join(sorted(_BLOCKS))
 _BOLD = dict.fromkeys(("bold", "bolder", "600", "700", "800", "900"), True) | dict.fromkeys(
     ("normal", "lighter", "100", "200", "300", "400"), False
 )
@@ -51,7 +51,7 @@ def _counts(element: Element, tags: tuple[str, ...]) -> bool:
     if element.tag in tags:
         return True
     is_text = element.tag in ("span", "font") or element.matches(":is(p, div, li, td)[style*=font]")
-    return is_text and not element.select_one(_STRUCTURE)
+    return is_text and not _holds_blocks(element)
 
 
 def _set_apart(before: Node | None, after: Node | None) -> None:
@@ -73,26 +73,29 @@ def _is_a_line(node: Node) -> bool:
 def _mark(page: PageTree, settings: dict[Element, bool], tags: tuple[str, ...], already: str) -> None:
     """Wrap the text for which the nearest setting is on in the first of `tags`. `already` needs no such mark."""
     any_tag = ", ".join(tags)
+    mixed: set[Node] = set()  # these hold a setting that is off, so they cannot be wrapped whole
     for element in [each for each, is_on in settings.items() if not is_on]:
+        mixed.update(takewhile(lambda ancestor: ancestor not in mixed, element.ancestors))
         if holder := enclosing(element, any_tag):
             settings.setdefault(holder, True)
-    # An element that holds a contrary setting cannot be wrapped whole.
-    mixed = {ancestor for element, is_on in settings.items() if not is_on for ancestor in element.ancestors}
     for element, is_on in settings.items():
         if element.tag in tags and (not is_on or element in mixed):
             element.tag = "span"
-    for element, is_on in settings.items():
-        if not is_on or element.closest(", ".join(filter(None, (any_tag, already)))) or not element.text.strip():
-            continue
-        if element in mixed or element.select_one(_STRUCTURE):
-            own = [node for node in texts_in(element) if node.data.strip() and _setter(node, settings) == element]
-            wrappers = [node.wrap(Element("span")) for node in own if not enclosing(node, f"{_CODE}, {any_tag}")]
+    marked = ", ".join(filter(None, (any_tag, already)))
+    for element in outermost([each for each, is_on in settings.items() if is_on and not each.closest(marked)]):
+        if element in mixed or _holds_blocks(element):
+            nodes = [node for node in texts_in(element) if node.data.strip() and _is_on(node, settings)]
+            wrappers = [node.wrap(Element("span")) for node in nodes if not enclosing(node, f"{_CODE}, {marked}")]
         else:
             element.strip_tags(any_tag)
-            wrappers = [element.wrap_children(Element("span"))]
+            wrappers = [element.wrap_children(Element("span"))] if element.text.strip() else []
         for wrapper in wrappers:
             page.rename(wrapper, tags[0])
 
 
-def _setter(node: Node, settings: dict[Element, bool]) -> Node | None:
-    return next((ancestor for ancestor in node.ancestors if ancestor in settings), None)
+def _is_on(node: Node, settings: dict[Element, bool]) -> bool:
+    return next(settings[each] for each in node.ancestors if isinstance(each, Element) and each in settings)
+
+
+def _holds_blocks(element: Element) -> bool:
+    return next(element.iter_elements(_BLOCKS), None) is not None

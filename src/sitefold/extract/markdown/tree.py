@@ -13,14 +13,16 @@ from sitefold.extract.markdown.resolver import LinkResolver
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 ANY_HEADING = ", ".join(HEADINGS)
 ANY_BLOCK = f"blockquote, br, div, dl, hr, ol, p, pre, table, ul, {ANY_HEADING}"
+_MAX_IN_A_SELECTOR = 20  # class names; each is tried on every element
 _CONTAINERS = frozenset({"article", "body", "div", "html", "main", "section"})
 
 # All that some rewrite asks for. The commonest tags (p, div, span, code, td) are left to the writer.
 _INDEXED = (
     *HEADINGS,
-    *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset form frame
-    hgroup iframe img input ins label legend li listing math math-renderer noembed noframes ol plaintext pre rp rt s
-    script search select small strike style sub summary sup svg table template textarea time title tt var video xmp""".split(),  # noqa: SIM905
+    *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset
+    form frame hgroup iframe img input ins label legend li listing math math-renderer noembed noframes
+    ol plaintext pre rp rt s script search select small strike style sub summary sup svg table template
+    textarea time title tt var video xmp""".split(),  # noqa: SIM905
 )
 
 
@@ -63,7 +65,10 @@ class PageTree:
         """The elements that have one of these classes now, in document order."""
         if self.classes.isdisjoint(names):
             return []
-        return self.root.select(", ".join([f".{name}" for name in self.classes & names]))
+        present = self.classes & names
+        if len(present) > _MAX_IN_A_SELECTOR:
+            return [each for each in self.root.select("[class]") if present & {*(each.attr("class") or "").split()}]
+        return self.root.select(", ".join([f".{name}" for name in present]))
 
     def rename(self, element: Element, tag: str) -> None:
         """Give an element another tag, under which later rewrites will find it."""

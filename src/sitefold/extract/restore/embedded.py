@@ -5,7 +5,7 @@ from turbohtml import Document, Element
 
 MAX_FRAME_DEPTH = 4
 
-UNSEEN_FRAME = '[hidden], [width="0"], [width="1"], [height="0"], [style*="display:none"], [style*="display: none"]'
+_UNSEEN_FRAME = '[hidden], [width="0"], [width="1"], [height="0"], [style*="display:none"], [style*="display: none"]'
 _MAX_POSTER_TEXT = 100
 
 
@@ -23,7 +23,7 @@ def open_noscripts(document: Document) -> None:
 def open_frames(holder: Document | Element, depth: int = 0) -> None:
     """A page in `srcdoc` has no URL of its own, so it takes its frame's place."""
     for frame in holder.select("iframe[srcdoc]"):
-        if frame.matches(UNSEEN_FRAME):
+        if frame.matches(_UNSEEN_FRAME):
             continue
         page = turbohtml.parse(
             frame.attr("srcdoc") or "", positions=False, scripting=True, allow_declarative_shadow_roots=False

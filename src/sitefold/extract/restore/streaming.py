@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 import msgspec
 import turbohtml
 from turbohtml import Comment, Document, DocumentFragment, Element, Node, ProcessingInstruction
 
 from sitefold.extract.restore.shadow_dom import content_of
+
+MAX_FALLBACK_NODES = 100  # side by side; a longer fallback stays
 
 _REACT_PLACE = re.compile(r"(.*)[BP]:([0-9a-f]+)")
 _REACT_CALL = r"""\$R([CRS])\(\s*["']([^"']{1,100})["']\s*,\s*["']([^"']{1,100})["']"""
@@ -108,7 +111,7 @@ def _fallback(place: Node, depth_change: Callable[[Node], int]) -> list[Node]:
     """The siblings after `place`, up to the mark that ends them. Without such a mark, there are none."""
     nodes = []
     depth = 1
-    for node in place.next_siblings:
+    for node in islice(place.next_siblings, MAX_FALLBACK_NODES):
         nodes.append(node)
         if (depth := depth + depth_change(node)) == 0:
             return nodes

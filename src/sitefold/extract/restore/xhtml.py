@@ -8,7 +8,7 @@ from turbohtml import Document, HTMLParseError
 
 _READ_OTHERWISE_AS_XML = ("non-void-html-element-start-tag-with-trailing-solidus", "cdata-in-html-content")
 _VOID = ("br", "col", "hr", "img", "input", "link", "meta")
-_ENTITY_OR_CDATA = re.compile(r"(&\w{1,32};)|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
+_ENTITY_OR_CDATA = re.compile(r"(&\w{1,32};)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
 def reread(document: Document, body: bytes) -> None:
@@ -24,7 +24,7 @@ def reread(document: Document, body: bytes) -> None:
     import_module("turbohtml.detect")  # registers the whatwg- codecs
     source = body.decode(f"whatwg-{document.encoding}", "replace").lstrip("\ufeff \t\r\n")
     try:
-        xml = turbohtml.parse_xml(_ENTITY_OR_CDATA.sub(_with_known_entity, source))
+        xml = turbohtml.parse_xml(_ENTITY_OR_CDATA.sub(_as_plain_text, source))
     except HTMLParseError:
         return
     # An XML tree has no HTML semantics, so it is written out with end tags. HTML takes </br> for one more break.
@@ -43,6 +43,9 @@ def _may_differ(document: Document, body: bytes) -> bool:
     return body.count(b"/>") != voids or b"<![CDATA[" in body or (document.encoding or "").startswith("UTF-16")
 
 
-def _with_known_entity(match: re.Match[str]) -> str:
-    """Browsers know HTML's entities from the doctype, and the XML parser does not."""
-    return "".join(f"&#{ord(character)};" for character in turbohtml.unescape(match[1])) if match[1] else match[0]
+def _as_plain_text(match: re.Match[str]) -> str:
+    """The XML parser does not know HTML's entities, and HTML does not know CDATA."""
+    entity, cdata = match.groups()
+    if entity is None:
+        return turbohtml.escape(cdata)
+    return "".join(f"&#{ord(character)};" for character in turbohtml.unescape(entity))
