@@ -312,7 +312,7 @@ components:
         depth:
           type: integer
         format:
-          const: 1
+          const: 2
       required:
       - job
       - crawl
@@ -334,7 +334,7 @@ components:
         depth:
           type: integer
         format:
-          const: 1
+          const: 2
       required:
       - job
       - crawl

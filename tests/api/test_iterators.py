@@ -47,12 +47,12 @@ def test_a_page_comes_while_the_crawl_goes_on(site, make_crawler):
 
 def test_a_page_whose_file_moves_to_its_duplicate_does_not_come_again(site, make_crawler):
     release = hold(site, "/a")
-    site.routes["/a?from=home"] = wire(html_page("/a"))
-    site.hub("/a", "/a?from=home")
+    site.routes["/a-from-home"] = wire(html_page("/a"))
+    site.hub("/a", "/a-from-home")
     crawler = make_crawler(content="full")
     pages = crawler.iter_pages()
 
-    assert urls([next(pages), next(pages)]) == [site.url(), site.url("/a?from=home")]
+    assert urls([next(pages), next(pages)]) == [site.url(), site.url("/a-from-home")]
     release.set()
 
     assert list(pages) == []

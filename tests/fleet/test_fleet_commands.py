@@ -73,8 +73,8 @@ def test_export_replaces_no_crawl_but_its_own(fleet, site, command):
 def test_data_in_a_newer_format_is_refused(fleet, site):
     fleet.seed(site.url())
     row = fleet.dynamodb.get_item(TableName="UrlMetadata", Key={"url": {"S": site.url()}})["Item"]
-    assert row["format"] == {"N": "1"}
-    fleet.dynamodb.put_item(TableName="UrlMetadata", Item=row | {"format": {"N": "2"}})
+    assert row["format"] == {"N": "2"}
+    fleet.dynamodb.put_item(TableName="UrlMetadata", Item=row | {"format": {"N": "3"}})
 
     assert "upgrade sitefold" in only_line(fleet.run("status"), 1)
 

@@ -75,7 +75,7 @@ def test_export_is_what_one_machine_makes_and_each_url_is_fetched_once(fleet, si
     body = html_page("/new").encode()
     assert fleet.stored(f"html/{blake3(body).hexdigest()}.html") == body
     parsed = json.loads(fleet.stored(f"parsed/{blake3(site.url('/book/').encode()).hexdigest()}.json"))
-    assert (parsed["format"], parsed["url"]) == (1, site.url("/book/"))
+    assert (parsed["format"], parsed["url"]) == (2, site.url("/book/"))
     assert parsed["title"] in parsed["text"]
     assert prose("/book/") in parsed["markdown"]
     assert site.url("/old") in parsed["links"]

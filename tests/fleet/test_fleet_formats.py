@@ -10,7 +10,7 @@ import pytest
 
 from fleet.harness import CRAWLER, PARSER
 from policy.records import URL, link, record
-from sitefold.events import Moved
+from sitefold.events import Moved, Reason
 from sitefold.fleet import throttle
 from sitefold.fleet.backends.items import from_item, to_item
 from sitefold.fleet.backends.redis_client import RedisClient
@@ -19,7 +19,8 @@ from sitefold.fleet.overflow import OverflowQueue
 from sitefold.fleet.quotas import Quotas
 from sitefold.fleet.rows import record_of, row_of
 from sitefold.fleet.throttle import FleetThrottle
-from sitefold.model.records import Discovery, PageFacts, ReplyFacts, Source, State, UrlRecord
+from sitefold.model.pages import Signs
+from sitefold.model.records import Discovery, FeedEntry, PageFacts, ReplyFacts, Source, State, UrlRecord, Verdict
 from store.stored_site import ORIGIN, crawl, serve_unlinked
 
 
@@ -66,7 +67,7 @@ def test_an_overflow_queue_holds_each_url_once_and_gives_the_shallowest_first(on
 def test_a_message_of_format_1_stays_readable():
     message = '{"format":1,"job":"CrawlJob","crawl":5,"url":"http://site.invalid/\\u00e9","depth":2}'
     assert from_json(message, CrawlJob) == CrawlJob(5, "http://site.invalid/é", 2)
-    assert to_json(from_json(message, CrawlJob)) == message
+    assert to_json(from_json(message, CrawlJob)) == message.replace('"format":1', '"format":2')
 
 
 def test_a_row_of_format_1_stays_readable():
@@ -106,7 +107,7 @@ def test_a_row_of_format_1_stays_readable():
     expected = UrlRecord(
         URL,
         State.DONE,
-        Discovery(Source.SITEMAP, 2, "page", 7, ("hop",), True, True, True, b"a", "root"),
+        Discovery(Source.SITEMAP, 2, "page", 7, ("hop",), embedded=True, suspect=True, scope_root="root"),
         "group",
         page=PageFacts(b"b", b"c", True, "log-in", b"d", "rendering"),
         reply=ReplyFacts(200, "text/html", "koi8-r", (("a", "b"),), "body", 11),
@@ -116,12 +117,19 @@ def test_a_row_of_format_1_stays_readable():
         logged_in=True,
     )
     assert record_of(fields) == expected
-    assert row_of(expected, 5) == fields
+    assert row_of(expected, 5) == {name: value for name, value in fields.items() if "after_" not in name} | {
+        "format": 2
+    }
 
 
 def test_a_row_survives_dynamodbs_types():
-    found = link(suspect=True, parent_words=b"\xff\0")
-    stored = record(found=found, ending=Moved(URL, f"{URL}/", 301, True), page=PageFacts())
+    found = link(suspect=True, action=Reason.LOG_OUT, entry=FeedEntry("2031-05-03"))
+    stored = record(
+        found=found,
+        ending=Moved(URL, f"{URL}/", 301, True),
+        page=PageFacts(b"\xff\0", signs=Signs(form=True), verdict=Verdict()),
+        shape="a.test/*",
+    )
     assert record_of(from_item(to_item(row_of(stored, 1)))) == stored
 
 

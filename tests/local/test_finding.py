@@ -115,7 +115,11 @@ def test_only_a_start_urls_redirect_moves_the_scope(site, make_site, command):
     run = command.crawl(site, "--scope", "path", "--include", "/docs/a")
 
     assert set(run.pages) == {home.url("/docs/"), home.url("/docs/a")}
-    assert (set(site.requested), set(home.requested), third.log) == ({"/"}, {"/docs/", "/docs/a", "/docs/away"}, [])
+    assert (set(site.requested), set(home.requested), third.log) == (
+        {"/"},
+        {"/docs/", "/docs/a", "/docs/away", "/docs/sitemap.xml"},
+        [],
+    )
 
 
 def test_a_link_to_another_start_host_counts_however_early_it_is_found(site, make_site, command):

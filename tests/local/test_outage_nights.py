@@ -125,7 +125,7 @@ def test_changes_that_were_accepted_are_not_questioned_again(site, command, good
     for flags, status in (((), 3), ((), 3), (("--accept-changes",), 0), ((), 0)):
         site.fallback = failing_after(1, OUTAGES[kind], healthy())
         assert command.crawl(site, *FLAGS, *flags).status == status
-    assert (page_files(command.output) == good_files) == (kind == "403")
+    assert (page_files(command.output) == good_files) == (kind in ("403", "302 to log-in"))
 
 
 @pytest.mark.parametrize(

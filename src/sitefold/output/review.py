@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sitefold.events import Event, Failed, Moved, Reason, Skipped
 from sitefold.model.records import Discovery, State, UrlRecord
-from sitefold.policy.outage import Comparison, Verdict, is_worth_asking_again, judge, refusal_to_replace
+from sitefold.policy.outage import Comparison, HostVerdict, is_worth_asking_again, judge, refusal_to_replace
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store import Store
 from sitefold.store.earlier import Difference
@@ -69,7 +69,7 @@ class Review:
             store.urls.end(failure)
         return False
 
-    def _verdicts(self) -> Iterator[tuple[str, list[Comparison], Verdict]]:
+    def _verdicts(self) -> Iterator[tuple[str, list[Comparison], HostVerdict]]:
         if self._accept_changes or not self._earlier.exist():
             return
         by_host = self._earlier.differences()
@@ -106,7 +106,7 @@ class Review:
             url = record.ending.to
         return url
 
-    def _apply(self, verdicts: Iterable[tuple[str, list[Comparison], Verdict]]) -> bool:
+    def _apply(self, verdicts: Iterable[tuple[str, list[Comparison], HostVerdict]]) -> bool:
         has_held = False
         for host, comparisons, verdict in verdicts:
             for each in comparisons:

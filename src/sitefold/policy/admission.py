@@ -132,12 +132,13 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
     """`new` is `old` with the discovery merged in. Give it the state that this calls for."""
     if old.state is State.DORMANT:
         return _judged(new, _skip_reason(new.url, found, rules), rules)
+    is_unasked = old.state in _NOT_YET_ASKED or _rule_reason(old)
+    if new.found.action != old.found.action and is_unasked and (action := _action_of(new.url, new.found, rules)):
+        return skipped(new, action)
     if reason := _rule_reason(old):
         may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start
         if may_differ_now and (latest := _skip_reason(new.url, found, rules)) != reason:
             return _judged(replace(new, found=replace(new.found, scope_root=found.scope_root)), latest, rules)
-    elif old.state in _NOT_YET_ASKED and new.found.action != old.found.action:
-        return _judged(new, _skip_reason(new.url, found, rules), rules)
     elif old.state is State.HELD or _skipped_for(old) in (Reason.TRAP, Reason.JUNK_PATTERN):
         if _holds(new.found) != _holds(old.found):
             return _judged(new, None, rules)
@@ -179,9 +180,11 @@ def _judged(record: UrlRecord, reason: Reason | None, rules: Rules) -> UrlRecord
 def _skip_reason(url: str, found: Discovery, rules: Rules) -> Reason | None:
     if found.is_start and not found.via:  # the user asked for this very URL
         return None
-    if found.action and rules.logged_in and url in rules.scope:
-        return found.action
-    return rules.skip_reason(url, found.depth, is_start=found.is_start)
+    return _action_of(url, found, rules) or rules.skip_reason(url, found.depth, is_start=found.is_start)
+
+
+def _action_of(url: str, found: Discovery, rules: Rules) -> Reason | None:
+    return found.action if rules.logged_in and not found.is_start and url in rules.scope else None
 
 
 def _rule_reason(record: UrlRecord) -> Reason | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sitefold.events import Reason, Skipped
+from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.pages import Outline, Signs
-from sitefold.model.records import State, UrlRecord, Verdict
+from sitefold.model.records import Source, State, UrlRecord, Verdict
 from sitefold.urls.shapes import adds_filter, bases_of, names_copy, orders_action, parameters_of
 
 PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
@@ -63,12 +63,14 @@ def verdict_on_signs(record: UrlRecord, *, noindex_is_default: bool) -> Verdict:
     return REAL
 
 
-def junk_ending(record: UrlRecord) -> Skipped | None:
+def junk_ending(record: UrlRecord) -> Skipped | Failed | None:
     """What the final pass will make of a page that was judged to be junk."""
     verdict = record.page and record.page.verdict
-    if verdict and verdict.reason and verdict.reason in PAGE_REASONS:
-        return Skipped(record.url, verdict.reason, verdict.detail)
-    return None
+    if not (verdict and verdict.reason and verdict.reason in PAGE_REASONS):
+        return None
+    if verdict.reason == Reason.SOFT_404 and record.found.source is Source.EARLIER_RUN:  # so it is gone for certain
+        return Failed(record.url, Reason.NOT_FOUND, verdict.detail)
+    return Skipped(record.url, verdict.reason, verdict.detail)
 
 
 def possible_bases(record: UrlRecord, with_same_words: Iterable[str]) -> list[str]:

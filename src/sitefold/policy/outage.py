@@ -32,12 +32,12 @@ class HostCounts(NamedTuple):
     pages: int  # that this run has had, new ones included
 
 
-class Verdict(NamedTuple):
+class HostVerdict(NamedTuple):
     errors: dict[str, str]  # by URL, what it has become; these keep their earlier reply
     outage: str | None  # if there is one, all the host's URLs do
 
 
-def judge(comparisons: Sequence[Comparison], counts: HostCounts) -> Verdict:
+def judge(comparisons: Sequence[Comparison], counts: HostCounts) -> HostVerdict:
     """For one host."""
     errors = {each.url: error for each in comparisons if (error := _error_of(each))}
     refusals = {each.url: refusal for each in comparisons if (refusal := _refusal_of(each))}
@@ -59,9 +59,9 @@ def judge(comparisons: Sequence[Comparison], counts: HostCounts) -> Verdict:
     linked_doubts = len(linked.intersection(doubts))
     is_widespread = linked_doubts > 0 and linked_doubts >= counts.linked * _MIN_SHARE
     if len(doubts) >= _MIN_PAGES and (is_widespread or counts.pages <= 1):
-        return Verdict(errors, f"{len(doubts):,} pages went wrong, and most are now {_commonest(doubts.values())}")
+        return HostVerdict(errors, f"{len(doubts):,} pages went wrong, and most are now {_commonest(doubts.values())}")
     at_start = next((errors[each.url] for each in comparisons if each.is_new_start and each.url in errors), None)
-    return Verdict(errors, at_start and f"the page that the start URL leads to is {at_start}")
+    return HostVerdict(errors, at_start and f"the page that the start URL leads to is {at_start}")
 
 
 def is_worth_asking_again(comparison: Comparison) -> bool:
