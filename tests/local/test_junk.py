@@ -44,6 +44,13 @@ def test_a_shop_gives_its_goods_and_lists_but_no_filters_or_review_forms(site, c
     assert {run.ending(path)[1] for path in run.index.keys() - real} == {"view", "junk-pattern"}
 
 
+def test_a_filter_that_finds_nothing_is_a_view(site, command):
+    real = serve_shop(site)
+    site.page("/", links=["/shop/", "/shop/?filter=none"])
+    site.routes["/shop/?filter=none"] = wire("<title>Shop</title><main><h1>Shop</h1><p>Nothing matches.</main>")
+    assert set(command.crawl(site).pages) == real
+
+
 def test_all_pages_saves_junk_whose_files_then_stay_until_they_are_pruned(site, command):
     real = serve_wiki(site, size=6)
     everything = command.crawl(site, "--all-pages")
@@ -237,6 +244,13 @@ def test_a_logged_in_crawl_changes_nothing_also_when_it_is_resumed_under_other_r
 
     assert set(site.requested) == set(run.pages) == {"/", "/slow", "/docs/delete-a-file"}
     assert [run.ending(path)[1] for path in controls] == ["changes-site"] * 4 + ["log-out"]
+
+
+@pytest.mark.parametrize("size", ['width="2" height="1"', 'style="width: 1px;height:1px"'])
+def test_a_beacon_with_a_time_stamp_is_no_change(site, command, size):
+    site.routes["/"] = lambda request: wire(html_page("/", f'<img src="/run.php?{request.time}" {size} alt="">'))
+    command.crawl(site)
+    assert command.crawl(site).index["/"]["change"] == "unchanged"
 
 
 def test_cookies_that_record_the_visit_are_not_sent_back(site, command):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.pages import Outline, Signs
 from sitefold.model.records import Source, State, UrlRecord, Verdict
-from sitefold.urls.shapes import adds_filter, bases_of, names_copy, orders_action, parameters_of
+from sitefold.urls.shapes import adds_filter, bases_of, names_copy, names_filter, orders_action, parameters_of
 
 PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
 JUNK_REASONS = PAGE_REASONS | {Reason.JUNK_PATTERN}
@@ -109,7 +109,8 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     elif page.fields > base.fields and page.title == base.title:  # the page again, with a form to review it or reply
         is_view = own <= _MAX_FORM_TEXT < shared
     elif base.is_list:
-        is_same_list = base.entry_kinds[0] in page.entry_kinds or (is_named and not own)
+        may_be_empty = names_filter(record.url) or (is_named and not own)
+        is_same_list = base.entry_kinds[0] in page.entry_kinds or may_be_empty
         is_related = is_named or page.title == base.title or bool(parameters_of(base_url))
         if is_same_list and is_related and own <= _MAX_LIST_TEXT and adds_filter(record.url, base_url):
             return Verdict(Reason.VIEW, f"it filters or sorts the list at {base_url}")

@@ -98,6 +98,10 @@ def adds_filter(url: str, base: str) -> bool:
     return any(not pair.partition("=")[2].isdigit() or re.search(_FILTER_NAME, pair) for pair in added)
 
 
+def names_filter(url: str) -> bool:
+    return any(re.search(_FILTER_NAME, pair.partition("=")[0]) for pair in parameters_of(url))
+
+
 def refines(url: str, other: str) -> bool:
     """Is it `other` with further parameters, as a second filter is?"""
     page, _, query = url.partition("?")

@@ -19,6 +19,7 @@ _LAZY_SOURCE_SET = re.compile(r"(?:data|nitro)-(?:[\w-]+-)?srcset")
 _NOT_THE_PICTURE = re.compile(r"fallback|error|hover|placeholder|thumb|low|dark")
 # HTML §4.8.4.3.10: a URL may hold commas, and ends only at white space.
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(\d{1,6}(?:\.\d{1,6})?)?[^,]*+)")
+_DOT_SIZES = frozenset(f"{size}{unit}" for size in range(4) for unit in ("", "px"))
 _SPACER = re.compile(r"(?:^|/)(?:spacer|blank|pixel|transparent|clear|1x1)\.(?:gif|png)(?:$|\?)", re.IGNORECASE)
 _EMOJI_CLASSES = frozenset({"emoji", "wp-smiley", "twemoji", "emojione"})
 
@@ -87,8 +88,11 @@ def rewrite_images(page: PageTree) -> None:
 
 
 def _is_a_dot(image: Element) -> bool:
-    """A counter. A lazy image may give the size of its placeholder instead of its own."""
-    return {image.attr("width"), image.attr("height")} <= {"0", "1"} and not any(map(_LAZY_SOURCE.match, image.attrs))
+    """A counter, whose address may be new at each visit. A lazy image may give the size of its placeholder."""
+    sizes = {name: image.attr(name) for name in ("width", "height")}
+    if style := image.attr("style"):
+        sizes |= dict(re.findall(r"(?:^|[;\s])(width|height)\s*:\s*([^;\s]*)", style))
+    return _DOT_SIZES.issuperset(sizes.values()) and not any(map(_LAZY_SOURCE.match, image.attrs))
 
 
 def sources_of(image: Element) -> Iterator[str]:
