@@ -27,7 +27,6 @@ _FILTER_NAME = r"(?i)filter|facet|sort|order|limit|per_?page|price|brand|colou?r
 _PARAMETER = re.compile(r"[^&;]+")
 _SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|cgi|pl|jsp|do|action|cfm)$")
 _NAMESPACE = re.compile(r"(?i)[^\W\d][\w%]*(?::|%3A)(?:[\w%]+(?:/|%2F))?")  # Talk:, and Special:History/
-_MAY_HAVE_SHAPE = re.compile(rf"[?:]|(?i:%3A|[/-](?:{'|'.join(ACTION_WORDS)})(?:[/.]|$))")
 _VERB = re.compile(r"[A-Za-z][A-Za-z_./%-]{0,30}")
 _MAX_PARAMETERS = 12  # that are left out in turn, to find the page that a URL is a view of
 
@@ -40,7 +39,8 @@ def parameters_of(url: str) -> list[str]:
 
 def shape_of(url: str, *, nofollow: bool = False) -> str | None:
     """Equal for URLs that the same code of a site is likely to answer. None if nothing hints at junk."""
-    if not (nofollow or _MAY_HAVE_SHAPE.search(target_of(url))):
+    target = target_of(url).lower()
+    if not (nofollow or "?" in target or ":" in target or "%3a" in target or _may_name_action(target)):
         return None
     pairs = parameters_of(url)
     verbs = [pair for pair in pairs if _is_verb(pair)]
@@ -108,6 +108,12 @@ def refines(url: str, other: str) -> bool:
     other_page, _, other_query = other.partition("?")
     pairs, other_pairs = _PARAMETER.findall(query), _PARAMETER.findall(other_query)
     return page == other_page and 0 < len(other_pairs) < len(pairs) and set(other_pairs).issubset(pairs)
+
+
+def _may_name_action(path: str) -> bool:
+    """A quick test, which most URLs fail."""
+    path = path.replace(".", "/")
+    return not ACTION_WORDS.isdisjoint(path.split("/") + path.replace("-", "/").split("/"))
 
 
 def _is_verb(pair: str) -> bool:
