@@ -14,14 +14,14 @@ from sitefold.extract.single_page.model import LEAF_ZERO, Columns, Tree, TreeEns
 
 Sample = tuple[Example, Columns]
 
-LIGHT_BLOCK = 0.004  # lighter blocks are many and alike, so a sample of them stands for all
+LIGHT_BLOCK = 0.006  # lighter blocks are many and alike, so a sample of them stands for all
 SETTINGS = {
     "loss_function": "CrossEntropy",
     "boost_from_average": False,
     "bootstrap_type": "No",
     "l2_leaf_reg": 8,
     "random_strength": 0,
-    "rsm": 0.3,
+    "rsm": 0.1,
     "border_count": 15,
     "leaf_estimation_iterations": 1,
     "thread_count": 1,
@@ -35,7 +35,7 @@ SETTINGS = {
 class Shape:
     """The time to run an ensemble grows with its trees times their depth."""
 
-    trees: int
+    trees: int  # at most 257, for the sum of their leaves to fit two bytes
     depth: int  # at most 8, for a leaf's number to fit a byte
     learning_rate: float
 

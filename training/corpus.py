@@ -1,20 +1,28 @@
-"""Read WCXB's pages, label their blocks, and divide them by domain."""
+"""Read the pages of both data sets, label their blocks, and divide them by domain."""
 
 import gzip
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import sqrt
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from labels import block_words, cut_short, gold_shares, words_in
+from phrases import Phrases, phrase_labels, phrase_weights
+from turbohtml import Document
 
 from sitefold.extract.document import parse_html
 from sitefold.extract.markdown import strip_invisible
+from sitefold.extract.schema_types import note_schema_types
+from sitefold.extract.single_page import read_page
 from sitefold.extract.single_page.page import SegmentedPage
 
 FOLDS = 4
+PAGE_WEIGHT = 2  # a page that weighs more, as a little gold text amid much clutter does, is scaled down towards this
+LINE_WEIGHT = 0.01  # of a block in or beside an article, however short: a reader notices a stray label
 
 
 @dataclass
@@ -23,7 +31,8 @@ class Example:
     url: str
     kind: str  # article, forum, product...
     html: bytes
-    gold: str
+    gold: str  # empty if only phrases are known
+    phrases: Phrases
     page: SegmentedPage
     labels: list[float]  # for each block, the share of it that is content
     weights: list[float]  # for each block, how much a wrong answer would cost the page's score
@@ -48,23 +57,60 @@ class Example:
         return hashlib.sha256(self.domain.encode()).digest()
 
 
-def read_corpus(folder: Path) -> list[Example]:
-    """`folder` has `gold/NAME.json` and `html/NAME.html`, either of them gzipped or not."""
-    examples = []
-    for path in sorted((folder / "gold").glob("*.json*")):
-        name = path.name.partition(".")[0]
-        gold = json.loads(_read(path))
-        html = _read(next((folder / "html").glob(f"{name}.html*")))
-        examples.append(_example(name, html, gold))
-    return examples
+def read_corpus(folders: list[Path]) -> list[Example]:
+    """Each folder has `html/NAME.html`, and either `gold/NAME.json` or `phrases.json`. HTML and gold may be gzipped."""
+    examples = [
+        example
+        for folder in folders
+        for example in (_with_phrases(folder) if (folder / "phrases.json").exists() else _with_gold(folder))
+    ]
+    return sorted(examples, key=lambda example: (example.kind, example.name))
 
 
-def _example(name: str, html: bytes, record: dict[str, Any]) -> Example:
-    gold = record["ground_truth"]["main_content"]
+def prepared(html: bytes) -> Document:
+    """The page as the extractor gets it."""
     document = parse_html(html)
+    note_schema_types(document)
     strip_invisible(document)
-    page = SegmentedPage(document)
-    return Example(name, record.get("url") or "", _kind(record), html, gold, page, *_labels_and_weights(page, gold))
+    return document
+
+
+def _with_gold(folder: Path) -> Iterator[Example]:
+    for path in (folder / "gold").glob("*.json*"):
+        name = path.name.partition(".")[0]
+        record = json.loads(_read(path))
+        truth = record["ground_truth"]
+        kind, gold, phrases = _kind(record), truth["main_content"], _phrases(truth)
+        html = _html(folder, name)
+        page = read_page(prepared(html))
+        labels, weights = _labels_and_weights(page, gold)
+        weights = _balanced(weights, labels, phrase_weights(page, phrases, labels), kind)
+        yield Example(name, record.get("url") or "", kind, html, gold, phrases, page, labels, weights)
+
+
+def _with_phrases(folder: Path) -> Iterator[Example]:
+    for name, record in json.loads((folder / "phrases.json").read_bytes()).items():
+        html, phrases = _html(folder, name), _phrases(record)
+        page = read_page(prepared(html))
+        yield Example(name, record["url"], "news", html, "", phrases, page, *phrase_labels(page, phrases))
+
+
+def _phrases(record: dict[str, Any]) -> Phrases:
+    return Phrases(record.get("with") or [], record.get("without") or [])
+
+
+def _html(folder: Path, name: str) -> bytes:
+    plain = folder / "html" / f"{name}.html"
+    return _read(plain if plain.exists() else plain.with_suffix(".html.gz"))
+
+
+def _balanced(weights: list[float], labels: list[float], stated: list[float], kind: str) -> list[float]:
+    raised = []
+    for index, weight in enumerate(weights):
+        is_near = kind == "article" and weight > 0 and max(labels[max(0, index - 4) : index + 5]) > 0.5
+        raised.append(weight + stated[index] + LINE_WEIGHT * is_near)
+    scale = sqrt(PAGE_WEIGHT / max(PAGE_WEIGHT, sum(raised)))
+    return [weight * scale for weight in raised]
 
 
 def _labels_and_weights(page: SegmentedPage, gold: str) -> tuple[list[float], list[float]]:

@@ -12,7 +12,7 @@ from sitefold.extract.single_page.model import MODEL_FILE
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder of WCXB's, with gold/ and html/")
+    parser.add_argument("data", type=Path, nargs="+", help="folders with html/, and gold/ or phrases.json")
     parser.add_argument("--to", type=Path, default=MODEL_FILE, help="the file to write; by default the package's own")
     arguments = parser.parse_args()
     model = fit_model(read_corpus(arguments.data))

@@ -1,6 +1,6 @@
 """Arithmetic on columns: sequences with a value for each block, scaled to fit a byte."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from math import log2
@@ -47,9 +47,9 @@ def span_totals(running: Sequence[int], spans: Iterable[Span]) -> list[int]:
     return [running[end] - running[start] for start, end in spans]
 
 
-def kind_totals(values: Iterable[int], kinds: Sequence[Hashable]) -> list[int]:
-    """For each block, the sum over all the blocks of its kind."""
-    totals = dict.fromkeys(kinds, 0)
+def kind_totals(values: Iterable[int], kinds: Sequence[int]) -> list[int]:
+    """For each block, the sum over all the blocks of its kind. Kinds are small numbers."""
+    totals = [0] * (max(kinds) + 1)
     for kind, value in zip(kinds, values, strict=True):
         totals[kind] += value
     return [totals[kind] for kind in kinds]
@@ -63,3 +63,8 @@ def shifted(column: bytes, by: int) -> bytes:
     """Give each block the value of the block `by` positions later, or 0 beyond the page's ends."""
     padding = bytes(abs(by))
     return (column + padding)[by:] if by > 0 else (padding + column)[:by]
+
+
+def extent(flags: list[bool]) -> tuple[int, int]:
+    """The indexes of the first and the last flag that is set."""
+    return flags.index(True), len(flags) - 1 - flags[::-1].index(True)

@@ -1,16 +1,10 @@
-"""Describe each block for the model. Nothing here reads the words of the text.
-
-The first pass sees a block's shape, its place and the names of the boxes around it. The second also sees what the
-first made of the other blocks.
-"""
+"""Describe each block for the model: its shape, its place, the names of the boxes around it, the type of its page."""
 
 from collections import Counter
 from collections.abc import Mapping
 from itertools import compress
-from math import exp
 
 from sitefold.extract.single_page.columns import (
-    Span,
     kind_totals,
     magnitudes,
     offsets,
@@ -21,9 +15,11 @@ from sitefold.extract.single_page.columns import (
     shifted,
     span_totals,
 )
+from sitefold.extract.single_page.head import ARTICLE_TYPES, THREAD_TYPES
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Box
+from sitefold.extract.single_page.wording import Cues, wording_features
 
 _TAG_KINDS = {"pre": 1, "table": 2, "p": 3, "blockquote": 3, "ul": 4, "ol": 4, "dl": 4, "li": 5, "td": 5, "dd": 5}
 _TAG_KINDS |= {"h2": 6, "h3": 7, "h4": 8, "h5": 8, "h6": 8, "h1": 9, "b": 10, "strong": 10, "em": 11, "i": 11}
@@ -35,6 +31,14 @@ _ENDINGS |= dict.fromkeys(":：", 4) | dict.fromkeys("?？؟", 5) | dict.fromkey
 _NO_ENDING, _TRAILS_OFF = 6, 7
 _BIT = [(b"\0" * 2**bit + b"\1" * 2**bit) * (128 >> bit) for bit in range(8)]  # tables from a byte to each of its bits
 _ROLE_COLUMNS = [f"in_{role.name.lower()}" for role in Role]
+_PARAGRAPH = 150
+_SCHEMA_TYPES = {
+    "article": ARTICLE_TYPES,
+    "product": ("Product", "ProductGroup"),
+    "listing": ("ItemList", "CollectionPage"),
+    "thread": THREAD_TYPES,
+    "questions": ("FAQPage",),
+}
 
 Lexicon = Mapping[str, int]  # a word of a box's name: from 0, always around clutter, to 64, always around content
 NEUTRAL = 32
@@ -43,17 +47,17 @@ _DECAY = 4  # a bad word counts for this much less with each box between it and 
 _UNKNOWN = (NEUTRAL, NEUTRAL, NEUTRAL)
 
 
-def block_features(page: SegmentedPage, lexicon: Lexicon) -> dict[str, bytes]:
-    """For the first pass."""
+def block_features(page: SegmentedPage, lexicon: Lexicon, cues: Cues) -> dict[str, bytes]:
     columns = _text(page) | _position(page) | _surroundings(page) | _roles(page) | _word_scores(page, lexicon)
-    for name in ("size", "link_share", "tag", "ending", "worst_near_word"):
+    columns |= _peers(page) | _page_type(page) | wording_features(page, cues)
+    for name in ("size", "link_share", "tag", "ending", "worst_near_word", "cue_density"):
         columns[f"previous_{name}"] = shifted(columns[name], -1)
         columns[f"next_{name}"] = shifted(columns[name], 1)
     return columns
 
 
 def _text(page: SegmentedPage) -> dict[str, bytes]:
-    texts = [block.text for block in page.blocks]
+    texts = page.texts
     copies = Counter(texts)
     first_index = {text: index for index, text in reversed(list(enumerate(texts)))}
     repeats = [first_index[text] < index for index, text in enumerate(texts)]
@@ -65,7 +69,7 @@ def _text(page: SegmentedPage) -> dict[str, bytes]:
         "link_share": ratios(page.link_sizes, page.sizes),
         "tag": bytes([_TAG_KINDS.get(page.boxes[box_index].tag, _OTHER_TAG) for box_index in page.block_boxes]),
         "ending": bytes([_TRAILS_OFF if text[-3:] == "..." else _ENDINGS.get(text[-1], _NO_ENDING) for text in texts]),
-        "copyright": bytes(["©" in text for text in texts]),
+        "prose": magnitudes(page.prose),
         "copies": magnitudes([copies[text] for text in texts]),
         "is_repeat": bytes(repeats),
         "group_repeats": picked(repeated, levels[1]),
@@ -86,22 +90,18 @@ def _position(page: SegmentedPage) -> dict[str, bytes]:
         "prose_before": shares(before, prose[-1]),
         "blocks_from_headline": offsets(range(-headline, count - headline)),
         "prose_from_headline": offsets([amount - prose[headline] for amount in before]),
-        "fork_from_headline": _common_ancestor_shares(page, page.block_boxes[headline], page.running_prose),
-        "from_core": _distances_from(page.boxes[core], count),
+        "fork_from_headline": common_ancestor_shares(page, page.block_boxes[headline], page.running_prose),
+        "from_core": distances_from(page.boxes[core], count),
         "depth_below_core": offsets([depths[box_index] - depths[core] for box_index in page.block_boxes]),
-        "page_prose": magnitudes([prose[-1] // 8]) * count,
-        "page_genre": bytes([page.og_type]) * count,
-        "page_blocks": magnitudes([count]) * count,
-        "page_link_share": shares([sum(page.link_sizes)], page.running_size[-1]) * count,
     }
 
 
-def _distances_from(box: Box, count: int) -> bytes:
+def distances_from(box: Box, count: int) -> bytes:
     """How many blocks before or after `box` each block is."""
     return offsets([*range(-box.start, 0), *[0] * (box.end - box.start), *range(1, count - box.end + 1)])
 
 
-def _common_ancestor_shares(page: SegmentedPage, index: int, running: list[int]) -> bytes:
+def common_ancestor_shares(page: SegmentedPage, index: int, running: list[int]) -> bytes:
     """For each block, the share of `running` in the smallest box that holds both it and box `index`."""
     column = bytearray(len(page.blocks))
     start = end = page.boxes[index].start
@@ -134,10 +134,44 @@ def _surroundings(page: SegmentedPage) -> dict[str, bytes]:
     return columns | {
         "section_size": picked(magnitudes(sizes), sections),
         "section_link_share": picked(ratios(span_totals(running_links, spans), sizes), sections),
-        "path_blocks": magnitudes(kind_totals([1] * len(page.blocks), page.paths)),
-        "path_text_share": shares(page.path_sizes, page.running_size[-1]),
-        "path_prose_share": shares(kind_totals(page.prose, page.paths), page.running_prose[-1]),
+        "heading_link_share": picked(
+            picked(ratios(page.link_sizes, page.sizes), [start for start, _ in spans]), sections
+        ),
     }
+
+
+def _peers(page: SegmentedPage) -> dict[str, bytes]:
+    """The blocks in the same kind of markup, and those in the same box."""
+    ones = [1] * len(page.blocks)
+    prose = page.running_prose[-1]
+    siblings = shares(kind_totals(page.prose, page.block_parents), prose)
+    return {
+        "path_blocks": magnitudes(kind_totals(ones, page.paths)),
+        "path_text_share": shares(page.path_sizes, page.running_size[-1]),
+        "path_prose_share": shares(kind_totals(page.prose, page.paths), prose),
+        "style_blocks": magnitudes(kind_totals(ones, page.styles)),
+        "style_prose_share": shares(kind_totals(page.prose, page.styles), prose),
+        "sibling_prose_share": siblings,
+        "page_best_siblings": bytes([max(siblings)]) * len(ones),
+    }
+
+
+def _page_type(page: SegmentedPage) -> dict[str, bytes]:
+    """Signs of an article, a shop, a listing or a thread. They are the same for every block."""
+    count, size = len(page.blocks), page.running_size[-1]
+    headings = [start for start, _ in page.sections[0]]
+    signs = {
+        "page_prose": magnitudes([page.running_prose[-1] // 8]),
+        "page_genre": bytes([page.head.og_type]),
+        "page_blocks": magnitudes([count]),
+        "page_link_share": shares([sum(page.link_sizes)], size),
+        "page_paragraph_share": shares([sum([prose for prose in page.prose if prose > _PARAGRAPH])], size),
+        "page_headings": magnitudes([len(headings)]),
+        "page_linked_headings": magnitudes([sum([page.link_sizes[start] > 0 for start in headings])]),
+    }
+    for name, types in _SCHEMA_TYPES.items():
+        signs[f"schema_{name}"] = bytes([not page.head.schema_types.isdisjoint(types)])
+    return {name: sign * count for name, sign in signs.items()}
 
 
 def _roles(page: SegmentedPage) -> dict[str, bytes]:
@@ -175,56 +209,4 @@ def _word_scores(page: SegmentedPage, lexicon: Lexicon) -> dict[str, bytes]:
         "best_word": picked(best, boxes),
         "worst_name": picked(worst_mean, boxes),
         "own_name": picked(own, boxes),
-    }
-
-
-def context_features(page: SegmentedPage, log_odds: list[float]) -> dict[str, bytes]:
-    """For the second pass, from the `log_odds` of the first."""
-    count = len(page.blocks)
-    scores = bytes([int(64 / (1 + exp(-odds))) for odds in log_odds])
-    content = [size * score for size, score in zip(page.sizes, scores, strict=True)]
-    running = running_totals(content)
-    path_content = kind_totals(content, page.paths)
-
-    def mean_score(spans: list[Span]) -> bytes:
-        sizes = page.running_size
-        return bytes([(running[end] - running[start]) // (sizes[end] - sizes[start] or 1) for start, end in spans])
-
-    columns = {
-        "chance": scores,
-        "page_content": magnitudes([running[-1] // 512]) * count,
-        "page_chance": mean_score([(0, count)]) * count,
-        "page_best_chance": bytes([max(scores)]) * count,
-        "path_chance": bytes([amount // size for amount, size in zip(path_content, page.path_sizes, strict=True)]),
-        "path_content_share": shares(path_content, running[-1]),
-    }
-    for by in (-2, -1, 1, 2):
-        columns[f"chance{by:+}"] = shifted(scores, by)
-    spans, sections = page.sections
-    section_scores = mean_score(spans)
-    columns["section_chance"] = picked(section_scores, sections)
-    columns["next_section_chance"] = picked(shifted(section_scores, 1), sections)
-    columns["heading_chance"] = picked(picked(scores, [start for start, _ in spans]), sections)
-    spans, levels = page.groups
-    group_scores = mean_score(spans)
-    group_shares = shares(span_totals(running, spans), running[-1])
-    for level, groups in enumerate(levels):
-        columns[f"group{level}_chance"] = picked(group_scores, groups)
-        columns[f"group{level}_content_share"] = picked(group_shares, groups)
-    return columns | _relation_to_best_box(page, running)
-
-
-def _relation_to_best_box(page: SegmentedPage, running: list[int]) -> dict[str, bytes]:
-    """The best box is the one that would match the content most closely if it were kept whole."""
-    count = len(page.blocks)
-    sizes = page.running_size
-    matches = [
-        128 * (running[end] - running[start]) // (running[-1] + 64 * (sizes[end] - sizes[start]) + 1)
-        for start, end in page.box_spans
-    ]
-    best = matches.index(max(matches))
-    return {
-        "from_best_box": _distances_from(page.boxes[best], count),
-        "fork_from_best_box": _common_ancestor_shares(page, best, running),
-        "best_box_match": bytes([matches[best]]) * count,
     }

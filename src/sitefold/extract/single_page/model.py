@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from functools import cache
 from math import exp
 from pathlib import Path
+from struct import unpack
 
 import msgspec
 
-from sitefold.extract.single_page.features import block_features, context_features
+from sitefold.extract.single_page.context import context_features
+from sitefold.extract.single_page.features import block_features
 from sitefold.extract.single_page.page import SegmentedPage
 
 Columns = Mapping[str, bytes]
@@ -38,14 +40,22 @@ class TreeEnsemble(msgspec.Struct, frozen=True):
         count = len(next(iter(columns.values())))
         number = int.from_bytes
         answers = [number(columns[name].translate(_above(limit))) for name, limit in self.questions]
-        leaves = bytearray()
+        # Every other block is summed apart, which gives each sum two bytes: enough for 257 trees.
+        pairs = (count + 1) // 2
+        mask = number(b"\xff\0" * pairs, "little")
+        both = even = 0
         for tree in self.trees:
             indexes = 0
             for question in tree.questions:
                 indexes += indexes + answers[question]
-            leaves += indexes.to_bytes(count).translate(tree.leaves.ljust(256))
+            leaves = number(indexes.to_bytes(count).translate(tree.leaves.ljust(256)), "little")
+            both += leaves
+            even += leaves & mask
+        sums = [0] * (2 * pairs)
+        sums[0::2] = unpack(f"<{pairs}H", even.to_bytes(2 * pairs, "little"))
+        sums[1::2] = unpack(f"<{pairs}H", ((both - even) >> 8).to_bytes(2 * pairs, "little"))
         zero = LEAF_ZERO * len(self.trees)
-        return [(sum(leaves[block::count]) - zero) * self.leaf_unit for block in range(count)]
+        return [(total - zero) * self.leaf_unit for total in sums[:count]]
 
 
 @cache
@@ -56,13 +66,16 @@ def _above(limit: int) -> bytes:
 class Model(msgspec.Struct, frozen=True):
     credit: str
     lexicon: dict[str, int]
+    cues: dict[str, int]
     first_pass: TreeEnsemble
     second_pass: TreeEnsemble
 
     def scores(self, page: SegmentedPage) -> list[float]:
-        columns = block_features(page, self.lexicon)
-        columns |= context_features(page, self.first_pass.log_odds(columns))
-        return [1 / (1 + exp(-odds)) for odds in self.second_pass.log_odds(columns)]
+        columns = block_features(page, self.lexicon, self.cues)
+        first = self.first_pass.log_odds(columns)
+        second = self.second_pass.log_odds(columns | context_features(page, first))
+        # The second pass alone is too sure of itself on a page that the first has misread.
+        return [1 / (1 + exp(-(one + other) / 2)) for one, other in zip(first, second, strict=True)]
 
 
 @cache

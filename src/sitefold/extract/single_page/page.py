@@ -1,42 +1,34 @@
 """The measurements of a page that both passes of the model and the rules after them share."""
 
-from enum import IntEnum
 from functools import cached_property
 from itertools import compress, count, pairwise
 
 from turbohtml import Document, Element
 
 from sitefold.extract.single_page.columns import Span, kind_totals, running_totals, span_totals
+from sitefold.extract.single_page.head import PageHead
 from sitefold.extract.single_page.names import Role, name_of, roles_of, words_of
-from sitefold.extract.single_page.segments import Segmenter
+from sitefold.extract.single_page.segments import Box, Segmenter, words_in
 
 _SHORT_LINE = 30
 _SHORT_HEADING = 12
-_MAX_TITLE = 300
+_OPENING = 64
 _WRAPPER_SHARE = 0.7
 _TRUE_OF_WRAPPERS = Role.MAIN | Role.ARTICLE | Role.PROSE | Role.THREAD | Role.PRODUCT
-
-
-class OpenGraphType(IntEnum):
-    """What a page tells the sites that it may be shared on, in its Open Graph properties."""
-
-    UNSTATED = 0
-    ARTICLE = 1
-    OTHER = 2
-    PRODUCT = 3
 
 
 class SegmentedPage:
     def __init__(self, document: Document) -> None:
         body = document.find("body") or document.root or Element("body")
         segments = Segmenter(body)
-        self.title = title.text[:_MAX_TITLE] if (title := document.find("title")) else ""
-        self.og_type = _og_type(document.find("head") or body)
+        self.head = PageHead(document)
         self.boxes = segments.boxes
         self.blocks = segments.blocks
         self.blanks = segments.blanks
+        self.notice_blocks: list[int] = []  # those of consent notices, once they have been looked for
         self.parents = [box.parent for box in self.boxes]
         self.block_boxes = [block.box for block in self.blocks]
+        self.texts = [block.text for block in self.blocks]
         self.sizes = [block.size for block in self.blocks]
         self.link_sizes = [block.link_size for block in self.blocks]
         # Prose is what is left of a block without its links and without the length of a mere label.
@@ -56,7 +48,15 @@ class SegmentedPage:
         min_prose = _WRAPPER_SHARE * self.running_prose[-1]
         min_text = _WRAPPER_SHARE * self.running_size[-1]
         amounts = zip(self.box_prose, span_totals(self.running_size, self.box_spans), strict=True)
-        return [prose >= min_prose and (prose > 0 or size >= min_text) for prose, size in amounts]
+        wrappers = [prose >= min_prose and (prose > 0 or size >= min_text) for prose, size in amounts]
+        for index in compress(count(), wrappers):
+            if self.own_roles[index] & Role.FOOTER and self._follows_main(index):  # a long footer is one still
+                wrappers[index] = False
+        return wrappers
+
+    def _follows_main(self, index: int) -> bool:
+        earlier = zip(self.boxes[:index], self.own_roles, strict=False)
+        return any(roles & Role.MAIN and box.end <= self.boxes[index].start for box, roles in earlier)
 
     @cached_property
     def block_roles(self) -> list[int]:
@@ -93,6 +93,31 @@ class SegmentedPage:
         return [paths[box_index] for box_index in self.block_boxes]
 
     @cached_property
+    def styles(self) -> list[int]:
+        """Like `paths`, but the blocks and their parents have the same names too, as the paragraphs of a story do."""
+        numbers: dict[tuple[int, str, str], int] = {}
+        names, parents = self.names, self.parents
+        return [
+            numbers.setdefault((path, names[box][1], names[parents[box]][1]), len(numbers))
+            for path, box in zip(self.paths, self.block_boxes, strict=True)
+        ]
+
+    @cached_property
+    def style_sizes(self) -> list[int]:
+        return kind_totals(self.sizes, self.styles)
+
+    @cached_property
+    def block_parents(self) -> list[int]:
+        return [self.parents[box_index] for box_index in self.block_boxes]
+
+    @cached_property
+    def openings(self) -> list[list[str]]:
+        """The first few words of each block, but for menus and footers, which are known without them."""
+        known = Role.NAVIGATION | Role.FOOTER
+        blocks = zip(self.texts, self.block_roles, strict=True)
+        return [[] if roles & known else words_in(text[:_OPENING]) for text, roles in blocks]
+
+    @cached_property
     def path_sizes(self) -> list[int]:
         return kind_totals(self.sizes, self.paths)
 
@@ -111,23 +136,33 @@ class SegmentedPage:
         def likeness(index: int) -> tuple[int, int]:
             block = self.blocks[index]
             is_h1 = self.boxes[block.box].tag == "h1"
-            is_in_title = block.size > _SHORT_HEADING and block.text[:_SHORT_LINE] in self.title
+            is_in_title = block.size > _SHORT_HEADING and block.text[:_SHORT_LINE] in self.head.title
             return 2 * is_h1 + 2 * is_in_title - bool(block.link_size), -index
 
         starts = [start for start, _ in self.sections[0] if self.block_roles[start] & Role.HEADING]
         return max(starts, key=likeness, default=0)
 
+    @property
+    def has_h1(self) -> bool:
+        return self.boxes[self.block_boxes[self.headline]].tag == "h1"
+
+    def illustration(self, index: int) -> Box | None:
+        """The box with this block and a picture, if the block is that picture's caption."""
+        if self.block_roles[index] & (Role.FIGURE | Role.HIDDEN) != Role.FIGURE:
+            return None
+        box = self.boxes[self.block_boxes[index]]
+        parent = self.boxes[box.parent]
+        holder = parent if parent.end - parent.start == 1 else box
+        is_alone = holder.end - holder.start == 1
+        return holder if is_alone and holder.element.select_one("img, video") is not None else None
+
+    def common_box(self, first: int, last: int) -> Box:
+        """The smallest box of several blocks that holds both of these."""
+        index = self.block_boxes[first]
+        while index and self.boxes[index].end <= max(last, self.boxes[index].start + 1):
+            index = self.parents[index]
+        return self.boxes[index]
+
     def innermost_box(self, running: list[int]) -> int:
         """The last box that holds all of what these running totals count."""
         return max(compress(count(), map(running[-1].__eq__, span_totals(running, self.box_spans))))
-
-
-def _og_type(head: Element) -> OpenGraphType:
-    properties = {meta.attr("property"): meta.attr("content") for meta in head.iter_elements("meta")}
-    kind = (properties.get("og:type") or "").lower()
-    if kind == "article":
-        return OpenGraphType.ARTICLE
-    if "product" in kind:
-        return OpenGraphType.PRODUCT
-    is_stated = kind or "og:title" in properties or "og:image" in properties
-    return OpenGraphType.OTHER if is_stated else OpenGraphType.UNSTATED

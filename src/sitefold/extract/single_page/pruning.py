@@ -1,8 +1,8 @@
 """Take the unwanted blocks out of the tree, with the pictures that belong to them."""
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
-from sitefold.extract.single_page.columns import running_totals
+from sitefold.extract.single_page.columns import extent, running_totals
 from sitefold.extract.single_page.names import BOILERPLATE, Role, name_of, roles_of, words_of
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Blank
@@ -10,10 +10,12 @@ from sitefold.extract.single_page.segments import Blank
 _CELLS = ("td", "th")
 _CONTAINERS = frozenset({"article", "body", "div", "main", "section"})
 _NO_ILLUSTRATION = (BOILERPLATE | Role.PROMOTION | Role.BYLINE | Role.COMMENT) & ~Role.HEADER
+_NO_PICTURE = _NO_ILLUSTRATION | Role.CARD | Role.PRODUCT | Role.FORM
 
 
 def prune(page: SegmentedPage, kept: list[bool]) -> Element:
     """Return an element that holds the kept blocks and no others. At least one block must be kept."""
+    kept = _without_captions(page, kept)
     running = running_totals(kept)
     root = _root(page, running)
     stays = [False] * len(page.boxes)
@@ -35,6 +37,19 @@ def prune(page: SegmentedPage, kept: list[bool]) -> Element:
         if stays[blank.box] and not _belongs(page, blank, kept, running):
             blank.element.extract()
     return page.boxes[root].element
+
+
+def _without_captions(page: SegmentedPage, kept: list[bool]) -> list[bool]:
+    """A picture amid the content stays when its caption is dropped. Return `kept` with such pictures added."""
+    kept = kept.copy()
+    for index in range(*extent(kept)):
+        if kept[index] or page.block_roles[index] & _NO_PICTURE or (holder := page.illustration(index)) is None:
+            continue
+        if page.link_sizes[index] < page.sizes[index]:  # or else it is a teaser
+            kept[index] = True
+            for text in [node for node in holder.element.descendants if type(node) is Text]:
+                text.extract()
+    return kept
 
 
 def _root(page: SegmentedPage, running: list[int]) -> int:

@@ -1,5 +1,7 @@
 """Cut a page into blocks of text, and note the boxes that hold them."""
 
+import re
+
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
@@ -8,6 +10,7 @@ from sitefold.extract.markdown.tree import HEADINGS, children_of
 # Anything deeper is one block. This bounds the recursion, and how often the same text is read.
 _MAX_DEPTH = 64
 _NOT_IDEOGRAPHIC = bytes([*range(0x34), *range(0xD8, 0x100)])  # leaves U+3400 to U+D7FF: Han and Hangul
+_WORD = re.compile(r"[^\W\d]+|[©@]")
 
 _LISTS = frozenset({"ul", "ol", "dl", "menu"})
 _LAYOUT_TAGS = frozenset(
@@ -69,6 +72,10 @@ def text_size(text: str) -> int:
         return len(text)
     high_bytes = text.encode("utf-16-be", "replace")[::2]
     return len(text) + 2 * len(high_bytes.translate(None, _NOT_IDEOGRAPHIC))
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 class Segmenter:
@@ -140,8 +147,10 @@ def _link_size(nodes: list[Node]) -> int:
         if type(node) is Element:
             if node.tag == "a":
                 labels.append(node.text)
-            else:  # of nested links only the innermost, so that no text is read twice
-                labels += [link.text for link in node.select("a[href]") if link.select_one("a") is None]
+            elif links := node.select("a[href]"):
+                if node.select_one("a a") is not None:  # only the innermost, so that no text is read twice
+                    links = [link for link in links if link.select_one("a") is None]
+                labels += [link.text for link in links]
     return text_size(" ".join(" ".join(labels).split())) if labels else 0
 
 

@@ -1,0 +1,102 @@
+"""Put back what lies within the running text, however little it looks like prose."""
+
+import re
+from collections import Counter
+from itertools import compress
+
+from sitefold.extract.single_page.columns import extent
+from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
+from sitefold.extract.single_page.page import SegmentedPage
+from sitefold.extract.single_page.segments import Box, words_in
+from sitefold.extract.single_page.wording import Cues, has_cue
+
+_NO_CONTENT = (BOILERPLATE | CLUTTER) & ~Role.HEADER  # an article has a header of its own
+_NO_QUOTE = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY | Role.COMMENT
+_STORY_SHARE = 0.5
+_SENTENCE_END = tuple(".!?…。！？।۔؟։።\"”“»«’'」』")
+_NETWORKS = frozenset(
+    """twitter tweet instagram tiktok facebook fb mastodon bluesky bsky threads reddit telegram linkedin tumblr weibo vk
+    social""".split()  # noqa: SIM905
+)
+_EMBEDDING = frozenset({"embed", "embedded", "oembed", "<blockquote>", "xfbml"})
+_NO_POST = frozenset({"<a>", "<li>", "btn", "button", "click", "link", "share", "this"})  # "Tweet this"
+_MAY_QUOTE = ("blockquote", "figure", "aside")
+_CREDIT = re.compile(r"©|\(c\)|\w ?[/|] ?[A-Z]")
+
+
+def keep_paragraphs(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
+    """If most of the content is in one kind of markup, a short line in that markup is a paragraph like the others."""
+    sizes = Counter[int]()
+    for path, size in compress(zip(page.paths, page.sizes, strict=True), kept):
+        sizes[path] += size
+    story, size = sizes.most_common(1)[0]
+    if size < _STORY_SHARE * sizes.total():
+        return
+    chosen = [index for index, path in enumerate(page.paths) if path == story and kept[index]]
+    first, last = chosen[0], chosen[-1]
+    container = page.common_box(first, last)
+    styles = {page.styles[index] for index in chosen}
+    parents = {page.block_parents[index] for index in chosen}
+    foreign = _NO_CONTENT & ~page.block_roles[first]
+    for index in range(container.start, container.end):
+        if kept[index] or page.block_roles[index] & foreign or 2 * page.link_sizes[index] > page.sizes[index]:
+            continue
+        is_amid = first < index < last
+        is_sentence = page.texts[index].endswith(_SENTENCE_END) and not page.link_sizes[index]
+        is_plain = not has_cue(page.openings[index], cues)
+        if page.styles[index] in styles:
+            kept[index] = (is_sentence or is_plain) if is_amid else (is_sentence and is_plain)
+        elif is_amid and not page.block_roles[index] & (Role.FIGURE | Role.HIDDEN | Role.CONTROL):
+            kept[index] = (
+                is_sentence and is_plain and (page.paths[index] == story or page.block_parents[index] in parents)
+            )
+
+
+def keep_quotes(page: SegmentedPage, kept: list[bool]) -> None:
+    """A quotation or an embedded post is what the text around it is about, so it is kept, and kept whole."""
+    first, last = extent(kept)
+    container = page.common_box(first, last)
+    posts = {name for name, words in page.words.items() if _is_post(words)}
+    end = container.start
+    for box, name, wraps in zip(page.boxes, page.names, page.wrappers, strict=True):
+        if not (name in posts or box.tag in _MAY_QUOTE) or wraps or not end <= box.start < container.end:
+            continue
+        if not (first <= box.start <= last or kept[box.start - 1]) or page.block_roles[box.start] & _NO_QUOTE:
+            continue
+        is_link = all(page.link_sizes[index] == page.sizes[index] for index in range(box.start, box.end))
+        # A card for another article is a mere link in a blockquote.
+        if name in posts or (not is_link and (box.tag == "blockquote" or _wraps_quote(box))):
+            end = box.end
+            kept[box.start : end] = [True] * (end - box.start)
+
+
+def _is_post(words: tuple[str, ...]) -> bool:
+    if "tweet" in words and _NO_POST.isdisjoint(words):
+        return True
+    return not _EMBEDDING.isdisjoint(words) and not _NETWORKS.isdisjoint(words)
+
+
+def _wraps_quote(box: Box) -> bool:
+    return box.end - box.start == 1 and box.element.select_one("blockquote") is not None
+
+
+def keep_code_and_figures(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
+    """Code, tables and captions stay, but not a caption that credits an agency or a photographer."""
+    first, last = extent(kept)
+    has_begun = False
+    for index in range(first, last):
+        if kept[index]:
+            has_begun = has_begun or (page.prose[index] > 0 and not page.block_roles[index] & Role.HEADING)
+        elif not page.block_roles[index] & _NO_CONTENT:
+            kept[index] = _is_code_or_table(page.boxes[page.block_boxes[index]]) or (
+                has_begun and page.illustration(index) is not None and not _is_credited(page, index, cues)
+            )
+
+
+def _is_code_or_table(box: Box) -> bool:
+    return box.tag in ("pre", "table") or (box.tag == "figure" and box.element.select_one("pre, table") is not None)
+
+
+def _is_credited(page: SegmentedPage, index: int, cues: Cues) -> bool:
+    text = page.texts[index]
+    return bool(_CREDIT.search(text)) or has_cue(words_in(text), cues)

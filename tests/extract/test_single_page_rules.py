@@ -1,0 +1,200 @@
+"""What the single-page extractor keeps or drops whatever its model says: a story's lines, posts, consent notices."""
+
+import random
+
+import pytest
+
+from sitefold.extract.document import parse_html
+from sitefold.extract.schema_types import note_schema_types
+from sitefold.extract.single_page import main_content, read_page
+from sitefold.extract.single_page.head import PageHead
+
+WORDS = "the river mill turns slowly while grain from northern farms waits in sacks beside an old stone wall"
+ARTICLE = '<meta property="og:type" content="article">'
+TALK = '<div class="comments">' + f'<div class="comment"><p>A reader writes that {WORDS}.</p></div>' * 8 + "</div>"
+
+
+def sentence(seed):
+    return " ".join(random.Random(seed).choices(WORDS.split(), k=45)).capitalize() + "."
+
+
+def prose(seed, count=4):
+    return "".join(f"<p>{sentence(seed + n)}</p>" for n in range(count))
+
+
+def document(body, head="", title="The old mill"):
+    return parse_html(f"<!doctype html><title>{title}</title>{head}<body>{body}".encode(), "utf-8")
+
+
+def article(content):
+    body = f"""<div class="navbar"><a href="/">Home</a></div><main><article><h1>The old mill</h1>
+        <div class="byline">By Ann, 3 May</div><div class="entry-content">{content}</div></article>{TALK}</main>"""
+    return main_content(document(body, ARTICLE))
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "<p>{}</p>",
+        "<div>{}</div>",
+        "<div><div><span>{}</span></div></div>",
+        '<div class="block"><div class="text"><p>{}</p></div></div>',
+        "<section><div><font>{}</font></div></section>",
+        "{}<br><br>",
+    ],
+)
+@pytest.mark.parametrize("short", ["“Is it near?” asked keeper {}.", "No {}", "「{}人ですか」", "— Share it, {}!"])
+def test_no_line_of_a_story_is_lost_however_short(shape, short):
+    lines = ["It began.", *(short.format(n) if n % 4 else sentence(n) for n in range(61)), "Nobody came."]
+    text = article("".join(map(shape.format, lines))).text
+    assert [line for line in lines if line not in text] == []
+    assert "A reader" not in text
+
+
+def test_the_lines_of_a_story_may_differ_in_their_classes_and_wrappers():
+    shapes = ['<p class="c{0}">{1}</p>', '<p id="p{0}"><em>{1}</em></p>', '<p class="center">{1}</p>']
+    lines = [f"“Yes, {n}.”" if n % 4 else sentence(n) for n in range(61)]
+    text = article("".join(shapes[n % 3].format(n, line) for n, line in enumerate(lines))).text
+    assert [line for line in lines if line not in text] == []
+
+
+POST = 'The weir is open <a href="/t">#mill</a>'
+POSTS = {
+    "x": f'<blockquote class="twitter-tweet"><p>{POST}</p>— Ann <a href="/s">3 May</a></blockquote>',
+    "instagram": '<blockquote class="instagram-media"><p><a href="/p">The weir is open, Ann</a></p></blockquote>',
+    "tiktok": f'<blockquote class="tiktok-embed"><section><a href="/a">@Ann</a><p>{POST}</p></section></blockquote>',
+    "bluesky": f'<blockquote class="bluesky-embed"><p>{POST}</p>— <a href="/a">Ann</a></blockquote>',
+    "facebook": f'<div class="fb-post"><blockquote><p>{POST}</p>Posted by <a href="/a">Ann</a></blockquote></div>',
+    "reddit": '<blockquote class="reddit-embed-bq"><a href=r>The weir is open</a> by <a href=u>Ann</a></blockquote>',
+    "wordpress": f'<figure class="wp-block-embed"><div><blockquote><p>{POST}</p>Ann</blockquote></div></figure>',
+    "wrapped": f'<aside class="social"><blockquote class="twitter-tweet"><p>{POST}</p>Ann</blockquote></aside>',
+    "drawn": f'<div class="social-embed"><div class="author"><a href="/a">Ann</a></div><div>{POST}</div></div>',
+    "card": f'<div class="tweet"><header><a href="/a">Ann</a></header><div>{POST}</div></div>',
+    "unknown": f'<blockquote class="x9"><p>{POST}</p><footer><a href="/a">Ann</a></footer></blockquote>',
+}
+
+
+@pytest.mark.parametrize("post", POSTS.values(), ids=POSTS)
+def test_an_embedded_post_is_kept_with_its_author(post):
+    text = article(f"{prose(0)}{post}{prose(10)}{post}{post}").text
+    assert text.count("The weir is open") == 3
+    assert text.count("Ann") >= 3
+
+
+def test_posts_beside_the_article_are_no_part_of_it():
+    feed = f'<div class="sidebar"><h3>Our feed</h3>{POSTS["x"] * 3}</div>'
+    page = document(f"<div><article><h1>The old mill</h1>{prose(0, 8)}</article>{feed}</div>", ARTICLE)
+    assert "weir" not in main_content(page).text
+
+
+def test_a_picture_outlives_its_credit():
+    figure = '<figure><img src="wheel.png"><figcaption>Photo: Bo Lind/Getty Images</figcaption></figure>'
+    root = article(prose(0) + figure + prose(10))
+    assert [image.attr("src") for image in root.select("img")] == ["wheel.png"]
+    assert "Getty" not in root.text
+
+
+def test_a_table_in_a_figure_is_kept():
+    table = "<figure><table><tr><td>Rye<td>4<tr><td>Oats<td>7</table><figcaption>© Mill</figcaption></figure>"
+    assert "Oats" in article(prose(0) + table + prose(10)).text
+
+
+@pytest.mark.parametrize("label", ["Read more", "Lesen Sie auch", "Lire aussi", "Czytaj także", "Читайте также"])
+def test_a_teaser_after_the_text_is_dropped_in_any_language(label):
+    assert "Lock" not in article(f'{prose(0, 8)}<p>{label}: <a href="/lock">Lock gates are to be mended</a></p>').text
+
+
+def test_a_teaser_may_have_its_label_above_it():
+    teaser = '<p><b>Related:</b></p><p><a href="/lock">Lock gates are to be mended</a></p>'
+    text = article(prose(0) + teaser + prose(10)).text
+    assert "Related" not in text
+    assert "Lock" not in text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f'<p>Read more: <a href="/lock">Lock</a> gates matter because {WORDS}.</p>',
+        '<p>Read the <a href="/lock">Lock report</a> first: it is short.</p>',
+        '<pre>open()</pre><p>Read more: <a href="/lock">Lock gates and how to open them</a></p>',
+    ],
+    ids=["paragraph", "sentence", "manual"],
+)
+def test_a_line_that_only_begins_like_a_teaser_is_kept(line):
+    assert "Lock" in article(prose(0) + line + prose(10)).text
+
+
+TERMS = "<p>We and our partners keep cookies for a year, so that we know your choices and can count visits.</p>" * 9
+SILENT = "<p>We and our partners keep data on your device for a year, so that we know your choices.</p>" * 9
+NOTICES = {
+    "named": f'<div id="cookie-banner"><h2>Your privacy</h2>{TERMS}<button>Accept</button></div>',
+    "camel": f'<div class="CookieConsent_root__x1"><h1>Your privacy</h1>{SILENT}</div>',
+    "onetrust": f'<div id="onetrust-consent-sdk">{SILENT}</div>',
+    "cookiebot": f'<div id="CybotCookiebotDialog">{SILENT}</div>',
+    "didomi": f'<div id="didomi-host">{SILENT}</div>',
+    "dialog": f'<div role="dialog"><h1>Your privacy</h1><div>{TERMS}</div></div>',
+    "dialog-without-the-word": f'<div aria-modal="true">{SILENT}<button>I agree</button></div>',
+    "bare-name": f'<div id="consent">{SILENT}<a class="btn" href="/yes">Allow</a></div>',
+    "unnamed": f'<div class="x7"><h2>Your privacy</h2><div>{TERMS}</div><div><button>Accept all</button></div></div>',
+    "fixed": f'<div style="position: fixed; bottom: 0">{TERMS}<a href="/x">Close</a></div>',
+    "finnish": "<div>" + "<p>Käytämme evästeitä, jotta sivusto toimii.</p>" * 20 + "<button>Hyväksy</button></div>",
+    "japanese": "<div>" + "<p>当サイトはクッキーを使用しています。</p>" * 20 + "<button>同意する</button></div>",
+}
+
+
+@pytest.mark.parametrize("notice", NOTICES.values(), ids=NOTICES)
+@pytest.mark.parametrize("order", [1, -1], ids=["first", "last"])
+def test_a_consent_notice_longer_than_the_page_is_dropped(notice, order):
+    content = "<div><h1>Opening hours</h1><p>Nine to five.</p></div>"
+    assert main_content(document("".join([notice, content][::order]))).text == "Opening hoursNine to five."
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Cookie policy", f'<h1>Cookie policy</h1><div class="cookies">{TERMS}<button>Accept all</button></div>'),
+        ("Cookie notice", f'<h1>Cookie notice</h1><div class="cookie-notice">{TERMS}</div>'),
+        ("Legal", f'<p>Home</p><div id="cookie-notice"><h1>Legal</h1>{TERMS}</div>'),
+        ("Mill", f'<p>Home</p><div class="page has-cookie-banner">{TERMS}</div>'),
+        ("Mill", f'<p>Home</p><div class="cookie-consent-open"><main>{TERMS}</main></div>'),
+        ("Sessions", f"<h1>Sessions</h1><div>{TERMS}<pre>set()</pre><button>OK</button></div>"),
+        ("Baking", f'<h1>Baking</h1><div class="post tag-cookie-bar">{TERMS}<button>Print</button></div>'),
+        ("Mill", f"<p>Home</p><div><h1>Terms of use</h1>{TERMS}<button>I agree</button></div>"),
+        ("Surgery", f'<h1>Surgery</h1><div class="consent">{SILENT}</div>'),
+        ("Mill", f'<div id="cookie-banner">{TERMS}</div>'),
+    ],
+    ids=[
+        "policy",
+        "named",
+        "headline",
+        "layout",
+        "wrapper",
+        "manual",
+        "recipe",
+        "terms",
+        "other-consent",
+        "nothing-else",
+    ],
+)
+def test_a_page_about_cookies_or_consent_is_no_notice(title, body):
+    assert sum("partners" in text for text in read_page(document(body, title=title)).texts) == 9
+
+
+def test_a_short_consent_notice_is_dropped_from_a_long_plain_page():
+    notice = '<div class="x7">This site keeps cookies. <button>OK</button></div>'
+    assert "cookies" not in main_content(document(f"<h1>Mills</h1>{prose(0)}{notice}{prose(10)}")).text
+
+
+def test_a_footer_that_is_longer_than_the_content_is_dropped():
+    links = "".join(f'<li><a href="/{n}">Chapter {n}</a></li>' for n in range(8))
+    page = document(
+        f'<div role="main"><h1>Contents</h1><ul>{links}</ul></div><div class="footer">© {sentence(0)}</div>'
+    )
+    assert "©" not in main_content(page).text
+
+
+def test_schema_types_come_from_json_ld_and_microdata():
+    script = '<script type="application/ld+json">{"@graph": [{"@type": ["Product"]}, {"@type" : "Offer"</script>'
+    page = document('<div itemtype="https://schema.org/Review">Good</div>', script)
+    note_schema_types(page)
+    assert PageHead(page).schema_types == {"Product", "Offer", "Review"}
