@@ -94,6 +94,24 @@ def test_a_picture_outlives_its_credit():
     assert "Getty" not in root.text
 
 
+@pytest.mark.parametrize("line", ["(Credit: Bo Lind)", "The wheel at dawn. © Bo Lind", "Das Rad. Foto: Bo Lind"])
+def test_a_credit_among_the_paragraphs_is_dropped(line):
+    root = article(f'{prose(0)}<p><img src="wheel.png"></p><p>{line}</p>{prose(10)}')
+    assert "Bo Lind" not in root.text
+    assert len(root.select("img")) == 1
+
+
+def test_a_sentence_about_an_agency_is_no_credit():
+    assert "Getty" in article(f"{prose(0)}<p>Getty Images sued over the photo.</p>{prose(10)}").text
+
+
+def test_the_summary_under_the_headline_is_kept():
+    summary = sentence(99)[:170]
+    header = f'<header><h1>The old mill</h1><div class="byline">By Ann</div><p class="dek">{summary}</p></header>'
+    page = document(f"<article>{header}<div>{prose(0, 8)}</div></article>{TALK}", ARTICLE)
+    assert summary in main_content(page).text
+
+
 def test_a_table_in_a_figure_is_kept():
     table = "<figure><table><tr><td>Rye<td>4<tr><td>Oats<td>7</table><figcaption>© Mill</figcaption></figure>"
     assert "Oats" in article(prose(0) + table + prose(10)).text

@@ -4,12 +4,12 @@ from itertools import compress
 
 from sitefold.extract.single_page.columns import running_totals
 from sitefold.extract.single_page.head import THREAD_TYPES
+from sitefold.extract.single_page.inserts import drop_teasers_and_credits
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.plain import keep_plain_content
-from sitefold.extract.single_page.story import keep_code_and_figures, keep_paragraphs, keep_quotes
-from sitefold.extract.single_page.teasers import drop_teasers
-from sitefold.extract.single_page.wording import Cues
+from sitefold.extract.single_page.story import keep_code_and_figures, keep_paragraphs, keep_quotes, keep_standfirst
+from sitefold.extract.single_page.wording import Cues, has_cue
 
 _NO_SECTION = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY
 _SURE, _LIKELY = 0.9, 0.7
@@ -25,13 +25,14 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     kept = [score >= limit for score in scores]
     _drop_doubtful_comments(page, kept, scores)
     keep_paragraphs(page, kept, cues)
+    keep_standfirst(page, kept, scores)
     keep_quotes(page, kept)
     keep_plain_content(page, kept, scores, cues)
-    _keep_headings(page, kept)
+    _keep_headings(page, kept, scores, cues)
     keep_code_and_figures(page, kept, cues)
     for index in page.notice_blocks:
         kept[index] = False
-    drop_teasers(page, kept)
+    drop_teasers_and_credits(page, kept)
     return kept
 
 
@@ -58,7 +59,7 @@ def _drop_doubtful_comments(page: SegmentedPage, kept: list[bool], scores: list[
             kept[index] = False
 
 
-def _keep_headings(page: SegmentedPage, kept: list[bool]) -> None:
+def _keep_headings(page: SegmentedPage, kept: list[bool], scores: list[float], cues: Cues) -> None:
     """A heading stays with the text under it. From the last to the first, so that one heading can keep another."""
     running = running_totals(kept)
     group_spans, (groups, *_) = page.groups
@@ -68,4 +69,7 @@ def _keep_headings(page: SegmentedPage, kept: list[bool]) -> None:
             continue
         if start != page.headline:  # any other heading speaks only for its own box
             end = min(end, group_spans[groups[start]][1])
-        kept[start] = running[end] > running[start] or (any(kept[start + 1 : start + 2]) and not roles & Role.PROMOTION)
+            is_suspect = roles & Role.PROMOTION or page.link_sizes[start] or has_cue(page.openings[start], cues)
+            if is_suspect and max(scores[start:end]) < _LIKELY:
+                continue
+        kept[start] = running[end] > running[start] or any(kept[start + 1 : start + 2])

@@ -12,6 +12,10 @@ from sitefold.extract.single_page.wording import Cues, has_cue
 
 _NO_CONTENT = (BOILERPLATE | CLUTTER) & ~Role.HEADER  # an article has a header of its own
 _NO_QUOTE = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY | Role.COMMENT
+_NO_STANDFIRST = _NO_QUOTE | Role.ASIDE | Role.PROMOTION | Role.BYLINE | Role.FIGURE | Role.HIDDEN
+_MAX_HEADER = 4  # blocks
+_MIN_STANDFIRST = 80
+_POSSIBLE = 0.15
 _STORY_SHARE = 0.5
 _SENTENCE_END = tuple(".!?…。！？।۔؟։።\"”“»«’'」』")
 _NETWORKS = frozenset(
@@ -50,6 +54,22 @@ def keep_paragraphs(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
             kept[index] = (
                 is_sentence and is_plain and (page.paths[index] == story or page.block_parents[index] in parents)
             )
+
+
+def keep_standfirst(page: SegmentedPage, kept: list[bool], scores: list[float]) -> None:
+    """The summary under a headline lies outside the box of the text, where the model expects bylines and teasers."""
+    start = page.headline + 1
+    for index in range(start, min(start + _MAX_HEADER, len(kept))):
+        if page.prose[index] < _MIN_STANDFIRST or page.block_roles[index] & _NO_STANDFIRST:
+            continue
+        is_beside = page.has_h1 and page.block_parents[index] == page.block_parents[page.headline]
+        if (
+            (is_beside or scores[index] >= _POSSIBLE)
+            and not page.link_sizes[index]
+            and not _CREDIT.search(page.texts[index])
+        ):
+            kept[index] = True
+        return
 
 
 def keep_quotes(page: SegmentedPage, kept: list[bool]) -> None:
