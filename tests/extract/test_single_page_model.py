@@ -56,6 +56,12 @@ def test_a_dropped_cell_leaves_its_neighbours_in_their_columns():
 def test_the_shipped_model_is_small_and_credits_its_data():
     assert MODEL_FILE.stat().st_size < 100_000
     assert "Murrough Foley (CC-BY-4.0)" in shipped_model().credit
+    assert "Adrien Barbaresi" in shipped_model().credit
+
+
+def test_the_sums_of_the_most_trees_do_not_spill_into_a_neighbour():
+    ensemble = TreeEnsemble([("a", 0)], [Tree([0], b"\0\xff")] * 257, 1.0)
+    assert ensemble.log_odds({"a": b"\1\0\1"}) == [257 * 127, -257 * 128, 257 * 127]
 
 
 def test_a_picture_beside_a_no_break_space_stays():
