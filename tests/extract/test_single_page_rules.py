@@ -4,10 +4,12 @@ import random
 
 import pytest
 
+from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.schema_types import note_schema_types
 from sitefold.extract.single_page import main_content, read_page
 from sitefold.extract.single_page.head import PageHead
+from sitefold.model.pages import ConvertOptions
 
 WORDS = "the river mill turns slowly while grain from northern farms waits in sacks beside an old stone wall"
 ARTICLE = '<meta property="og:type" content="article">'
@@ -216,3 +218,9 @@ def test_schema_types_come_from_json_ld_and_microdata():
     page = document('<div itemtype="https://schema.org/Review">Good</div>', script)
     note_schema_types(page)
     assert PageHead(page).schema_types == {"Product", "Offer", "Review"}
+
+
+def test_a_conversion_notes_the_schema_types_before_it_removes_scripts():
+    page = document("<p>Flour</p>", '<script type="application/ld+json">{"@type": "Product"}</script>')
+    convert(page, "", ConvertOptions())
+    assert PageHead(page).schema_types == {"Product"}

@@ -17,6 +17,7 @@ from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, outermost
 from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
 from sitefold.extract.metadata.site import split_title
+from sitefold.extract.schema_types import note_schema_types
 from sitefold.extract.template.model import Template
 from sitefold.model.pages import NO_TEMPLATE, Converted, ConvertOptions
 
@@ -38,6 +39,7 @@ class Conversion:
         self._title = read_title(self._document)
         self._metadata = read_metadata(self._document, self._base_url, self._title)
         self._is_forum = says_forum(self._document, self._url)
+        note_schema_types(self._document)
         self._sheets = markdown.strip_invisible(self._document)
         self._remove_matched = remove_matches(self._document, self._options.remove)
         self._title = self._title or _first_heading(self._document)

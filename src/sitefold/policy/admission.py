@@ -134,7 +134,7 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
         return _judged(new, _skip_reason(new.url, found, rules), rules)
     is_unasked = old.state in _NOT_YET_ASKED or _rule_reason(old)
     if new.found.action != old.found.action and is_unasked and (action := _action_of(new.url, new.found, rules)):
-        return skipped(new, action)
+        return skipped(replace(new, session_group=None, shape=None), action)
     if reason := _rule_reason(old):
         may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start
         if may_differ_now and (latest := _skip_reason(new.url, found, rules)) != reason:
