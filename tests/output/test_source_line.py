@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sitefold.output.files import page_text
+from sitefold.output.page_text import page_text
 
 PIECES = ["[a]", "(b)", "![", "[", "]", "*", "~~", "`", "\\", "&lt;", "<b>", " ", "/", "a", ".", "="]
 

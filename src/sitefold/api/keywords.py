@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     select: Texts
     remove: Texts
     layout: Literal["hash", "tree"]
+    front_matter: bool
     documents: bool
     images: bool
     fresh: bool

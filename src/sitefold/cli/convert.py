@@ -21,7 +21,7 @@ from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.pages import Converted
 from sitefold.model.settings import Settings
 from sitefold.output.exports.destination import write_whole
-from sitefold.output.files import page_text
+from sitefold.output.page_text import front_matter, page_text
 from sitefold.pipeline.options import convert_options_for
 from sitefold.urls.normalize import normalize
 from sitefold.urls.start_urls import start_url
@@ -45,7 +45,7 @@ def run(words: list[str]) -> int:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--output", metavar="DIR", help="where the files go (default: stdout)")
     parser.add_argument("--base-url", metavar="URL", help="the address of the one file, or of the folder that has them")
-    parser.add_settings(["content", "select", "remove", "max_size"])
+    parser.add_settings(["content", "select", "remove", "front_matter", "max_size"])
     arguments = parser.parse(words)
     settings = settings_from(arguments)
     sources = list(_sources(arguments.paths, normalize(start_url(arguments.base_url)) if arguments.base_url else None))
@@ -62,7 +62,10 @@ def run(words: list[str]) -> int:
         unmatched -= {name for name in unmatched if getattr(page, f"{name}_matched")}
         heading = page.heading or escape_line(_stem(source.name))
         address = source.url or ("stdin" if source.path == _STDIN else source.path.resolve().as_uri())
-        _write(page_text(heading, address, page.markdown), targets.get(source), is_first=not done)
+        text = page_text(heading, address, page.markdown)
+        if settings.front_matter:
+            text = front_matter({"url": address, "title": page.title or _stem(source.name), **page.metadata}) + text
+        _write(text, targets.get(source), is_first=not done)
         done += 1
     if done:
         warn(*(UNMATCHED[name] for name in sorted(unmatched)))

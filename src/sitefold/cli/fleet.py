@@ -40,9 +40,8 @@ def run(words: list[str]) -> int:
     if name == "status":
         parser.add_argument("--json", action="store_true", help="one JSON object")
     if name == "export":
-        parser.add_settings(
-            ["output", "content", "select", "remove", "layout", "fresh", "accept_changes", "workers", "debug"]
-        )
+        files = ["content", "select", "remove", "layout", "front_matter"]
+        parser.add_settings(["output", *files, "fresh", "accept_changes", "workers", "debug"])
     arguments = parser.parse(words[1:])
     config = find_services()
     if name == "export":  # only this one loads the final pass

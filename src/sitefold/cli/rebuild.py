@@ -19,7 +19,7 @@ One that is given holds for later crawls too, until a crawl gives it."""
 
 def run(words: list[str]) -> int:
     parser = Parser("crawler rebuild", _DESCRIPTION)
-    parser.add_settings(["output", "content", "select", "remove", "layout", "workers", "debug"])
+    parser.add_settings(["output", "content", "select", "remove", "layout", "front_matter", "workers", "debug"])
     arguments = parser.parse(words)
     output = output_of(settings_from(arguments))
     start = time.monotonic()

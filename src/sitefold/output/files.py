@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+import msgspec
+
 from sitefold.events import Event, SavePage
 from sitefold.model.blobs import DamagedError, digest
 from sitefold.model.pages import Converted
 from sitefold.model.settings import Settings
 from sitefold.output import names
-from sitefold.output.source_line import as_source, has_markup
+from sitefold.output.page_text import file_text
+from sitefold.output.source_line import has_markup
 from sitefold.store import STATE_FOLDER, Store
 from sitefold.store.opening import remove_file
 
@@ -24,16 +27,16 @@ _AS_STORED = 1  # the form of a file whose links are not made local
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
-def page_text(heading: str, url: str, markdown: bytes) -> bytes:
-    body = markdown.strip(b"\n")
-    return f"# {heading}\n\n**Source:** {as_source(url)}\n\n---\n\n".encode() + body + (b"\n" if body else b"")
+def _form_with(metadata: bytes, form: int) -> int:
+    """Of a file with front matter, which is out of date when only its metadata has changed."""
+    return int.from_bytes(digest(b"%d%s" % (form, metadata))[:7]) + 2
 
 
 class _Write(NamedTuple):
     row: int
     event: SavePage
     data: bytes
-    form: int = _AS_STORED
+    form: int
 
 
 class Files:
@@ -42,6 +45,7 @@ class Files:
         self._emit = emit
         self._tree = settings.layout == "tree"
         self._images = settings.images
+        self._front_matter = settings.front_matter
         self._folder = os.fspath(store.folder)
         self._waiting: list[_Write] = []
         self._waiting_bytes = self._files_written = 0
@@ -53,11 +57,13 @@ class Files:
         """Write it after the next commit, unless a duplicate has a file. The final pass has the last word on that."""
         if original := self._store.pages.saved_duplicate(row, page.fingerprint):
             self._store.pages.mark_duplicate(url, original)
-        else:
-            self._add(row, url, page.title, names.PAGE_SUFFIX, page_text(page.heading, url, page.markdown), content)
+            return
+        data = file_text(page, url, page.markdown, with_front_matter=self._front_matter)
+        form = _form_with(msgspec.json.encode(page.metadata), _AS_STORED) if self._front_matter else _AS_STORED
+        self._add(row, url, page.title, names.PAGE_SUFFIX, data, content, form)
 
     def add_picture(self, row: int, url: str, mime_type: str, body: bytes) -> None:
-        self._add(row, url, "", names.suffix_for("picture", mime_type), body, digest(body))
+        self._add(row, url, "", names.suffix_for("picture", mime_type), body, digest(body), _AS_STORED)
 
     def checkpoint(self) -> None:
         """Call between whole steps. Commits if it is time."""
@@ -94,12 +100,12 @@ class Files:
         self._store.files.forget_orphans()
         await self._write_all(is_replacing=is_replacing)
 
-    def _add(self, row: int, url: str, title: str, suffix: str, data: bytes, content: bytes) -> None:
+    def _add(self, row: int, url: str, title: str, suffix: str, data: bytes, content: bytes, form: int) -> None:
         file, known = self._store.files.name_and_digest(row)
         if content != known:
             file = file or self._first_name(url, suffix)
             self._store.files.assign(row, file, content)
-            self._write_later(_Write(row, SavePage(url, title, file), data))
+            self._write_later(_Write(row, SavePage(url, title, file), data, form))
 
     def _write_later(self, write: _Write) -> None:
         self._waiting.append(write)
@@ -137,9 +143,10 @@ class Files:
             from sitefold.output.local_links import LocalLinks
 
             links = LocalLinks(self._store, kinds)
-        for batch in self._store.files.entries():
-            for row, url, file, kind, known, written, content in batch:
+        for batch in self._store.files.entries(with_metadata=self._front_matter):
+            for row, url, file, kind, known, written, content, metadata in batch:
                 form = links.form if links and kind == "page" else _AS_STORED
+                form = _form_with(metadata.encode(), form) if metadata else form
                 # Release 0.1.0 wrote a URL's markup as it is.
                 is_current = (known, written) == (content, form) and not has_markup(url)
                 if not content or (is_current and self._has_bytes(file)):
@@ -165,8 +172,8 @@ class Files:
         if kind == "picture":
             return "", self._store.replies.reply(url).body
         page = self._store.pages.page(url)
-        markdown = page.unpacked()
-        return page.title, page_text(page.heading, url, localize(markdown, file) if localize else markdown)
+        markdown = localize(page.unpacked(), file) if localize else page.unpacked()
+        return page.title, file_text(page, url, markdown, with_front_matter=self._front_matter)
 
     def _exists(self, file: str) -> bool:
         return os.path.lexists(f"{self._folder}/{file}")

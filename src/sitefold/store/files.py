@@ -9,6 +9,7 @@ from sitefold.store.queries import Queries
 # Unlike a join, these read the large row only if the value is used.
 _PAGE_DIGEST = "(SELECT digest FROM pages WHERE pages.id = urls.id)"
 _BODY_DIGEST = "(SELECT body_digest FROM replies WHERE replies.id = urls.id)"
+_METADATA = "(SELECT metadata FROM pages WHERE pages.id = urls.id)"
 _MIME_TYPE = "(SELECT mime_type FROM replies WHERE replies.id = urls.id)"
 
 
@@ -20,6 +21,7 @@ class FileEntry(NamedTuple):
     digest: bytes | None  # of the content that was last meant for the file
     written: int  # in which form the file holds that; 0 if that is not known
     latest: bytes | None  # the digest of the stored content
+    metadata: str | None  # a page's, as JSON, if it was asked for
 
 
 class FileTable(Queries):
@@ -33,10 +35,10 @@ class FileTable(Queries):
     def mark_written(self, forms_and_rows: Iterable[tuple[int, int]]) -> None:
         self._execute_many("UPDATE urls SET written = ? WHERE id = ?", forms_and_rows)
 
-    def entries(self) -> Iterator[list[FileEntry]]:
+    def entries(self, *, with_metadata: bool = False) -> Iterator[list[FileEntry]]:
         """In batches."""
-        query = f"""SELECT id, url, file, kind, digest, written, iif(kind = 'page', {_PAGE_DIGEST}, {_BODY_DIGEST})
-                    FROM urls WHERE file NOTNULL"""
+        query = f"""SELECT id, url, file, kind, digest, written, iif(kind = 'page', {_PAGE_DIGEST}, {_BODY_DIGEST}),
+                    {_METADATA if with_metadata else "NULL"} FROM urls WHERE file NOTNULL"""
         return (list(map(FileEntry._make, batch)) for batch in self._batches(query))
 
     def with_reasons(self) -> Iterator[tuple[int, Reason, bool]]:

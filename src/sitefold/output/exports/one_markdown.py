@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sitefold.output.exports.blocks import ESCAPE_OR_CODE, blocks_of
 from sitefold.output.exports.order import site_order
-from sitefold.output.files import page_text
+from sitefold.output.page_text import page_text
 from sitefold.store import Store
 
 _FOOTNOTE = re.compile(rf"{ESCAPE_OR_CODE}|\[\^(?P<label>[^\s\[\]]++)\](?!\()")

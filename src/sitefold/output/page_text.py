@@ -1,0 +1,37 @@
+"""What a page's file holds: front matter if it is asked for, a header, and the Markdown."""
+
+import re
+from collections.abc import Mapping
+from typing import Protocol
+
+import msgspec
+
+from sitefold.output.source_line import as_source
+
+# A string in JSON is one in YAML too, but for these: YAML forbids them, or takes them for line ends.
+_NOT_IN_YAML = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
+
+
+class Described(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def heading(self) -> str: ...
+    @property
+    def metadata(self) -> Mapping[str, str]: ...
+
+
+def file_text(page: Described, url: str, markdown: bytes, *, with_front_matter: bool) -> bytes:
+    text = page_text(page.heading, url, markdown)
+    return front_matter({"url": url, "title": page.title, **page.metadata}) + text if with_front_matter else text
+
+
+def page_text(heading: str, url: str, markdown: bytes) -> bytes:
+    body = markdown.strip(b"\n")
+    return f"# {heading}\n\n**Source:** {as_source(url)}\n\n---\n\n".encode() + body + (b"\n" if body else b"")
+
+
+def front_matter(fields: Mapping[str, str]) -> bytes:
+    """Every value is quoted, so that none is read as a number, a date or markup."""
+    lines = "".join(f"{name}: {msgspec.json.encode(text).decode()}\n" for name, text in fields.items())
+    return b"---\n%s---\n\n" % re.sub(_NOT_IN_YAML, lambda char: f"\\u{ord(char[0]):04x}", lines).encode()
