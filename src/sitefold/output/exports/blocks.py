@@ -34,6 +34,8 @@ def blocks_of(markdown: str) -> Iterator[MarkdownBlock]:
 
 
 def plain_text(line: str) -> str:
+    if not re.search(r"[\\`*_~&<\[\0]", line):
+        return " ".join(line.split())
     tokens = _INLINE.parseInline(line)[0].children or []
     words = (token.content if token.type in ("text", "code_inline", "image") else "" for token in tokens)
     return " ".join("".join(words).split())
