@@ -1,8 +1,9 @@
 """Write to a terminal. Web text stays text: it can neither move the cursor nor start a new line."""
 
+import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sitefold.model.errors import CrawlError
 
@@ -21,11 +22,31 @@ def warn(*warnings: str) -> None:
 
 def show(*lines: str) -> None:
     """What a command was asked for goes to stdout."""
-    try:
-        for line in lines:
-            print(_printable(line))
-    except OSError as error:
-        raise write_error(error) from None
+    _print(map(_printable, lines))
+
+
+def show_marked(pieces: list[tuple[str, bool]], indent: str = "", width: int = 0) -> None:
+    """Text in pieces, of which the marked ones are bold on a terminal. With a `width`, it is wrapped at spaces."""
+    has_bold = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    words: list[list[tuple[str, bool]]] = [[]]
+    for text, is_marked in pieces:
+        first, *others = _printable(text).split(" ")
+        words[-1].append((first, is_marked))
+        words += ([(other, is_marked)] for other in others)
+    lines: list[list[str]] = [[]]
+    used = len(indent)
+    for word in words:
+        length = sum(len(text) for text, _ in word)
+        if width and lines[-1] and used + length > width:
+            lines.append([])
+            used = len(indent)
+        lines[-1].append("".join(f"\x1b[1m{text}\x1b[0m" if bold and has_bold else text for text, bold in word))
+        used += length + 1
+    _print(indent + " ".join(line) for line in lines)
+
+
+def terminal_width() -> int:
+    return min(max(os.get_terminal_size().columns, 60), 120) if sys.stdout.isatty() else 100
 
 
 def show_bytes(data: bytes) -> None:
@@ -52,6 +73,14 @@ def listed(counts: Mapping[str, int]) -> str:
 
 def first_and_more(urls: list[str]) -> str:
     return urls[0] + (f" and {len(urls) - 1:,} more" if urls[1:] else "")
+
+
+def _print(lines: Iterable[str]) -> None:
+    try:
+        for line in lines:
+            print(line)
+    except OSError as error:
+        raise write_error(error) from None
 
 
 def _printable(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Search a folder's pages by their words, with no network."""
