@@ -10,11 +10,23 @@ These names are public, and so are those of `sitefold.events` and `sitefold.proc
 
 from sitefold.version import VERSION as __version__  # noqa: N811
 
-__all__ = ["CrawlError", "Crawler", "Page", "UsageError", "__version__", "convert"]
+__all__ = [
+    "Change",
+    "CrawlError",
+    "Crawler",
+    "Hit",
+    "Page",
+    "UsageError",
+    "__version__",
+    "changes",
+    "convert",
+    "get",
+    "search",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sitefold.api import Crawler, CrawlError, Page, UsageError, convert
+    from sitefold.api import Change, Crawler, CrawlError, Hit, Page, UsageError, changes, convert, get, search
 else:
     # The command and every worker import this package, and must not pay for the library.
     def __getattr__(name):

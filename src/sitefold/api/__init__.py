@@ -1,8 +1,11 @@
-"""The library: the engine of the command, behind one class and one function."""
+"""The library: the engine of the command, behind one class and a few functions."""
 
+from sitefold.api.asking import changes, get, search
 from sitefold.api.crawler import Crawler
 from sitefold.api.single_page import convert
 from sitefold.extract.processors.base import Page
 from sitefold.model.errors import CrawlError, UsageError
+from sitefold.output.changes import Change
+from sitefold.output.search.ranking import Hit
 
-__all__ = ["CrawlError", "Crawler", "Page", "UsageError", "convert"]
+__all__ = ["Change", "CrawlError", "Crawler", "Hit", "Page", "UsageError", "changes", "convert", "get", "search"]

@@ -8,8 +8,11 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from typing import TypeVar
 
 from sitefold.model.errors import CrawlError
+
+Result = TypeVar("Result")
 
 _inside: ContextVar["Background | None"] = ContextVar("inside", default=None)
 
@@ -27,6 +30,19 @@ def wait_for(signal: Future[None]) -> None:
         pass
 
 
+def result_of(work: Callable[[], Coroutine[None, None, Result]]) -> Result:
+    """Wait for it, also inside a running event loop."""
+    results = []
+
+    async def keep() -> None:
+        results.append(await work())
+
+    with Background(keep) as background:
+        wait_for(background.ended)
+    background.raise_error()
+    return results[0]
+
+
 class Background:
     """Entering starts the work. Leaving stops it if it still runs, and waits until its thread has ended."""
 
@@ -38,12 +54,7 @@ class Background:
         self._thread = threading.Thread(target=copy_context().run, args=(self._run, work), name="sitefold", daemon=True)
 
     def __enter__(self) -> "Background":
-        atexit.register(self.stop)
-        try:
-            self._thread.start()
-        except BaseException:  # such as Ctrl-C, with the thread already under way
-            self.stop()
-            raise
+        self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -67,6 +78,14 @@ class Background:
     def is_the_caller(self) -> bool:
         """Is it the work, or one of its hooks, that asks?"""
         return _inside.get() is self
+
+    def start(self) -> None:
+        atexit.register(self.stop)
+        try:
+            self._thread.start()
+        except BaseException:  # such as Ctrl-C, with the thread already under way
+            self.stop()
+            raise
 
     def cancel(self) -> None:
         self._cancellation.cancel()

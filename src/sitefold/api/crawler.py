@@ -58,8 +58,8 @@ class Crawler:
         _check_hook("url_filter", url_filter)
         _check_hook("on_event", on_event)
         self._request = CrawlRequest(
-            _start_urls(url),
-            _read_options(settings),
+            start_urls(url),
+            read_options(settings),
             given_names(settings),
             Processing(processors or {}),
             url_filter,
@@ -138,7 +138,7 @@ class Crawler:
 
     @user_agent.setter
     def user_agent(self, text: str) -> None:
-        checked = _read_options({"user_agent": text}).user_agent
+        checked = read_options({"user_agent": text}).user_agent
         self._request = replace(self._request, settings=replace(self._request.settings, user_agent=checked))
 
     @property
@@ -180,7 +180,7 @@ class Crawler:
         return self._latest
 
 
-def _start_urls(given: str | Iterable[str]) -> list[str]:
+def start_urls(given: str | Iterable[str]) -> list[str]:
     texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
     for text in texts:
         if not isinstance(text, str):
@@ -190,7 +190,7 @@ def _start_urls(given: str | Iterable[str]) -> list[str]:
     return [start_url(str(text)) for text in texts]
 
 
-def _read_options(options: Mapping[str, object]) -> Settings:
+def read_options(options: Mapping[str, object]) -> Settings:
     """The environment counts, and `.env` does not. Pages are converted in this process unless `workers` is given."""
     for name in options.keys() - Settings.__struct_fields__:
         if (meant := get_close_matches(name, [*Settings.__struct_fields__, *_HOOKS], 1)) and meant[0] in _HOOKS:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from sitefold.cli.terminal import terminal_width
 from sitefold.model.errors import UsageError, hide_logins
 from sitefold.model.settings import OPTIONS, Option, Settings, load_settings
 from sitefold.model.settings.files import read_dotenv, read_text
@@ -17,6 +18,7 @@ from sitefold.pipeline.options import check_selectors
 from sitefold.urls.start_urls import read_url_list, start_url
 
 ALL_OPTIONS = [option for group in OPTIONS.values() for option in group]
+_SECRET_FLAGS = ("--header", "--proxy", "--cookies")
 
 
 class Parser(argparse.ArgumentParser):
@@ -24,8 +26,7 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, prog: str, description: str, **others: Any) -> None:
         # Left to find the width itself, argparse loads shutil, and with it every compression library.
-        width = os.get_terminal_size().columns if sys.stdout.isatty() else 100
-        formatter = partial(argparse.RawDescriptionHelpFormatter, width=min(max(width, 60), 120) - 2)
+        formatter = partial(argparse.RawDescriptionHelpFormatter, width=terminal_width() - 2)
         self._flags: list[str] = []  # to suggest in place of a mistyped one
         super().__init__(prog, description=description, formatter_class=formatter, allow_abbrev=False, **others)
 
@@ -52,21 +53,35 @@ class Parser(argparse.ArgumentParser):
             self.error(self._describe_unknown(unknown[0], words))
         return arguments
 
-    def _describe_unknown(self, word: str, words: list[str]) -> str:
+    def parse_with_urls(self, words: list[str], commands: Collection[str]) -> tuple[argparse.Namespace, list[str]]:
+        """Words that follow no flag are URLs. One that may be something else is refused, and never looked up."""
+        arguments, urls = self.parse_known_args(words)
+        for word in urls:
+            if not _is_url(word, words[: words.index(word)] if word in words else []):
+                self.error(self._describe_unknown(word, words, commands))
+        return arguments, urls
+
+    def similar_flags(self, word: str) -> list[str]:
+        from difflib import get_close_matches
+
+        return get_close_matches(word, self._flags, 1, 0.8)
+
+    def _describe_unknown(self, word: str, words: list[str], commands: Collection[str] = ()) -> str:
         """Repeats only a flag's name or a URL, since any other word may be part of a credential."""
         from difflib import get_close_matches
 
         from sitefold.urls.normalize import without_login
 
-        before = words[: words.index(word)] if word in words else []
-        last_flag = next((each.partition("=")[0] for each in reversed(before) if each.startswith("--")), "")
-        if not word.startswith("--") and last_flag in ("--header", "--proxy", "--cookies"):
+        last_flag = _last_flag(words[: words.index(word)] if word in words else [])
+        if not word.startswith("--") and last_flag in _SECRET_FLAGS:
             return f"unknown argument after {last_flag}; put a value that has spaces in quotes"
         if flag := re.match(r"--[\w-]*|-[a-z-]*(?=$|=)|-.", word):
             name, hints = flag[0], get_close_matches(flag[0], self._flags, 1)
         else:
             name = re.split(r"[=\s]", without_login(hide_logins(word)))[0]
-            hints = [f"--url {name}"] if "--url" in self._flags and re.search(r"[.:]", name) else []
+            hints = [f"`crawler {command} ...`" for command in get_close_matches(name, commands, 1)]
+            if commands and not hints:
+                hints = [f"--urls {name}" if os.path.isfile(word) else f"--url {name}"]  # noqa: PTH113, it never raises
         return f"unknown argument {name}" + "".join(f"; did you mean {hint}?" for hint in hints)
 
 
@@ -98,6 +113,21 @@ def start_urls_from(typed: list[str], lists: list[str]) -> list[str]:
         text = decode_text(sys.stdin.buffer.read()) if name == "-" else read_text(Path(name).expanduser())
         urls += read_url_list(text, "stdin" if name == "-" else name)
     return urls
+
+
+def _last_flag(words: list[str]) -> str:
+    return next((word.partition("=")[0] for word in reversed(words) if word.startswith("--")), "")
+
+
+def _is_url(word: str, before: list[str]) -> bool:
+    """Not a file's name, a mistyped command, or the rest of a credential that lacks its quotes."""
+    has_scheme = word.lower().startswith(("http://", "https://"))
+    flag = _last_flag(before)
+    if flag == "--header" and " " not in before[-1].strip():
+        return has_scheme and not before[-1].strip().endswith(":")
+    if flag in _SECRET_FLAGS and "@" in word:
+        return has_scheme
+    return has_scheme or bool(re.match(r"(?!-)(?:\S*[.:]\S|localhost\b)", word) and not os.path.isfile(word))  # noqa: PTH113
 
 
 def _how_to_read(option: Option) -> dict[str, Any]:

@@ -1,16 +1,21 @@
-"""`crawler --url URL`: crawl, resume or refresh."""
+"""`crawler URL`: crawl, resume or refresh."""
 
 from sitefold.cli.arguments import Parser, output_of, settings_from, start_urls_from
+from sitefold.cli.main import SUBCOMMANDS
 from sitefold.version import VERSION
 from sitefold.workers.process import fork_early, worker_count
 
-_USAGE = """crawler --url URL [--url URL]... [--urls FILE] [options]
+_USAGE = """crawler URL... [--urls FILE] [options]
        crawler COMMAND [options]"""
 _DESCRIPTION = """Save each page of a site as clean Markdown.
 
 The same command again resumes a crawl that stopped, or refreshes one that finished.
 
 commands (each has its own --help):
+  search    the sections of a crawl that match some words or a question
+  get       one page or document on stdout, with no crawl
+  changes   the pages that were added, changed or removed since a run
+  mcp       let an assistant fetch, crawl and search, as an MCP server
   status    counts, broken links and last changes
   explain   how one URL was found, and how it ended
   export    one file: jsonl, chunks, markdown, llms-txt or warc
@@ -20,10 +25,11 @@ commands (each has its own --help):
 _EXAMPLES = """A name in [BRACKETS] is a variable, read from the environment and then from .env.
 
 examples:
-  crawler --url example.com
-  crawler --url https://example.com/docs/ --scope path --layout tree --output docs
+  crawler example.com
+  crawler search 'change a password'
+  crawler https://example.com/docs/ --scope path --layout tree --output docs
   crawler --urls sites.txt --max-depth 1 --exclude '/tag/'
-  crawler --url https://example.com/wiki/ --cookies cookies.txt --rate 2
+  crawler https://example.com/wiki/ --cookies cookies.txt --rate 2
 
 exit status: 0 done; 1 nothing saved, or cannot go on; 2 bad usage; 3 some pages still fail
 for a passing reason; 130 interrupted"""
@@ -32,7 +38,7 @@ for a passing reason; 130 interrupted"""
 def make_parser() -> Parser:
     parser = Parser("crawler", _DESCRIPTION, usage=_USAGE, epilog=_EXAMPLES)
     parser.add_argument("--version", action="version", version=f"sitefold {VERSION}")
-    parser.add_argument("--url", action="append", default=[], help="where to start; no scheme means https; repeatable")
+    parser.add_argument("--url", action="append", default=[], help="the same as URL; no scheme means https")
     parser.add_argument("--urls", action="append", default=[], metavar="FILE", help="a list or CSV table; - is stdin")
     parser.add_argument(
         "--events", nargs="?", const="-", metavar="FILE", help="write each event as a line of JSON (default: to stdout)"
@@ -43,10 +49,10 @@ def make_parser() -> Parser:
 
 def run(words: list[str]) -> int:
     parser = make_parser()
-    arguments = parser.parse(words)
-    if not (arguments.url or arguments.urls):
-        parser.error("give a start URL, as in: crawler --url example.com")
-    urls = start_urls_from(arguments.url, arguments.urls)
+    arguments, bare_urls = parser.parse_with_urls(words, SUBCOMMANDS)
+    if not (bare_urls or arguments.url or arguments.urls):
+        parser.error("give a start URL, as in: crawler example.com")
+    urls = start_urls_from([*bare_urls, *arguments.url], arguments.urls)
     settings = settings_from(arguments)
     forked = fork_early(worker_count(settings.workers))
     from sitefold.cli.crawling import crawl_and_report  # while the first worker loads its half, on another core

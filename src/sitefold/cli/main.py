@@ -16,12 +16,12 @@ BAD_USAGE = 2
 STILL_FAILING = 3
 INTERRUPTED = 130
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-_SUBCOMMANDS = ("convert", "explain", "export", "fleet", "rebuild", "status")
+SUBCOMMANDS = ("changes", "convert", "explain", "export", "fleet", "get", "mcp", "rebuild", "search", "status")
 
 
 def main() -> None:
     words = sys.argv[1:]
-    name = words.pop(0) if words and words[0] in _SUBCOMMANDS else "crawl"
+    name = words.pop(0) if words and words[0] in SUBCOMMANDS else "crawl"
     # Start-up time is part of every crawl: load only this subcommand, with no search for garbage among the modules.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     status = run_command("crawler", lambda: import_module(f"sitefold.cli.{name}").run(words))
