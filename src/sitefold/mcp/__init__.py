@@ -1,0 +1,1 @@
+"""The MCP server: an assistant's way to fetch pages, crawl sites and search them."""

@@ -1,0 +1,39 @@
+"""The text of the tools' replies, none of which is longer than a model can take in."""
+
+from collections.abc import Iterable
+
+from sitefold.model.errors import UsageError
+from sitefold.output.search.ranking import Hit, breadcrumb
+
+MAX_REPLY = 20_000  # characters
+_MAX_PART = MAX_REPLY - 200  # the rest is for the line that says how to go on
+_MAX_PLACE = 300
+_MAX_PASSAGE = 4000
+
+
+def part_of(text: str, offset: int) -> str:
+    """From `offset` to the end, or else to the end of a paragraph, a line or a word."""
+    if offset >= len(text) > 0:
+        raise UsageError(f"the offset is beyond the end: the text has {len(text)} characters")
+    end = offset + _MAX_PART
+    if len(text) <= end:
+        return text[offset:]
+    breaks = (text.rfind(mark, end - _MAX_PART // 4, end) + len(mark) for mark in ("\n\n", "\n", " "))
+    end = next((place for place in breaks if place > offset + 1), end)
+    return f"{text[offset:end]}\n\n{len(text) - end} more characters follow. To go on, call again with offset={end}"
+
+
+def hits_text(hits: Iterable[Hit], notes: list[str]) -> str:
+    """As many whole hits as fit, the best first."""
+    ending = "".join(f"\n\n{note}" for note in notes)[:_MAX_PASSAGE]
+    text = ""
+    for number, hit in enumerate(hits, 1):
+        passage = hit.markdown
+        if len(passage) > _MAX_PASSAGE:
+            passage = f"{passage[:_MAX_PASSAGE]}\n[The section goes on; `read` gives the whole page.]"
+        entry = f"[{number}] {breadcrumb(hit)[:_MAX_PLACE]}\nURL: {hit.link}\n\n{passage}"
+        longer = f"{text}\n\n-----\n\n{entry}" if text else entry[: _MAX_PART - len(ending)]
+        if len(longer) + len(ending) > _MAX_PART:
+            return f"{text}{ending}\n\nFurther passages did not fit in this reply."
+        text = longer
+    return (text or "No passage matches. Try other words, such as those that the site itself would use.") + ending
