@@ -2,19 +2,21 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 from emulators import emulators
 from sitefold.cli.arguments import Parser
 from sitefold.cli.fleet_export import check_replaceable
-from sitefold.cli.main import run_command
-from sitefold.cli.terminal import say
+from sitefold.cli.main import COULD_NOT_GO_ON, run_command
+from sitefold.cli.terminal import counted, say
 from sitefold.model.errors import CrawlError
 
 _DESCRIPTION = """Start emulators for AWS and Redis on loopback, crawl with 2 crawler workers and 1 parsing worker,
@@ -57,21 +59,43 @@ def run(words: list[str]) -> int:
             report = subprocess.check_output([*command_for("crawler"), "fleet", "status", "--json"], env=environment)
             check_replaceable(Path(arguments.output), json.loads(report)["start_urls"])
         _run_workers(environment)
-        return step("crawler", "fleet", "export", "--output", arguments.output, *["--fresh"] * arguments.fresh)
+        status = step("crawler", "fleet", "export", "--output", arguments.output, *["--fresh"] * arguments.fresh)
+    if status != COULD_NOT_GO_ON:
+        say(f"The emulators are stopped. Now try: crawler search QUERY --output {shlex.quote(arguments.output)}")
+    return status
 
 
 def _run_workers(environment: Mapping[str, str]) -> None:
     with ExitStack() as stack:
-        workers = []
-        for program in _WORKERS:
-            workers.append(
-                stack.enter_context(subprocess.Popen([*command_for(program), "--until-done"], env=environment))
-            )
-            stack.callback(workers[-1].kill)
+        readers = stack.enter_context(ThreadPoolExecutor(len(_WORKERS)))
+        workers, summaries = [], []
+        for number, program in enumerate(_WORKERS, 1):
+            command = [*command_for(program), "--until-done"]
+            worker = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, encoding="utf-8")
+            stack.callback(worker.wait)
+            stack.callback(worker.kill)
+            workers.append(worker)
+            summaries.append(readers.submit(_retell_log, f"{program} {number}", worker.stderr or ()))
         while (statuses := {worker.poll() for worker in workers}) != {0}:
             if any(statuses):
                 raise CrawlError("a worker failed; the lines above say why")
             time.sleep(0.1)
+        say("The workers are done:", *(summary.result() for summary in summaries))
+
+
+def _retell_log(worker: str, log: Iterable[str]) -> str:
+    """A worker logs JSON, which is for programs. Return a line that sums its work up."""
+    summary = ""
+    for line in log:
+        match json.loads(line) if line.startswith("{") else None:
+            case {"event": "stopped", "jobs": jobs, "aws_calls": calls}:
+                summary = f"{counted(sum(jobs.values()), 'job')}, {counted(sum(calls.values()), 'request')} to AWS"
+            case {"event": event, "level": level, "time": _, **facts}:
+                if level != "info" or "url" in facts:
+                    say(f"  {event:<8} {'  '.join(str(fact) for fact in facts.values() if fact)}")
+            case _:
+                say(f"{worker}: {line.rstrip()}")
+    return f"  {worker}: {summary}"
 
 
 if __name__ == "__main__":
