@@ -69,13 +69,13 @@ def _run_workers(environment: Mapping[str, str]) -> None:
     with ExitStack() as stack:
         readers = stack.enter_context(ThreadPoolExecutor(len(_WORKERS)))
         workers, summaries = [], []
-        for number, program in enumerate(_WORKERS, 1):
+        for program in _WORKERS:
             command = [*command_for(program), "--until-done"]
             worker = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, encoding="utf-8")
             stack.callback(worker.wait)
             stack.callback(worker.kill)
             workers.append(worker)
-            summaries.append(readers.submit(_retell_log, f"{program} {number}", worker.stderr or ()))
+            summaries.append(readers.submit(_retell_log, program, worker.stderr or ()))
         while (statuses := {worker.poll() for worker in workers}) != {0}:
             if any(statuses):
                 raise CrawlError("a worker failed; the lines above say why")

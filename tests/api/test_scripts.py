@@ -15,6 +15,7 @@ from support.documents import gif
 from support.sites import wire
 
 ROOT = Path(__file__).parent.parent.parent
+RECIPE = ROOT / "examples" / "sync_vectors.py"  # it has a test of its own
 EXAMPLES = {
     "async_pages.py": "A post",
     "broken_links.py": "/missing  not-found: HTTP 404, linked from http://127.0.0.1",
@@ -116,7 +117,7 @@ def test_memory_does_not_grow_with_the_bodies(site, scripts):
     assert peak < size / 2
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", sorted(set(ROOT.glob("examples/*.py")) - {RECIPE}), ids=lambda path: path.name)
 def test_the_examples(blog, scripts, example):
     assert EXAMPLES[example.name] in scripts.run(example.read_text(encoding="utf-8"), blog.url(), REQ_PER_SECOND="0")
 

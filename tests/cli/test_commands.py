@@ -23,7 +23,7 @@ def test_help_and_version(command):
     ("words", "status", "message"),
     [
         ([], 2, "give a start URL"),
-        (["localhost:9"], 2, "did you mean --url localhost:9?"),
+        (["intranet"], 2, "did you mean --url intranet?"),
         (["--url", "localhost:9", "--max-page", "3"], 2, "did you mean --max-pages?"),
         (["--url", "htp://localhost"], 2, "must begin with http"),
         (["--url", "localhost:9", "--select", "p["], 2, "--select: 'p[' is not a CSS selector"),

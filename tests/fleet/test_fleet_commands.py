@@ -9,7 +9,9 @@ import pytest
 import fleet_demo
 from emulators import free_port
 from fleet.harness import only_line
+from sitefold import search
 from support.command import clean_environment, read_files
+from support.sites import prose
 
 
 @pytest.mark.parametrize("region", ["us-east-1", "eu-west-1"])
@@ -107,3 +109,5 @@ def test_the_demo_crawls_with_nothing_set_up(site, tmp_path):
     index = (tmp_path / "output-fleet/index.jsonl").read_text().splitlines()
     assert [json.loads(line)["outcome"] for line in index] == ["saved", "saved"]
     assert site.requested == {"/": 1, "/a": 1}
+    assert ("{" in done.stderr, "Saved 2 pages" in done.stderr) == (False, True)
+    assert search(prose("/a"), tmp_path / "output-fleet")[0].url == site.url("/a")

@@ -1,6 +1,7 @@
 """An export takes the place of an earlier one only if it is as good."""
 
 from fleet.harness import CRAWLER, PARSER
+from sitefold import changes
 from support.sites import wire
 
 PATHS = [f"/p{n}" for n in range(5)]
@@ -21,6 +22,7 @@ def test_an_export_is_replaced_only_by_a_good_one(fleet, site):
     site.hub(*PATHS[:2])
     smaller = fleet.crawl(site)
     assert (smaller.status, set(smaller.pages)) == (0, {"/", *PATHS[:2]})
+    assert [(each.change, each.run) for each in changes(smaller.output, since=1)].count(("removed", 2)) == 3
 
     for worker in workers:
         worker.kill()

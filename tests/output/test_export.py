@@ -90,7 +90,7 @@ def test_chunks_joined_give_their_page(crawled):
     for page in records(command, "jsonl"):
         own = [chunk["markdown"] for chunk in chunks if chunk["url"] == page["url"]]
         assert " ".join(own).split() == page["markdown"].split()
-    assert all(list(chunk) == ["id", "url", "title", "headings", "markdown"] for chunk in chunks)
+    assert all(list(chunk) == ["id", "url", "title", "headings", "markdown", "anchor"] for chunk in chunks)
     assert max(len(chunk["markdown"]) for chunk in chunks) <= 300
     assert sum(chunk["headings"] == ["Install"] for chunk in chunks) > 4
 

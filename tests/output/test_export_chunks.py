@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sitefold.output.exports.chunks import chunks_of
+from sitefold.output.exports.chunks import chunks_of, joined
 from support.sites import prose
 
 CODE = "```python\n" + "# not a heading\n\nprint('one. Two')\n" * 6 + "```"
@@ -103,3 +103,22 @@ def test_prose_keeps_to_the_size(markdown, size):
 @given(st.text(" \n\r#`~>-=[]()\\$a1.。<\0"), st.integers(1, 20))
 def test_any_text_is_kept(markdown, size):
     assert "".join("".join(texts(markdown, size)).split()) == "".join(markdown.split())
+
+
+def test_short_sections_are_joined_under_the_headings_that_they_share():
+    markdown = f"## A\n\nOne.\n\n### B\n\nTwo, and more.\n\n## C\n\n### D\n\n{prose(1, 9)}\n\n### E\n\nEnd."
+    chunks = chunks_of(markdown, 200, find_anchors=lambda headings: [text.lower() for _, text in headings])
+
+    chunks = joined(chunks, 25, 200, len)
+
+    assert [(chunk.headings, chunk.anchor) for chunk in chunks] == [(["A"], "a"), (["C"], "d")]
+    assert "\n\n".join(chunk.markdown for chunk in chunks) == markdown
+
+
+@given(_PAGES, st.integers(100, 600), st.integers(1, 100))
+def test_joining_loses_no_text_and_keeps_to_the_size(markdown, size, least):
+    apart = texts(markdown, size)
+    together = [chunk.markdown for chunk in joined(chunks_of(markdown, size), least, size, len)]
+
+    assert "\n\n".join(together) == "\n\n".join(apart)
+    assert all(len(text) <= size or text in apart for text in together)

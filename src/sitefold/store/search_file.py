@@ -57,7 +57,7 @@ def use_index(
         notify(f"Warning: cannot write to {file.parent}, so each search makes its index anew.")
         return attempt("")  # a temporary file
     except sqlite3.OperationalError as error:
-        raise CrawlError(f"cannot search {folder}: {error}") from None
+        raise CrawlError(f"cannot search {folder}: {error}; without {file}, the index is built again") from None
 
 
 def _begin(connection: sqlite3.Connection, statement: str, notify: Callable[[str], None]) -> None:

@@ -13,7 +13,7 @@ from sitefold.store.search import Columns, IndexedSection, SearchIndex
 _PAGES_A_COMMIT = 500
 _MANY_PAGES = 1000
 # A line that is only a link, as in a table of contents: it names a subject that another page treats.
-_LINK_LINE = re.compile(r"(?m)^[ >*\-\d.]*+\[.*\]\(http[^ \n]*\)$")
+_LINK_LINE = re.compile(r"(?m)^[ >*\-\d.]*+\[(?>.{0,500}?\]\(http)[^ \n]*+(?<=\))$")
 # Code or bold words that begin a line, an item or a row: reference pages define their terms so.
 _DEFINED = re.compile(r"(?m)^[ >]*+(?:[-|] ++)?(?:\*\w++\* )?[*\[]*+(?:(`[^`(\n]++`?)|(?<=\*\*)([^*\n]++)\*\*)")
 

@@ -48,21 +48,19 @@ def scored_hits(
     """The best first. `notify` hears of a wait, and of what is amiss."""
     terms = terms_of(query)
     keywords = max(sum(term.is_keyword for term in terms), 1)
-    with open_to_read(folder, served=True) as store:
-        version = store.served.version()
 
     def update(index: SearchIndex) -> None:
         from sitefold.output.search.indexing import update_index  # most searches need none of its parsers
 
-        with open_to_read(folder, served=True) as store:
-            update_index(index, store, notify)
+        update_index(index, store, notify)
 
     def ask(index: SearchIndex) -> list[tuple[float, Hit]]:
         matches = index.matches(terms, _WEIGHTS, min(limit, 2**31) + _CANDIDATES)
         best = sorted(_scores(matches, keywords), key=itemgetter(0), reverse=True)[:limit]
         return [(score, Hit(*index.section(match))) for score, match in best]
 
-    return use_index(folder, version, update, ask, notify)
+    with open_to_read(folder, served=True) as store:
+        return use_index(folder, store.served.version(), update, ask, notify)
 
 
 def _scores(matches: list[Match], keywords: int) -> Iterator[tuple[float, Match]]:

@@ -7,10 +7,11 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")
+_WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
 _DESTINATION = re.compile(r"\]\((?:https?|mailto):(?:\\.|[^()\\\n]|\([^()\n]*+\)){0,4000}+\)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_NAME = re.compile(r"\w++(?:(?:\.|::)\w++)*+(?:\+\+|#(?!\w))?")
+# The look-ahead passes over plain words, which are most.
+_NAME = re.compile(r"\b(?![A-Za-z][a-z]*+(?![\w+#]|[.:]+\w))\w++(?:(?:\.|::)\w++)*+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _OPERATOR = re.compile(r"(?<!\S)[!#-&*+\-/:<-@^|~]{1,4}(?!\S)")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200}+)`")
