@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from sitefold.store.queries import Queries
 
 _SERVED = "urls JOIN pages USING (id) JOIN replies USING (id) WHERE file NOTNULL AND outcome != 'duplicate'"
-_IS_UNCHANGED = "id IN (SELECT id FROM earlier_urls) AND id NOT IN (SELECT id FROM earlier_replies)"
+# Not `id IN (...)`, with which SQLite would walk that whole list to find one page.
+_IS_UNCHANGED = """EXISTS (SELECT 1 FROM earlier_urls WHERE id = latest.id)
+    AND NOT EXISTS (SELECT 1 FROM earlier_replies WHERE id = latest.id)"""
 
 
 class ServedPages(Queries):
     def hide_unfinished_run(self, *, is_replacing: bool) -> None:
         """For a reader of a state that has earlier tables. These views take the place of the tables in every query."""
         for table in ("urls", "replies", "pages") if is_replacing else ("replies", "pages"):
-            unchanged = "" if is_replacing else f"UNION ALL SELECT * FROM main.{table} WHERE {_IS_UNCHANGED}"
+            unchanged = "" if is_replacing else f"UNION ALL SELECT * FROM main.{table} AS latest WHERE {_IS_UNCHANGED}"
             self._execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM earlier_{table} {unchanged}")
 
     def version(self) -> str | None:
