@@ -10,7 +10,7 @@ URL = "http://127.0.0.1:9/"
 @pytest.mark.parametrize(
     "words",
     [
-        ["http://ann:s3cret=@127.0.0.1:9"],
+        ["status", "http://ann:s3cret=@127.0.0.1:9"],
         ["http://ann:s3cret/x@127.0.0.1:9"],
         ["--url", "http://ann:s3cret/x@127.0.0.1:9"],
         ["--url", "htp://ann:s3cret#@127.0.0.1:9"],

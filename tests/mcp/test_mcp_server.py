@@ -118,6 +118,8 @@ def test_a_crawl_is_searched_while_it_runs_and_resumes_with_the_next_server(site
             assert ": running" in await assistant.call("crawl", url=site.url())
             assert "still being crawled" in await assistant.until("search", "pay double", query="zeppelins")
             assert "under way already" in await assistant.call("crawl", url=site.url())
+            await assistant.client.call_tool("crawl", {"url": site.url("/wrong/")})
+            await assistant.until("status", "gave no page: not-found")
         released.set()
         site.log.clear()
         async with connect(*flags[1:]) as assistant:
@@ -128,7 +130,7 @@ def test_a_crawl_is_searched_while_it_runs_and_resumes_with_the_next_server(site
 
     asyncio.run(talk())
     assert site.requested == {"/slow": 1}
-    assert [folder.name for folder in tmp_path.iterdir()] == ["shelf"]
+    assert [folder.parent.name for folder in tmp_path.glob("*/*")] == ["shelf"]
 
 
 def test_only_the_flag_lets_a_tool_reach_a_private_address(site, connect, tmp_path):

@@ -1,6 +1,7 @@
 """A folder of crawls, and those of them that run in the background. No caller's text ever becomes a path as it is."""
 
 import re
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -93,11 +94,15 @@ class Library:
         return self._run(crawl, order)
 
     def resume_all(self) -> None:
-        """The crawls that an earlier server began, and that no other is at work on."""
+        """The crawls that an earlier server began. One that ended with no page, as after a wrong URL, is dropped."""
         for crawl in self.crawls():
-            is_stopped = not (self.is_running(crawl) or _ask(crawl, lambda store: store.run.get("finished")))
-            if is_stopped and len(self._runs) < _MAX_RUNNING and (order := _read_order(crawl)):
-                self._run(crawl, order)
+            if self.is_running(crawl) or not (order := _read_order(crawl)):
+                continue
+            if not _ask(crawl, lambda store: store.run.get("finished")):
+                if len(self._runs) < _MAX_RUNNING:
+                    self._run(crawl, order)
+            elif _ask(crawl, lambda store: store.replies.is_empty()):
+                _remove_empty(crawl)
 
     def close(self) -> None:
         for run in self._runs.values():
@@ -129,6 +134,14 @@ def _read_order(crawl: Path) -> CrawlOrder | None:
     with suppress(OSError, ValueError):
         return msgspec.json.decode((crawl / _ORDER_FILE).read_bytes(), type=CrawlOrder)
     return None
+
+
+def _remove_empty(crawl: Path) -> None:
+    """Any file of the user's stays."""
+    with suppress(OSError):
+        shutil.rmtree(crawl / STATE_FOLDER)
+        (crawl / "index.jsonl").unlink()
+        crawl.rmdir()
 
 
 def _first_start_url(store: Store) -> list[str]:
