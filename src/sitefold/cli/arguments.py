@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Mapping
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -56,8 +57,10 @@ class Parser(argparse.ArgumentParser):
     def parse_with_urls(self, words: list[str], commands: Collection[str]) -> tuple[argparse.Namespace, list[str]]:
         """Words that follow no flag are URLs. One that may be something else is refused, and never looked up."""
         arguments, urls = self.parse_known_args(words)
-        for word in urls:
-            if not _is_url(word, words[: words.index(word)] if word in words else []):
+        unknown, flag = set(urls), ""
+        for before, word in pairwise(["", *words]):
+            flag = _last_flag([before]) or flag
+            if word in unknown and not _is_url(word, before, flag):
                 self.error(self._describe_unknown(word, words, commands))
         return arguments, urls
 
@@ -119,12 +122,11 @@ def _last_flag(words: list[str]) -> str:
     return next((word.partition("=")[0] for word in reversed(words) if word.startswith("--")), "")
 
 
-def _is_url(word: str, before: list[str]) -> bool:
+def _is_url(word: str, before: str, flag: str) -> bool:
     """Not a file's name, a mistyped command, or the rest of a credential that lacks its quotes."""
     has_scheme = word.lower().startswith(("http://", "https://"))
-    flag = _last_flag(before)
-    if flag == "--header" and " " not in before[-1].strip():
-        return has_scheme and not before[-1].strip().endswith(":")
+    if flag == "--header" and " " not in before.strip():
+        return has_scheme and not before.strip().endswith(":")
     if flag in _SECRET_FLAGS and "@" in word:
         return has_scheme
     return has_scheme or bool(re.match(r"(?!-)(?:\S*[.:]\S|localhost\b)", word) and not os.path.isfile(word))  # noqa: PTH113

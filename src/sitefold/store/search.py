@@ -52,9 +52,10 @@ class Match(NamedTuple):
 _COLUMNS = ", ".join(Columns._fields)
 _STORED = msgspec.msgpack.Decoder(tuple[IndexedSection, list[str]])
 # `words` keeps no text. To forget a section it must be told that section's words, so `sections` has them.
+# A page has the sections from `first` to `last`.
 _TABLES = {
     "meta": "TABLE meta (format TEXT NOT NULL, version TEXT)",
-    "pages": "TABLE pages (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, key TEXT NOT NULL, first, last)",
+    "pages": "TABLE pages (id INTEGER PRIMARY KEY, url TEXT UNIQUE, key TEXT, first INTEGER, last INTEGER)",
     "sections": "TABLE sections (id INTEGER PRIMARY KEY, stored BLOB NOT NULL)",
     "words": f"VIRTUAL TABLE words USING fts5({_COLUMNS}, content = '', {_TOKENIZER})",
 }
