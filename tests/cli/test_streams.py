@@ -1,14 +1,16 @@
 """A stdout that is full or closed, and signals in the middle of a file."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from support.command import COMMAND, Command, clean_environment, wait_until
-from support.sites import Site, html_page, prose
+from support.sites import Site, html_page, prose, wire
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 
@@ -100,3 +102,14 @@ def test_a_signal_leaves_the_earlier_file_and_no_draft(crawled, tmp_path, words,
     )
     assert (done.returncode, done.stderr) == (-number, b"")
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a.md": "Earlier"}
+
+
+def test_a_long_crawl_prints_its_progress_to_a_log(site, command):
+    released = threading.Event()
+    site.routes["/slow"] = lambda _: released.wait(100) and wire(status=404)
+    site.hub("/a", "/slow")
+    with command.start(site, "--timeout", 100) as crawl:
+        lines = [crawl.stderr.readline() for _ in range(2)]
+        released.set()
+        crawl.communicate()
+    assert re.fullmatch(r"After \d+ s: 2 saved, 1 queued, 0 failed\.\n", lines[1])

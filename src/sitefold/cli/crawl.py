@@ -32,7 +32,7 @@ examples:
   crawler https://example.com/wiki/ --cookies cookies.txt --rate 2
 
 exit status: 0 done; 1 nothing saved, or cannot go on; 2 bad usage; 3 some pages still fail
-for a passing reason; 130 interrupted"""
+for a temporary reason; 130 interrupted"""
 
 
 def make_parser() -> Parser:

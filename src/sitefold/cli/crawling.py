@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sitefold.cli.arguments import output_of
 from sitefold.cli.listener import listen
+from sitefold.cli.log_progress import logged_progress
 from sitefold.cli.loop import run_until_done
 from sitefold.cli.main import INTERRUPTED
 from sitefold.cli.summary import conclude
@@ -46,7 +47,8 @@ async def _crawl(urls: list[str], settings: Settings, output: Path, hooks: Hooks
             async with live_progress(crawl):
                 await crawl.run()
         else:
-            await crawl.run()
+            async with logged_progress(crawl):
+                await crawl.run()
         return conclude(crawl.store, time.monotonic() - start)
 
 

@@ -22,12 +22,14 @@ def run(words: list[str]) -> int:
     with open_to_read(output) as store:
         start_urls = store.run.get("start_urls") or []
         finished = bool(store.run.get("finished"))
+        last_run = store.history.runs()[-1]
         totals = store.reports.totals()
         broken = store.reports.broken_links()
         changed = store.reports.changed_pages()
         state = "finished" if finished else "running" if is_being_written(output) else "unfinished"
     if arguments.json:
-        status = {"state": state, "start_urls": start_urls, "finished": finished, **msgspec.structs.asdict(totals)}
+        status = {"state": state, "start_urls": start_urls, "finished": finished, "run": last_run}
+        status |= msgspec.structs.asdict(totals)
         pages = [{name: entry[name] for name in ("url", "change", "file") if name in entry} for entry in changed]
         show_bytes(json_line({**status, "broken_links": broken, "changed_pages": pages}))
         return 0

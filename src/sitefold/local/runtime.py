@@ -43,7 +43,13 @@ _SITEMAP_BATCH = 2000
 
 @asynccontextmanager
 async def open_crawl(
-    typed_urls: list[str], settings: Settings, output: Path, hooks: Hooks, forked: Sequence[Process] = ()
+    typed_urls: list[str],
+    settings: Settings,
+    output: Path,
+    hooks: Hooks,
+    forked: Sequence[Process] = (),
+    *,
+    trusts_start: bool = True,
 ) -> AsyncIterator["LocalRuntime"]:
     """Lock the folder and begin a run. `typed_urls` come from `as_typed`, and may hold a log-in."""
     credentials = Credentials(settings, typed_urls)
@@ -59,7 +65,8 @@ async def open_crawl(
         store = stack.enter_context(open_folder(output, replace=settings.fresh))
         stack.callback(parser.dismiss)  # the workers end while the state is being closed
         check_start_urls(store, start_urls)
-        await guard.trust(map(hostname_of, start_urls))
+        if trusts_start:  # a person chose these URLs, so they may be private addresses
+            await guard.trust(map(hostname_of, start_urls))
 
         rules = Rules(
             settings,

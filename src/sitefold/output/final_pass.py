@@ -51,6 +51,7 @@ class FinalPass:
             self._store.templates.keep_all()  # a refresh uses these, so that a page changes only when its body does
             self._store.replies.delete_unused()
             self._store.run.set("finished", time.time())
+            self._store.history.add_run(time.time())
         write_index(self._store)
         self._store.commit()
 

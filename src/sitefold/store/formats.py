@@ -28,19 +28,31 @@ _NEW_COLUMNS = (
     *(f"{name} INTEGER NOT NULL DEFAULT 0" for name in ("indirect", "nofollow", "vouched", "doubtful")),
     *(f"{name} TEXT" for name in ("action", "entry", "shape", "signs", "verdict", "evidence")),
 )
-_TO_FORMAT_3 = """
-    CREATE INDEX echoes ON urls (host, words) WHERE echo;
-    CREATE INDEX doubts ON urls (id) WHERE doubtful;
-    CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
-    CREATE INDEX finds ON urls (id) WHERE indirect;
-    PRAGMA user_version = 3;
-"""
 _VIEW_OF_FORMAT_2 = "CREATE TEMP VIEW urls AS SELECT *, NULL AS entry FROM main.urls"
 _VIEW_OF_FORMAT_1 = """
     CREATE TEMP VIEW urls AS SELECT id, url, host, depth / 1000000000 AS source, depth % 1000000000 AS depth, rank,
         referrer, state, outcome, reason, detail, status, same_as, passing, wall, kind, file, digest, baseline,
         NULL AS entry
     FROM main.urls
+"""
+# Before format 3 there was no history. A finished folder's pages count as its first run.
+_IS_FINISHED = "EXISTS (SELECT 1 FROM meta WHERE name = 'finished' AND value != 'null')"
+_FIRST_RUN = {
+    "history": f"""SELECT url, 1 AS run, NULL AS until, digest, file, fetched FROM urls JOIN replies USING (id)
+                   WHERE kind = 'page' AND file NOTNULL AND digest NOTNULL AND {_IS_FINISHED}""",
+    "history_range": f"SELECT 0 AS first, 1 AS last WHERE {_IS_FINISHED}",
+}
+_TO_FORMAT_3 = f"""
+    CREATE INDEX echoes ON urls (host, words) WHERE echo;
+    CREATE INDEX doubts ON urls (id) WHERE doubtful;
+    CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
+    CREATE INDEX finds ON urls (id) WHERE indirect;
+    CREATE TABLE history (url TEXT NOT NULL, run INTEGER NOT NULL, until INTEGER, digest BLOB NOT NULL,
+        file TEXT NOT NULL, fetched REAL NOT NULL, PRIMARY KEY (url, run)) WITHOUT ROWID;
+    CREATE TABLE history_range (first INTEGER NOT NULL, last INTEGER NOT NULL);
+    INSERT INTO history {_FIRST_RUN["history"]};
+    INSERT INTO history_range {_FIRST_RUN["history_range"]};
+    PRAGMA user_version = 3;
 """
 
 
@@ -77,8 +89,10 @@ def prepare_to_write(connection: sqlite3.Connection, found: int) -> None:
 
 def prepare_to_read(connection: sqlite3.Connection, found: int) -> None:
     """A reader changes nothing: the folder may be an archive, or an earlier release may be writing to it."""
-    if found < FORMAT:
+    if found < 3:
         connection.execute(_VIEW_OF_FORMAT_1 if found == 1 else _VIEW_OF_FORMAT_2)
+        for table, query in _FIRST_RUN.items():
+            connection.execute(f"CREATE TEMP VIEW {table} AS {query}")
 
 
 def _additions(table: str) -> str:

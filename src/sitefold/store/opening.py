@@ -17,8 +17,8 @@ class NoCrawlError(CrawlError):
 
 
 @contextmanager
-def open_to_read(folder: Path) -> Iterator[Store]:
-    """One consistent view, also while a crawl runs."""
+def open_to_read(folder: Path, *, served: bool = False) -> Iterator[Store]:
+    """One consistent view, also while a crawl runs. With `served`, its pages are those of store/served.py."""
     with _explained(folder, "read"):
         _require_crawl(folder)
         with closing(_connect_to_read(_state_file(folder).absolute().as_uri())) as connection:
@@ -26,7 +26,10 @@ def open_to_read(folder: Path) -> Iterator[Store]:
             if not (found := format_of(connection, folder)):
                 raise NoCrawlError(f"{folder} holds no crawl")
             prepare_to_read(connection, found)
-            yield Store(folder, connection)
+            store = Store(folder, connection)
+            if served and store.earlier.exist():
+                store.served.hide_unfinished_run(is_replacing=store.earlier.hold_whole_crawl())
+            yield store
 
 
 @contextmanager

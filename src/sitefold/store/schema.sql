@@ -107,3 +107,15 @@ CREATE TABLE anchors (url TEXT PRIMARY KEY, current INTEGER NOT NULL);
 
 -- Orphans: files of ours that no URL has any more.
 CREATE TABLE litter (file TEXT PRIMARY KEY);
+
+-- The versions of each page, by the numbers of finished runs.
+CREATE TABLE history (
+    url TEXT NOT NULL,
+    run INTEGER NOT NULL,                      -- the first that had this version
+    until INTEGER,                             -- the first that did not; NULL for the present version
+    digest BLOB NOT NULL,
+    file TEXT NOT NULL,
+    fetched REAL NOT NULL,                     -- or, with `until`, when that run finished
+    PRIMARY KEY (url, run)
+) WITHOUT ROWID;
+CREATE TABLE history_range (first INTEGER NOT NULL, last INTEGER NOT NULL);  -- one row, once a run has finished

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from sitefold.store.earlier import EarlierTables
 from sitefold.store.files import FileTable
+from sitefold.store.history import History
 from sitefold.store.pages import PageTable
 from sitefold.store.replies import ReplyTable
 from sitefold.store.reports import Reports
 from sitefold.store.runs import RunTable
+from sitefold.store.served import ServedPages
 from sitefold.store.templates import TemplateTable
 from sitefold.store.urls import UrlTable
 from sitefold.store.waiting import WaitingTable
@@ -32,6 +34,8 @@ class Store:
         self.templates = TemplateTable(connection)
         self.files = FileTable(connection)
         self.earlier = EarlierTables(connection)
+        self.history = History(connection)
+        self.served = ServedPages(connection)
         self.reports = Reports(connection)
         self._connection = connection
 

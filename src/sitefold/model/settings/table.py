@@ -79,6 +79,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     layout: Annotated[Literal["hash", "tree"], Option(
         _OUTPUT, "name files by the URL's SHA-256 (default), or mirror the URLs and link the files to each other",
         shapes_files=True)] = "hash"
+    front_matter: Annotated[bool, Option(
+        _OUTPUT, "begin each file with its URL, title and metadata as YAML", negatable=True, shapes_files=True)] = False
     documents: Annotated[bool, Option(
         _OUTPUT, "also convert linked PDF, Office, text and Markdown files", fleet="seed", rule=7)] = False
     images: Annotated[bool, Option(
