@@ -8,7 +8,7 @@ from sitefold.events import Moved
 from sitefold.urls.normalize import normalize
 from sitefold.urls.refresh import refresh_to
 
-MAX_NOTICE = 600  # characters of the body; a page with more is read, whatever its scripts do
+_MAX_NOTICE = 600  # characters of the body; a page with more is read, whatever its scripts do
 _MAX_SCRIPT = 2000
 
 _ASSIGNMENT = r"""(?x) (?:(?:window|document|top|self)\.){0,3} location (?:(?:\.href)?\s*=|\.(?:replace|assign)\()
@@ -28,12 +28,17 @@ def meta_refresh(metas: list[Element], url: str, base: str) -> Moved | None:
     return None
 
 
-def script_targets(document: Document, url: str, base: str) -> tuple[Moved | None, list[str]]:
+def script_targets(document: Document, text: str, url: str, base: str) -> tuple[Moved | None, list[str]]:
     """Of a page with next to no text: where a script always sends its reader, and where one may."""
+    if len(text) > 10 * _MAX_NOTICE:
+        return None, []
     codes = [script.text for script in document.select("script")]
     codes += [body.attr("onload") or "" for body in document.select("body")]
+    codes = [code for code in codes if len(code) <= _MAX_SCRIPT and "location" in code]
+    if not codes or len(" ".join(text.split())) > _MAX_NOTICE:
+        return None, []
     targets = []
-    for code in (code for code in codes if len(code) <= _MAX_SCRIPT and "location" in code):
+    for code in codes:
         for found in re.finditer(_ASSIGNMENT, code):
             target = normalize(found[2].replace("\\/", "/"), base)
             if not target or target == url.partition("#")[0]:

@@ -19,8 +19,8 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
     text = page_type.visible_text(document)
     moved = redirects.meta_refresh(metas, url, base)
     script_links: list[str] = []
-    if not moved and len(text) <= 10 * redirects.MAX_NOTICE and len(" ".join(text.split())) <= redirects.MAX_NOTICE:
-        moved, script_links = redirects.script_targets(document, url, base)
+    if not moved:
+        moved, script_links = redirects.script_targets(document, text, url, base)
     if moved:
         return PageScan(refresh=moved)
 
