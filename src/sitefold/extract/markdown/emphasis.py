@@ -19,11 +19,16 @@ _CODE = "pre, code, kbd, samp"
 NESTED = ":is(em, i) em, :is(em, i) i, :is(strong, b) strong, :is(strong, b) b"
 
 _PLACEHOLDERS = {"em": EMPHASIS, "strong": STRONG, "br": " "}
-_DELIMITERS = str.maketrans({EMPHASIS: "*", STRONG: "**", STRUCK: "~~"})
+_WRITTEN = {EMPHASIS: "*", STRONG: "**", STRUCK: "~~"}
+_DELIMITERS = str.maketrans(_WRITTEN)
 _ANY = EMPHASIS + STRONG + STRUCK
 _END_TAG = re.compile(r"<(?:/em|/strong|br)>")
 _TAG = re.compile(r"\\.|</?(em|strong|br)>")  # steps over escapes, since the page's own `<` is escaped
-_PLAIN_PAIR = re.compile(rf"([{_ANY}])(?<![^\s(\[“].)(?=\S)[^{_ANY}\n]++(?<=\S)\1(?![^\s.,:;!?)\]”’])")
+# A pair that plainly parses, or else one placeholder. A pattern that starts with one character is found far quicker.
+_PAIR_OR_SINGLE = {
+    mark: re.compile(rf"{mark}(?:(?<![^\s(\[“].)(?=\S)[^{_ANY}\n]++(?<=\S){mark}(?![^\s.,:;!?)\]”’]))?")
+    for mark in _ANY
+}
 _CODE_IN_A_WORD = re.compile(rf"([{_ANY}])(?<![`\\{_ANY}].)(`[^`\n{_ANY}]++`)\1(?=[^\W_])")
 _RUN = re.compile(rf"([{_ANY}](?:[{_ANY}]|[^\S\n])*+)")
 
@@ -72,23 +77,27 @@ def place_delimiters(markdown: str) -> str:
     """Turn placeholders and tags into delimiters, with a space beside those that would not parse without."""
     if has_tags(markdown):
         markdown = _TAG.sub(lambda match: _PLACEHOLDERS[match[1]] if match[1] else match[0], markdown)
+    marks = [mark for mark in _ANY if mark in markdown]
     parts: list[str] = []
     done = 0
-    for start, end in _hard_paragraphs(markdown):
+    for start, end in _hard_paragraphs(markdown, marks):
         parts += markdown[done:start], _place_checked(markdown[start:end])
         done = end
-    return "".join([*parts, markdown[done:]]).replace(EMPHASIS, "*").replace(STRONG, "**").replace(STRUCK, "~~")
+    markdown = "".join([*parts, markdown[done:]])
+    for mark in marks:
+        markdown = markdown.replace(mark, _WRITTEN[mark])
+    return markdown
 
 
-def _hard_paragraphs(markdown: str) -> Iterator[tuple[int, int]]:
+def _hard_paragraphs(markdown: str, marks: list[str]) -> Iterator[tuple[int, int]]:
     """Where each starts and ends. In the others, the placeholders form pairs that plainly parse."""
-    alike = markdown.replace(STRONG, EMPHASIS).replace(STRUCK, EMPHASIS)
+    singles = [each.start() for mark in marks for each in _PAIR_OR_SINGLE[mark].finditer(markdown) if each[0] == mark]
     end = 0
-    while (first := alike.find(EMPHASIS, end)) >= 0:
-        if (end := alike.find("\n\n", first)) < 0:
-            end = len(alike)
-        if alike.count(EMPHASIS, first, end) != 2 * len(_PLAIN_PAIR.findall(markdown, first, end)):
-            gap = alike.rfind("\n\n", 0, first)
+    for single in sorted(singles):
+        if single >= end:
+            if (end := markdown.find("\n\n", single)) < 0:
+                end = len(markdown)
+            gap = markdown.rfind("\n\n", 0, single)
             yield (gap + 2 if gap >= 0 else 0), end
 
 
