@@ -1,7 +1,8 @@
 """Turn the bytes of a page into a tree.
 
-Until the tree is changed, `document.select` of a single tag reads an index. Any other search walks the tree:
-`find` up to the first match, and `iter_elements` always one match ahead.
+`document.select` of one selector that ends in a tag reads an index, which takes a walk to build after each change of
+the tree's shape. Any other search walks the tree: `find` up to the first match, and `iter_elements` always one match
+ahead. A selector is compiled once for each document, which on a small page costs about half a walk.
 """
 
 import re

@@ -14,7 +14,7 @@ MAX_CACHED_LINK = 300  # characters of a link
 _WEB = ("http://", "https://")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")  # in "host:8080/", "host:" is no scheme
 _NEEDS_ONLY_FOLDER = re.compile(r"(?:https?://)?[\w./][^:]*")
-_FOLDER_AND_PLAIN_NAME = re.compile(r"([^?#]{0,300}/)?([\w~-][\w.~-]*+)", re.ASCII)
+_FOLDER_AND_PLAIN_NAME = re.compile(r"([^?#]{0,300}/)?([a-zA-Z0-9_~-][a-zA-Z0-9_.~-]*+)")
 _HOST_NAME = re.compile(r"\[.+\]|[a-z0-9_]([a-z0-9_.-]*[a-z0-9_.])?")
 
 

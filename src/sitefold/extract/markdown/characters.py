@@ -46,9 +46,9 @@ def clean_tree(root: Element, text: str) -> None:
     if found == {"\xa0"}:  # by far the commonest case
         left = text.count("\xa0")
         for node in texts_in(root):
-            if "\xa0" in node.data:
-                left -= node.data.count("\xa0")
-                node.data = node.data.replace("\xa0", " ")
+            if "\xa0" in (data := node.data):
+                left -= data.count("\xa0")
+                node.data = data.replace("\xa0", " ")
                 if not left:  # often, only the heading has any
                     break
     elif found:

@@ -39,10 +39,9 @@ def language_of(block: Element) -> str:
 
 
 def _stated(element: Element) -> str:
-    if not _ATTRIBUTES.isdisjoint(element.attrs):
-        for attribute in element.attrs:
-            if attribute in _ATTRIBUTES and _NAME.fullmatch(name := element.attr(attribute) or ""):
-                return name.lower()
+    for attribute in element.attrs:
+        if attribute in _ATTRIBUTES and _NAME.fullmatch(name := element.attr(attribute) or ""):
+            return name.lower()
     return _prefixed(element.attr("class") or "")
 
 

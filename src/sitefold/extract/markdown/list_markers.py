@@ -85,7 +85,7 @@ def rewrite_tasks(page: PageTree) -> None:
         return
     done: dict[Element, bool] = {}
     drawn = page.classed(_TASK_CLASSES)
-    if drawn or page.with_role("checkbox") or any(map(page.root.select_one, ("[data-checked]", "[data-list]"))):
+    if drawn or page.with_role("checkbox") or page.root.select_one("[data-checked], [data-list]"):
         for item in page.root.select(_STATED_TASK):
             done[item] = item.matches(f"{_DONE}, [data-checked=true] > *")
     boxes = [each for each in page.tagged("input") if each.matches("[type=checkbox i]")]

@@ -34,7 +34,7 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
         if table.parent:
             table.insert_before(caption)
     rows = _rows(table)
-    grid = [[cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")] for row in rows]
+    grid = [[cell for cell in children_of(row) if cell.tag in ("td", "th")] for row in rows]
     has_header = bool(grid) and _is_header(rows[0], grid[0])
     if not any(grid) or is_blank(table) or _is_layout(table, grid, has_header=has_header, is_crowded=is_crowded):
         _replace(table, [block for cells in grid for block in _unwrapped(cells)])
@@ -79,8 +79,8 @@ def _unwrapped(cells: list[Element]) -> list[Element]:
 def _rows(table: Element) -> list[Element]:
     """The table's own rows, in the order in which they are drawn."""
     sections = sorted(children_of(table), key=lambda section: {"thead": 0, "tfoot": 2}.get(section.tag, 1))
-    rows = [row for section in sections for row in ([section] if section.tag == "tr" else section)]
-    return [row for row in rows if isinstance(row, Element) and row.tag == "tr"]
+    rows = [row for section in sections for row in ([section] if section.tag == "tr" else children_of(section))]
+    return [row for row in rows if row.tag == "tr"]
 
 
 def _is_header(row: Element, cells: list[Element]) -> bool:

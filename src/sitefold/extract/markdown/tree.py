@@ -54,9 +54,11 @@ class PageTree:
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
-        if self._by_tag.keys().isdisjoint(tags):
-            return []
-        return [element for tag in tags if tag in self._by_tag for element in self._by_tag[tag]]
+        elements = []
+        for tag in tags:
+            if tag in self._by_tag:
+                elements += self._by_tag[tag]
+        return elements
 
     def with_role(self, *roles: str) -> list[Element]:
         return [element for element in self._with_role if element.attr("role") in roles]
@@ -95,7 +97,7 @@ def outermost(elements: list[Element]) -> list[Element]:
 
 
 def children_of(node: Node) -> list[Element]:
-    return [child for child in node if isinstance(child, Element)]
+    return [child for child in node.children if isinstance(child, Element)]
 
 
 def first_of(nodes: Iterable[Node]) -> Node | None:
