@@ -3,21 +3,24 @@
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
+from unittest import mock
 
-from corpus import FOLDS, Example, prepared, read_corpus
+from corpus import FOLDS, Example, read_corpus
 from fitting import fit_model
 from labels import words_in
 from markdown_it import MarkdownIt
 from phrases import Phrases
 
+from sitefold.extract import single_page
+from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
-from sitefold.extract.markdown import escape_line, to_markdown
-from sitefold.extract.metadata import read_title
-from sitefold.extract.single_page import main_content
+from sitefold.extract.markdown import escape_line
 from sitefold.extract.single_page.model import Model
-from sitefold.output.files import page_text
+from sitefold.model.pages import ConvertOptions
+from sitefold.output.page_text import page_text
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -34,9 +37,10 @@ def trials(examples: list[Example], held_out: bool) -> Iterator[tuple[Example, M
 
 
 def markdown_of(example: Example, model: Model) -> tuple[str, str]:
-    """The title and the text."""
-    title = read_title(parse_html(example.html))
-    return title, to_markdown(main_content(prepared(example.html), model), "", title=title)
+    """The title and the text, by the whole conversion but with this model."""
+    with mock.patch.object(single_page, "main_content", partial(single_page.main_content, model=model)):
+        page = convert(parse_html(example.html), "", ConvertOptions())
+    return page.title, page.markdown.decode()
 
 
 def word_score(text: str, gold: str) -> tuple[float, float, float]:
