@@ -18,6 +18,7 @@ MAX_PRICE = 16  # characters, where only the currency shows that it is one
 MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
 MAX_CARD = 500  # characters
 MAX_LABEL = 100  # characters: the heading and the buttons of a row of cards
+MAX_LEAD = 400  # characters beside a list, however few products it has: its title, count and sort orders
 MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or the product's options
 
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|zł|Kč|kr|Ft|Rs|lei)\b\.?)"
@@ -51,7 +52,8 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
     card_of = {price: _card(price, around_title) for price in prices}
     cards = outermost(list(dict.fromkeys(filter(None, card_of.values()))))
     is_product = says_product or card_of[prices[0]] is None
-    if not is_product and 2 * sum(map(text_size, cards)) < text_size(body) - sum(map(text_size, boilerplate)):
+    in_cards = sum(map(text_size, cards))
+    if not is_product and text_size(body) - sum(map(text_size, boilerplate)) - in_cards > max(in_cards, MAX_LEAD):
         return None
     own = [price for price in prices if not is_product or price == prices[0] or card_of[price] is None]
     needed = around_title.union(*((price, *price.ancestors) for price in own))
