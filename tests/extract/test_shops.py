@@ -80,7 +80,7 @@ def test_listing_keeps_its_products(lead):
 
 
 def test_last_page_of_a_listing_keeps_its_one_product():
-    content = f'<h1>{title(50)}</h1><p>13 results, of which this page shows number 13 to number 13</p>{cards(50, 1)}'
+    content = f"<h1>{title(50)}</h1><p>13 results, of which this page shows number 13 to number 13</p>{cards(50, 1)}"
     content = f'<div class="products">{content}</div>'
 
     assert content_of(framed(50, content), learnt(listing)) == text_of(content)

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from sitefold.output.exports.chunks import chunks_of
 from sitefold.output.search.passage import passage_of
-from sitefold.output.search.sections import Outline
+from sitefold.output.search.sections import HeadingTree
 from support.sites import prose
 
 CODE = "````md\n" + "# not a heading\n\n```\n" * 150 + "````"
@@ -17,7 +17,7 @@ BLOCKS = [
 
 @given(st.lists(st.sampled_from(BLOCKS), max_size=8).map("\n\n".join))
 def test_sections_are_those_of_a_full_parser_and_lose_nothing(markdown):
-    outline = Outline(markdown)
+    outline = HeadingTree(markdown)
     sections = list(outline.sections())
 
     paths = [[outline.headings[place][1] for place in path] for path in dict.fromkeys(tuple(s.path) for s in sections)]
@@ -29,14 +29,16 @@ def test_sections_are_those_of_a_full_parser_and_lose_nothing(markdown):
 
 
 def test_each_part_of_a_long_table_has_its_head():
-    parts = [section.markdown for section in Outline(TABLE).sections()]
+    parts = [section.markdown for section in HeadingTree(TABLE).sections()]
     assert len(parts) > 1
     assert all(part.startswith(HEAD) for part in parts)
 
 
 @given(st.text(" \n#`~>-=|[]()*\\a1.。字\0"), st.text(max_size=20))
 def test_any_text_is_kept_and_has_a_passage(markdown, query):
-    assert "".join("".join(each.markdown for each in Outline(markdown).sections()).split()) == "".join(markdown.split())
+    assert "".join("".join(each.markdown for each in HeadingTree(markdown).sections()).split()) == "".join(
+        markdown.split()
+    )
     assert len("".join(text for text, _ in passage_of(markdown, query, 30))) <= 33
 
 

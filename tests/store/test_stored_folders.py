@@ -54,7 +54,8 @@ def test_a_killed_crawl_is_resumed(unpack, command, site):
 
     assert (run.status, set(run.pages)) == (0, {"/", *PAGES})
     # The archive's copy of robots.txt lasts only a day.
-    assert set(site.requested) - {f"{ORIGIN}/robots.txt"} == {f"{ORIGIN}/page/5"}
+    held = f"{ORIGIN}/page/0?utm_source=x"  # from format 3 on, it waits until the other pages are done
+    assert set(site.requested) - {f"{ORIGIN}/robots.txt", held} == {f"{ORIGIN}/page/5"}
 
 
 def test_a_killed_refresh_ends_as_an_unbroken_one(unpack, command, site):

@@ -1,6 +1,7 @@
 """Run tasks in worker processes, so that a page which crashes or hangs one fails alone."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Sequence
 from itertools import accumulate
@@ -13,6 +14,7 @@ from sitefold.events import Failed, Reason
 from sitefold.model.blobs import unpacked_size
 from sitefold.model.errors import CrawlError
 from sitefold.model.pages import LearnTemplate, LearntTemplate, ParsePage, ParseResult
+from sitefold.workers.load import OwnLoad
 from sitefold.workers.process import LENGTH_BYTES, Process, framed, spawn, worker_count
 
 MAX_TASK_SECONDS = 60.0
@@ -68,8 +70,10 @@ class _PendingTask(Struct):
 class WorkerPool:
     """Processes start as they are needed, up to `max_workers`. Those that were `forked` in advance are used first."""
 
-    def __init__(self, max_workers: int, forked: Sequence[Process] = ()) -> None:
+    def __init__(self, max_workers: int, forked: Sequence[Process] = (), *, shares_cores: bool = False) -> None:
+        """`shares_cores` means that there is a worker for each core, and so none left for this process."""
         self._max_workers = max_workers
+        self._own_load = OwnLoad() if shares_cores else None
         self._spare = deque(forked)
         self._workers: list[_WorkerConnection] = []
         self._waiting: deque[_PendingTask] = deque()
@@ -85,7 +89,9 @@ class WorkerPool:
         return cast("ParseResult | Failed", await self._submit(task, size))
 
     async def learn(self, task: LearnTemplate) -> LearntTemplate | Failed:
-        return cast("LearntTemplate | Failed", await self._submit(task, _MAX_BATCH_BYTES))
+        result = await self._submit(task, _MAX_BATCH_BYTES)
+        self._own_load = self._own_load and OwnLoad()  # this process was idle meanwhile, but will not stay so
+        return cast("LearntTemplate | Failed", result)
 
     def dismiss(self) -> None:
         """Let the processes end, without waiting for that."""
@@ -104,8 +110,7 @@ class WorkerPool:
     def dispatch(self) -> None:
         while self._waiting and not self._closed:
             worker = min(self._workers, key=lambda each: len(each.batches), default=None)
-            may_grow = len(self._waiting) >= _MIN_BACKLOG and len(self._workers) < self._max_workers
-            if worker is None or (worker.batches and may_grow):
+            if worker is None or (worker.batches and self._may_grow()):
                 worker = self._add_worker()
             elif len(worker.batches) >= _MAX_BATCHES or (worker.batches and not self._has_full_batch()):
                 return  # a busy worker can wait for more, since a full batch costs less CPU a page
@@ -136,13 +141,20 @@ class WorkerPool:
         self.dispatch()
         return pending.result
 
+    def _may_grow(self) -> bool:
+        """The last core is left to this process while it keeps one busy. Another worker would only add CPU time."""
+        if len(self._waiting) < _MIN_BACKLOG or len(self._workers) >= self._max_workers:
+            return False
+        is_last = len(self._workers) == self._max_workers - 1
+        return not (is_last and self._own_load) or self._own_load.is_light(time.monotonic(), time.thread_time())
+
     def _has_full_batch(self) -> bool:
         return any(size >= _MAX_BATCH_BYTES for size in accumulate(pending.size for pending in self._waiting))
 
     def _next_batch(self) -> list[_PendingTask]:
         """As many small pages as fit, but few enough that every worker can have its share."""
         unanswered = len(self._waiting) + sum(len(batch) for worker in self._workers for batch in worker.batches)
-        share = unanswered / (_MAX_BATCHES * self._max_workers)
+        share = unanswered / (_MAX_BATCHES * len(self._workers))
         batch = [self._waiting.popleft()]
         room = _MAX_BATCH_BYTES - batch[0].size
         while self._waiting and len(batch) < share and (room := room - self._waiting[0].size) >= 0:
@@ -231,4 +243,4 @@ def _resolve(pending: _PendingTask, result: Result) -> None:
 
 def make_page_parser(workers: int | None, forked: Sequence[Process] = ()) -> WorkerPool | InProcess:
     count = worker_count(workers)
-    return WorkerPool(count, forked) if count else InProcess()
+    return WorkerPool(count, forked, shares_cores=workers is None) if count else InProcess()

@@ -50,7 +50,7 @@ _MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
 
 
-class _Rule(NamedTuple):
+class _StyleRule(NamedTuple):
     selector: str
     classes: frozenset[str]  # that a page must have for it to match
     style: Style
@@ -87,11 +87,11 @@ def _inline(text: str) -> Style:
 
 
 @lru_cache(64)  # the pages of a site share their sheets
-def _rules(sheet: str) -> list[_Rule]:
+def _rules(sheet: str) -> list[_StyleRule]:
     from turbohtml.cssom import StyleSheet
 
     return [
-        _Rule(selector, classes, style)
+        _StyleRule(selector, classes, style)
         for rule in StyleSheet(sheet).rules
         if (style := _read(rule.style))
         for selector, classes in _selectors(rule.selector_text)
@@ -125,7 +125,7 @@ def _selectors(selector_list: str) -> Iterator[tuple[str, frozenset[str]]]:
             outside += " " if depth else piece
 
 
-def _specificity(rule: _Rule) -> tuple[int, int, int]:
+def _specificity(rule: _StyleRule) -> tuple[int, int, int]:
     """Near enough: ids, then classes, then the number of steps."""
     return rule.selector.count("#"), rule.selector.count("."), len(rule.selector.split())
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from sitefold.model.blobs import DamagedError
 from sitefold.output.anchors import stored_anchors
-from sitefold.output.search.sections import Outline, PageSection
+from sitefold.output.search.sections import HeadingTree, PageSection
 from sitefold.output.search.words import searchable, visible_text
 from sitefold.store import Store
 from sitefold.store.search import Columns, IndexedSection, SearchIndex
@@ -37,7 +37,7 @@ def update_index(index: SearchIndex, store: Store, notify: Callable[[str], None]
 
 def _sections(store: Store, url: str, row: int) -> Iterator[tuple[IndexedSection, Columns[str]]]:
     page = store.pages.page(url)
-    outline = Outline(page.markdown)
+    outline = HeadingTree(page.markdown)
     anchors = stored_anchors(store, row, outline.headings)
     title = searchable(page.title, with_exact=True)
     for path, markdown in list(outline.sections()) or [PageSection([], "")]:  # the title alone can still be found

@@ -29,7 +29,7 @@ class PageSection(NamedTuple):
     markdown: str
 
 
-class Outline:
+class HeadingTree:
     def __init__(self, markdown: str) -> None:
         self.headings: list[tuple[int, str]] = []  # the level and the plain text of each
         self._markdown = markdown
