@@ -29,6 +29,10 @@ def test_a_short_page_that_says_not_found(title):
     assert scan(f"<title>Harbour</title><h1>{title.partition(' - ')[0]}</h1>").signs == Signs(not_found=True)
 
 
+def test_the_apology_may_stand_under_the_name_of_the_site():
+    assert scan("<title>Harbour</title><h1>Harbour</h1><h2>Page not found</h2>").signs == Signs(not_found=True)
+
+
 @pytest.mark.parametrize(
     ("path", "html"),
     [

@@ -86,6 +86,13 @@ def test_a_list_of_pages_may_be_the_start_url(site, command, start, answer):
     assert "start URL" not in run.stderr
 
 
+def test_an_llms_txt_that_lists_markdown_files_points_to_the_flag_for_them(site, command):
+    site.text("/llms.txt", "- [A](/a.md)")
+    site.text("/a.md", "# A\n\nText", "text/markdown")
+    assert "--documents" in command.crawl(site, start="/llms.txt").stderr
+    assert "/a.md" in command.crawl(site, "--documents", start="/llms.txt").pages
+
+
 def test_a_start_url_keeps_its_hash_route(site, command):
     site.page("/")
     run = command.crawl(site, "--render", "never", start="/#/guide")

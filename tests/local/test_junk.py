@@ -44,6 +44,30 @@ def test_a_shop_gives_its_goods_and_lists_but_no_filters_or_review_forms(site, c
     assert {run.ending(path)[1] for path in run.index.keys() - real} == {"view", "junk-pattern"}
 
 
+@pytest.mark.parametrize(
+    ("name", "head", "card"),
+    [
+        ("tint", "", "<div class=tile><a href={0}>Item {0}</a> {1}</div>"),
+        ("filter", canonical("/shop"), "<p>{1} <a href={0}>More</a></p>"),
+    ],
+)
+def test_combinations_of_filters_end_whatever_the_markup_of_the_list(site, command, name, head, card):
+    goods = [f"/goods/{number}" for number in range(12)]
+
+    def shop(request):
+        chosen = set(re.findall(r"_(\w)=on", request.path))
+        toggles = ["/shop?" + "&".join(f"{name}_{x}=on" for x in sorted(chosen | {each})) for each in "abcdefgh"]
+        shown = random.Random(request.path).sample(goods, 3) if chosen else goods
+        cards = "".join(card.format(path, prose(f"card {path}", 9)) for path in shown)
+        return wire(html_page("shop", cards, toggles, head)) if "shop" in request.path else wire(status=404)
+
+    site.fallback = shop
+    site.hub(*goods)
+    site.page("/", links=["/shop"])
+    assert set(command.crawl(site).pages) == {"/", "/shop", *goods}
+    assert len(site.requested) == 14 + 8
+
+
 def test_a_filter_that_finds_nothing_is_a_view(site, command):
     real = serve_shop(site)
     site.page("/", links=["/shop/", "/shop/?filter=none"])

@@ -25,6 +25,7 @@ _CONTROLS = frozenset(["a", "button", "label", "legend", "select", "textarea"])
 _ENTRIES = "li, tr, article"
 _HEADINGS = "h2, h3, h4, h5, h6"
 _MAX_ENTRY = 1000  # characters
+_MAX_CARD = 400  # where no tag shows that a box is an entry
 
 
 def without_layout(document: Document, text: str) -> str:
@@ -90,6 +91,10 @@ def _entry_of(link: Element) -> Element | None:
             text = _one_line(entry.text)
             if len(text) <= _MAX_ENTRY and (heading or (entry.tag != "article" and text.startswith(name))):
                 return entry
+    card = link.closest("div[class]")
+    if card and len(card.text) <= 10 * _MAX_CARD and not card.select_one("h1"):
+        text = _one_line(card.text)
+        return card if len(text) <= _MAX_CARD and text.startswith(name) and text != name else None
     return None
 
 

@@ -18,7 +18,7 @@ _MAX_CAPTION = 60  # beside any other
 _MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
 _MAX_TITLE = 200
 _MAX_LINKS = 15  # more make it a list
-_MAX_HEADINGS = 3  # the first may be the site's name
+_MAX_HEADINGS = 3
 
 _MAY_SAY_NOT_FOUND = re.compile(
     r"404|found|find|exist|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
@@ -53,13 +53,19 @@ def read_signs(document: Document, url: str, base: str, title: str, text: str, *
     is_amp = bool(canonical and root and ("amp" in root.attrs or "⚡" in root.attrs))
     is_form = is_not_found = False
     if len(text) <= _MAX_PAGE:
-        headings = [" ".join(heading.text.split()) for heading in document.select("h1")[:_MAX_HEADINGS]]
+        headings = [" ".join(heading.text.split()) for heading in _first_headings(document)]
         titles = [each.lower() for each in (title, *headings) if len(each) < _MAX_TITLE]
         is_not_found = _says_not_found(document, url, titles)
-        is_form = _is_only_a_form(document, url, titles)
+        is_form = _is_only_a_form(document, url, titles[:2])
     if noindex or is_form or is_not_found or canonical:
         return Signs(noindex, is_form, is_not_found, is_amp, canonical)
     return None
+
+
+def _first_headings(document: Document) -> list[Element]:
+    """The first may be the site's name."""
+    headings = document.select("h1")[:_MAX_HEADINGS]
+    return headings if len(headings) > 1 else headings + document.select("h2")[:1]
 
 
 def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:

@@ -104,6 +104,8 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     is_named = signs.canonical == base_url
     own, shared = _length(page.texts - base.texts), _length(page.texts & base.texts)
     adds_little = shared >= _MIN_TWIN_TEXT and own <= shared * _MAX_TWIN_EXTRA
+    if is_named and page.title == base.title and names_filter(record.url) > names_filter(base_url):
+        return Verdict(Reason.VIEW, f"it filters or sorts {base_url}, which it names as canonical")
     if signs.amp or names_copy(record.url) > names_copy(base_url):  # it may have other menus and pictures
         is_view = adds_little or (shared > 0 and not own)
     elif page.fields > base.fields and page.title == base.title:  # the page again, with a form to review it or reply
