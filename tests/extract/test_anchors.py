@@ -3,12 +3,12 @@ import pytest
 from sitefold import convert
 from sitefold.extract.anchors import anchors_of
 from sitefold.extract.document import parse_html
-from sitefold.output.search.sections import Outline
+from sitefold.output.search.sections import HeadingTree
 
 
 def anchors(body, select="main"):
     html = f"<!doctype html><title>A page</title>{body if '<main' in body else f'<main>{body}</main>'}"
-    return anchors_of(parse_html(html.encode(), "utf-8"), Outline(convert(html, select=select).markdown).headings)
+    return anchors_of(parse_html(html.encode(), "utf-8"), HeadingTree(convert(html, select=select).markdown).headings)
 
 
 FORMS = {

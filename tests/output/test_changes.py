@@ -62,12 +62,12 @@ def test_the_lines_of_the_command(site, crawl, command):
 
 def test_history_outlasts_a_fresh_crawl_a_rebuild_and_an_outage(site, crawl, since, command):
     crawl()
-    site.page("/a", '<p class="ad">Buy now.</p>')
+    site.page("/a", '<p class="fares">The fares are new this year.</p>')
     del site.routes["/b"]
     crawl(fresh=True)
     assert since(1) == {"/a": "changed", "/b": "removed"}
 
-    command.run("rebuild", "--remove", ".ad", "--layout", "tree")
+    command.run("rebuild", "--remove", ".fares", "--layout", "tree")
     assert (since(1), since(2)) == ({"/b": "removed"}, {"/a": "changed"})
     assert all((command.output / each.file).is_file() for each in changes(command.output, since=0))
 
