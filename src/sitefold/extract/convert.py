@@ -19,6 +19,7 @@ from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
 from sitefold.extract.metadata.site import split_title
 from sitefold.extract.schema_types import note_schema_types
 from sitefold.extract.template.model import Template
+from sitefold.model.blobs import digest
 from sitefold.model.pages import NO_TEMPLATE, Converted, ConvertOptions
 
 _MAX_FALLBACK_TEXTS = 100
@@ -56,20 +57,16 @@ class Conversion:
         else:
             self._root = _body(self._document)
 
-    def take_fingerprint(self) -> None:
-        self._text = self._root.text
-        self._fingerprint = fingerprint(self._title, self._root, self._text)
-
     def index(self) -> None:
         resolver = LinkResolver(self._base_url, self._url)
-        self.tree = PageTree(self._root, self._text, self._title, resolver, self._sheets)
+        self.tree = PageTree(self._root, self._root.text, self._title, resolver, self._sheets)
+        self._fingerprint = fingerprint(self.tree)
 
     def result(self) -> Converted:
         text = self.tree.markdown
         if not text and not self._selected:  # all its text was in controls, or the choice of content took nothing
-            fallback = Element("p", None, [Text(" ".join(self._fallback_texts))])
-            self._fingerprint = fingerprint(f"{self._title} {self._fingerprint.hex()}", fallback, fallback.text)
-            text = markdown.to_markdown(fallback, "")
+            text = markdown.to_markdown(Element("p", None, [Text(" ".join(self._fallback_texts))]), "")
+            self._fingerprint = digest(self._fingerprint + text.encode(errors="replace"))
         title, site = split_title(self._title, self._affixes, self._metadata.get("site", ""), self._url)
         title = title or self._url
         return Converted(
@@ -91,7 +88,6 @@ def _on_tree(run_pass: Callable[[PageTree], None]) -> Callable[[Conversion], Non
 PASSES: tuple[Callable[[Conversion], None], ...] = (
     Conversion.prepare,
     Conversion.choose_root,
-    Conversion.take_fingerprint,
     Conversion.index,
     *map(_on_tree, markdown.PASSES),
 )

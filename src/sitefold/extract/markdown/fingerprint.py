@@ -1,10 +1,10 @@
 """A digest that is equal for two URLs that hold the same page."""
 
 import re
-from typing import cast
 
 from blake3 import blake3
-from turbohtml import Element
+
+from sitefold.extract.markdown.tree import PageTree
 
 _MEDIA = ("img", "iframe", "source", "video", "audio")
 _MEDIA_ATTRIBUTES = ("src", "srcset", "data-src", "data-lazy-src", "data-original")
@@ -21,18 +21,19 @@ _NAMED_FOR_THE_VISIT = re.compile(rf"[?&;]{_OF_THE_VISIT}[^&;\s]*", re.IGNORECAS
 _ABOUT_THE_VISIT = re.compile(rf"{_OF_THE_VISIT}|[^=]*+=(?:(?=[\w-]*\d)[\w-]{{16,}}+$|.*(?:/|%2F))", re.IGNORECASE)
 
 
-def fingerprint(title: str, root: Element, text: str) -> bytes:
+def fingerprint(page: PageTree) -> bytes:
     """Made of the words and of the references as written, since `/a` and `/a/` resolve them differently."""
-    links = _FRAGMENT.sub("", "\0".join(cast("list[str]", root.xpath(".//a/@href"))))
+    links = _FRAGMENT.sub("", "\0".join([href for link in page.tagged("a") if (href := link.attr("href"))]))
     if "?" in links or ";" in links or "(" in links:
         links = _SESSION_FOLDER.sub("", _PARAMETERS.sub(lambda match: _lasting(match[0]), links))
     media = [
         _NAMED_FOR_THE_VISIT.sub("", source) if "=" in source else source
-        for element in root.iter_elements(_MEDIA)
+        for element in page.tagged(*_MEDIA)
         for source in filter(None, map(element.attr, _MEDIA_ATTRIBUTES))
     ]
     digest = blake3()
-    for part in (title, text, links, *media):  # one by one: joined, a single wide character would widen them all
+    # One by one: joined, a single wide character would widen them all.
+    for part in (page.title, page.text, links, *media):
         digest.update(part.encode(errors="replace"))
         digest.update(b"\0")
     return digest.digest(16)

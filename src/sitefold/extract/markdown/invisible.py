@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Node
 from sitefold.extract.markdown import diagrams, icons, maths
 from sitefold.extract.markdown.tree import first_of
 
+_UNSEEN_TAGS = ("svg", "script", "style", "template", "noscript")
 _TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(r"java\s?script|\bjs\b", re.IGNORECASE)
 _MAX_NOTICE = 400
@@ -24,7 +25,7 @@ def strip_invisible(document: Document) -> list[str]:
     typeset = False
     formulas = []
     fallbacks = []
-    for element in list(document.iter_elements(("script", "style", "template", "svg", "noscript"))):
+    for element in [each for tag in _UNSEEN_TAGS for each in document.select(tag)]:
         if element.tag == "noscript":
             fallbacks.append(element)
         elif element.tag == "script" and (element.attr("type") or "").startswith("math/tex"):

@@ -21,7 +21,7 @@ _INDEXED = (
     *HEADINGS,
     *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset
     form frame hgroup iframe img input ins label legend li listing math math-renderer noembed noframes
-    ol plaintext pre rp rt s script search select small strike style sub summary sup svg table template
+    ol plaintext pre rp rt s script search select small source strike style sub summary sup svg table template
     textarea time title tt var video xmp""".split(),  # noqa: SIM905
 )
 

@@ -7,7 +7,6 @@ import turbohtml
 from turbohtml import Document, HTMLParseError
 
 _READ_OTHERWISE_AS_XML = ("non-void-html-element-start-tag-with-trailing-solidus", "cdata-in-html-content")
-_VOID = ("br", "col", "hr", "img", "input", "link", "meta")
 _ENTITY_OR_CDATA = re.compile(r"(&\w{1,32};)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -19,7 +18,7 @@ def reread(document: Document, body: bytes) -> None:
     root = document.root
     if root is None or not (root.attr("xmlns") or body.startswith(b"<?xml")):
         return
-    if not _may_differ(document, body) or not any(error.code in _READ_OTHERWISE_AS_XML for error in document.errors):
+    if not any(error.code in _READ_OTHERWISE_AS_XML for error in document.errors):
         return
     import_module("turbohtml.detect")  # registers the whatwg- codecs
     source = body.decode(f"whatwg-{document.encoding}", "replace").lstrip("\ufeff \t\r\n")
@@ -35,12 +34,6 @@ def reread(document: Document, body: bytes) -> None:
         raw.set_text(turbohtml.unescape(raw.text))
     if html.root:
         root.replace_with(html.root)
-
-
-def _may_differ(document: Document, body: bytes) -> bool:
-    """Quicker than the list of errors: most XHTML closes only void elements with `/>`."""
-    voids = sum([len(document.select(tag)) for tag in _VOID])
-    return body.count(b"/>") != voids or b"<![CDATA[" in body or (document.encoding or "").startswith("UTF-16")
 
 
 def _as_plain_text(match: re.Match[str]) -> str:
