@@ -146,7 +146,7 @@ class WorkerPool:
         if len(self._waiting) < _MIN_BACKLOG or len(self._workers) >= self._max_workers:
             return False
         is_last = len(self._workers) == self._max_workers - 1
-        return not (is_last and self._own_load) or self._own_load.is_light(time.monotonic(), time.thread_time())
+        return not (is_last and self._own_load) or self._own_load.is_light(time.monotonic())
 
     def _has_full_batch(self) -> bool:
         return any(size >= _MAX_BATCH_BYTES for size in accumulate(pending.size for pending in self._waiting))
