@@ -39,7 +39,7 @@ async def local_ports(folder, settings, heard):
         output = FinalPass(store, settings, make_page_parser(0), heard.append)
         frontier = LocalFrontier(store, rules, lambda _: None, lambda _: None)
         frontier.limit.room = settings.max_pages or frontier.limit.room
-        pages = LocalPages(store, output, asyncio.create_task)
+        pages = LocalPages(store, output, asyncio.create_task, frontier.row_of)
 
         async def take(url):
             assert frontier.take(host_of(url)).url == url

@@ -1,6 +1,6 @@
 """The Frontier port on SQLite. A URL that is under way lives in memory, so a kill sends it back to its queue."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from math import inf
 
@@ -13,7 +13,10 @@ from sitefold.policy.ending import counts_as_page
 from sitefold.policy.rules import Rules
 from sitefold.policy.sitemaps import sitemap_jobs
 from sitefold.store import Store
+from sitefold.store.urls import Taken
 from sitefold.urls.parts import host_of
+
+_MAX_BATCH = 32  # URLs that leave the queues in one statement; the busy hosts share this number
 
 
 class LocalFrontier:
@@ -34,20 +37,22 @@ class LocalFrontier:
         self._read_sitemaps = read_sitemaps
         self._sitemap_subjects: set[str] = set()
         self._in_memory: dict[str, UrlRecord] = {}
-        self._taken: dict[str, tuple[Source, bool]] = {}  # each with whether it needs room under the page limit
+        self._taken: dict[str, Taken] = {}
+        self._batches: dict[str, deque[str]] = {}  # by host: those taken URLs that `take` has yet to give
         self._linked_under_way: Counter[str] = Counter()  # by host
 
     def take(self, host: str) -> UrlRecord | None:
-        # A page under way may yet link to more, and those come before the URLs that only a sitemap lists.
-        last_source = Source.START_URL if host in self._linked_under_way else Source.EARLIER_RUN
-        if not (taken := self._urls.take_next(host, last_source)):
-            return None
-        record, needs_room = taken
-        self._in_memory[record.url] = record
-        self._taken[record.url] = record.found.source, needs_room
-        if record.found.source is Source.START_URL:
-            self._linked_under_way[host] += 1
-        return record
+        batch = self._batches.setdefault(host, deque())
+        while batch or self._take_batch(host, batch):
+            record = self._in_memory.get(batch.popleft())
+            if record and record.state is State.QUEUED:  # else a later link has shown that it must be skipped
+                return record
+        del self._batches[host]
+        return None
+
+    def row_of(self, url: str) -> int:
+        taken = self._taken.get(url)
+        return taken.row if taken else self._urls.row_of(url)
 
     async def get(self, url: str) -> UrlRecord | None:
         return self._get(url)
@@ -76,8 +81,7 @@ class LocalFrontier:
         return changed
 
     async def reserve_room(self, record: UrlRecord) -> bool:
-        _, needs_room = self._taken[record.url]
-        if not needs_room or await self.limit.reserve(record.url):
+        if not self._taken[record.url].needs_room or await self.limit.reserve(record.url):
             return True
         await self.update([record], lambda latest: replace(latest, state=State.PARKED))
         self._urls.park_host(host_of(record.url))
@@ -107,6 +111,18 @@ class LocalFrontier:
                 for job in sitemap_jobs(start, root, self._rules) if start.found.is_start else []:
                     await self.queue_sitemaps(job)
 
+    def _take_batch(self, host: str, batch: deque[str]) -> bool:
+        # A page under way may yet link to more, and those come before the URLs that only a sitemap lists.
+        last_source = Source.START_URL if host in self._linked_under_way else Source.EARLIER_RUN
+        for taken in self._urls.take_next(host, last_source, max(_MAX_BATCH // len(self._batches), 1)):
+            record = taken.record
+            batch.append(record.url)
+            self._in_memory[record.url] = record
+            self._taken[record.url] = taken
+            if record.found.source is Source.START_URL:
+                self._linked_under_way[host] += 1
+        return bool(batch)
+
     def _get(self, url: str) -> UrlRecord | None:
         return self._in_memory.get(url) or self._urls.record(url)
 
@@ -128,8 +144,8 @@ class LocalFrontier:
     def _let_go(self, record: UrlRecord) -> None:
         self._in_memory.pop(record.url, None)
         self.limit.release(record.url, used=counts_as_page(record))
-        source, _ = self._taken.pop(record.url, (None, None))
-        if source is Source.START_URL:
+        taken = self._taken.pop(record.url, None)
+        if taken and taken.record.found.source is Source.START_URL:
             self._linked_under_way[host := host_of(record.url)] -= 1
             if not self._linked_under_way[host]:
                 del self._linked_under_way[host]

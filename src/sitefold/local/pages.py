@@ -27,7 +27,8 @@ class _WaitingPage(NamedTuple):
 
 
 class LocalPages:
-    def __init__(self, store: Store, output: FinalPass, spawn: Spawn) -> None:
+    def __init__(self, store: Store, output: FinalPass, spawn: Spawn, row_of: Callable[[str], int]) -> None:
+        self._row_of = row_of
         self._store = store
         self._output = output
         self._templates = output.templates
@@ -55,7 +56,7 @@ class LocalPages:
     async def save(self, record: UrlRecord, result: ReadResult) -> None:
         if result.ending or not result.reply:  # the last good reply stays
             return
-        row = self._store.urls.row_of(url := record.url)
+        row = self._row_of(url := record.url)
         if self._is_refreshing and self._store.earlier.keep_reply(row, result):
             self._unreviewed.add(row)
         if record.found.is_start and result.scan.signs and result.scan.signs.noindex:
@@ -80,7 +81,7 @@ class LocalPages:
         return PageScan() if record.ending else self._store.replies.scan(record.url)
 
     async def parse_task(self, record: UrlRecord) -> ParsePage:
-        return self._store.replies.parse_task(self._store.urls.row_of(record.url), None)
+        return self._store.replies.parse_task(self._row_of(record.url), None)
 
     def may_run_ahead(self, reply: Reply) -> bool:
         """Not before its template, or it would be parsed twice; and not if it would only wait for a browser tab."""

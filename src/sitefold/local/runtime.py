@@ -97,7 +97,7 @@ class LocalRuntime:
         self._frontier = LocalFrontier(
             store, rules, self._wake, lambda job: self._tasks.spawn(self._read_sitemaps(job))
         )
-        self._pages = LocalPages(store, self._output, self._tasks.spawn)
+        self._pages = LocalPages(store, self._output, self._tasks.spawn, self._frontier.row_of)
         self._bodies = LocalBodies(settings.concurrency, self._pages.may_run_ahead)
         self._waiting = LocalWaitingUrls(store, self._frontier, self._pages, self._restart)
         ports = Ports(

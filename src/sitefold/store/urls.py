@@ -1,6 +1,7 @@
 """Each URL's record, and the queues that their states make."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,6 +20,12 @@ _INSERT = f"INSERT INTO urls ({NEW_ROW}) VALUES {placeholders(NEW_ROW)}"
 _SET_DISCOVERY = f"UPDATE urls SET ({FOUND}) = {placeholders(FOUND)}, doubtful = ? WHERE url = ?"
 _MARK_SAVED = f"""UPDATE urls SET state = 'done', outcome = iif(outcome = 'duplicate', outcome, 'saved'),
     status = ifnull(?, status), ({PAGE}) = {placeholders(PAGE)}, doubtful = ? WHERE url = ?"""
+
+
+class Taken(NamedTuple):
+    row: int
+    needs_room: bool  # under the page limit
+    record: UrlRecord  # as it was in the queue
 
 
 class RecordQueries(Queries):
@@ -82,13 +89,14 @@ class UrlTable(RecordQueries):
 
     # The queue of each host
 
-    def take_next(self, host: str, last_source: Source) -> tuple[UrlRecord, bool] | None:
-        """Mark the first queued URL as under way. Return it, and whether it needs room under the page limit."""
+    def take_next(self, host: str, last_source: Source, limit: int) -> list[Taken]:
+        """Mark the first queued URLs as under way. They are of one depth, so their links all come after them."""
         query = f"SELECT id, {_NEEDS_ROOM}, {RECORD} FROM urls WHERE state = 'queued' AND host = ? AND source <= ?"
-        if not (row := self._row(f"{query} ORDER BY {QUEUE_ORDER} LIMIT 1", host, int(last_source))):
-            return None
-        self._execute("UPDATE urls SET state = 'active' WHERE id = ?", row[:1])
-        return record_of(*row[2:]), bool(row[1])
+        rows = self._execute(f"{query} ORDER BY {QUEUE_ORDER} LIMIT ?", (host, int(last_source), limit)).fetchall()
+        first = [Taken(row[0], bool(row[1]), record_of(*row[2:])) for row in rows]
+        taken = [each for each in first if each.record.found.distance == first[0].record.found.distance]
+        self._execute_many("UPDATE urls SET state = 'active' WHERE id = ?", [(each.row,) for each in taken])
+        return taken
 
     def queued_hosts(self) -> list[str]:
         return self._column("SELECT DISTINCT host FROM urls WHERE state = 'queued'")
