@@ -75,6 +75,7 @@ LAYOUTS = {
     "line for print": lambda n: wiki(n, last=f'<div class="printfooter">From <a href="/{n}">a.test/{n}</a></div>'),
     "last change": lambda n: wiki(n, last=f"<div>p{n}.txt · Last modified: 2026/01/{n} by {words(n, 1)}</div>"),
     "name above the title": lambda n: framed(n, f"<main><div>{title(n)}</div>{story(n)}</main>"),
+    "link to the source": lambda n: framed(n, f'<div><a href="/src/{n}.rst.txt">View this page</a></div>{main(n)}'),
     "header and footer": lambda n: framed(n, story(n)),
     "no names at all": lambda n: page(n, f"<div>{MENU}</div><div>{story(n)}</div><div>{IMPRINT}</div>"),
     "no wrapper": lambda n: page(n, f"<p>{MENU}</p>{story(n)}<hr><p>{IMPRINT}</p>"),

@@ -24,6 +24,7 @@ DIGITS = re.compile(r"\d+")
 TIMESTAMP = re.compile(r"©|\d\d:\d\d:\d\d")
 NUMBER_MARK = "\0"  # stands for a number; no parsed text has it
 DOWNLOAD = re.compile(r"\.(?!s?html?$|xhtml$|php$|aspx?$|jsp$)[a-z][a-z0-9]{1,4}$")
+PAGE_SOURCE = (".md", ".mdx", ".rst", ".adoc", ".md.txt", ".rst.txt")  # where "Edit this page" leads
 CURRENCY = re.compile(r"[$€£¥₹₩₽円元]")  # many times quicker to search for
 PRICE = re.compile(r"[$€£¥₹₩₽] ?\d|\d\s?[€£¥₹₩₽円元]")
 
@@ -109,7 +110,7 @@ class CommonPhrases:
         }
         spread = Counter(label for label, _ in targets)
         moving = {label for label, count in spread.items() if count > max(2, self.counts[label] / 4)}
-        self.downloads = {label for label, target in targets if label in moving and DOWNLOAD.search(target)}
+        self.downloads = {label for label, target in targets if label in moving and _is_download(target)}
         self.pager_links = moving - self.downloads
 
     def measure(self, wording: Wording, title: str) -> TextStats:
@@ -149,6 +150,10 @@ class CommonPhrases:
             chosen += best
             wordings = [wording for wording in wordings if not any(phrase in wording.phrases for phrase in best)]
         return tuple(dict.fromkeys(map(_stable_part, chosen)))
+
+
+def _is_download(target: str) -> bool:
+    return DOWNLOAD.search(target) is not None and not target.endswith(PAGE_SOURCE)
 
 
 def _stable_part(phrase: str) -> str:
