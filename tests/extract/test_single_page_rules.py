@@ -1,6 +1,7 @@
 """What the single-page extractor keeps or drops whatever its model says: a story's lines, posts, consent notices."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -51,6 +52,42 @@ def test_no_line_of_a_story_is_lost_however_short(shape, short):
     text = article("".join(map(shape.format, lines))).text
     assert [line for line in lines if line not in text] == []
     assert "A reader" not in text
+
+
+LINKS = "".join(f'<li><a href="/{n}">Mill number {n}</a></li>' for n in range(4))
+CODE = "<pre>turn(mill);</pre>"
+
+
+def post(content):
+    """As chosen with a model that likes nothing but prose."""
+    model = SimpleNamespace(cues={}, scores=lambda page: [0.99 if size > 100 else 0.01 for size in page.prose])
+    return main_content(document(f"<h1>The old mill</h1><div>{content}</div>", ARTICLE), model)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        CODE,
+        f'<figure class="highlight"><table><tr><td class="gutter"><pre>1</pre><td>{CODE}</table></figure>',
+        '<div class="scroll"><table><tr><th>Sacks<th>Farm<tr><td>12<td><a href="/n">North</a></table></div>',
+        f"<h2>Sources</h2><ul>{LINKS}</ul>",
+        f'{CODE}<ul>{LINKS}</ul><p><a href="/licence">Licence</a></p>',
+    ],
+)
+@pytest.mark.parametrize("order", ["{prose}{block}", "{block}{prose}"])
+def test_a_post_may_begin_or_end_with_what_is_no_prose(block, order):
+    text = post(order.format(prose=prose(1, 12), block=block)).text
+    assert document(block).find("body").text in text
+
+
+def test_a_box_that_is_named_as_clutter_stays_out_of_a_post_with_code():
+    text = post(f'{prose(1, 12)}{CODE}<ul class="related-posts">{LINKS}</ul>').text
+    assert "turn(mill)" in text
+    assert "Mill number" not in text
+
+
+def test_links_without_a_heading_after_a_story_are_left_to_the_model():
+    assert "Mill number" not in post(f"{prose(1, 12)}<ul>{LINKS}</ul>").text
 
 
 def test_the_lines_of_a_story_may_differ_in_their_classes_and_wrappers():

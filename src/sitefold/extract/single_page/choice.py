@@ -8,7 +8,13 @@ from sitefold.extract.single_page.inserts import drop_teasers_and_credits
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.plain import keep_plain_content
-from sitefold.extract.single_page.story import keep_code_and_figures, keep_paragraphs, keep_quotes, keep_standfirst
+from sitefold.extract.single_page.story import (
+    keep_code_and_figures,
+    keep_paragraphs,
+    keep_quotes,
+    keep_siblings,
+    keep_standfirst,
+)
 from sitefold.extract.single_page.wording import Cues, has_cue
 
 _NO_SECTION = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY
@@ -25,6 +31,7 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     kept = [score >= limit for score in scores]
     _drop_doubtful_comments(page, kept, scores)
     keep_paragraphs(page, kept, cues)
+    keep_siblings(page, kept, cues)
     keep_standfirst(page, kept, scores)
     keep_quotes(page, kept)
     keep_plain_content(page, kept, scores, cues)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import compress
 
+from sitefold.extract.markdown.tree import HEADINGS
 from sitefold.extract.single_page.columns import extent
 from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
 from sitefold.extract.single_page.page import SegmentedPage
@@ -24,6 +25,7 @@ _NETWORKS = frozenset(
 )
 _EMBEDDING = frozenset({"embed", "embedded", "oembed", "<blockquote>", "xfbml"})
 _NO_POST = frozenset({"<a>", "<li>", "btn", "button", "click", "link", "share", "this"})  # "Tweet this"
+_WRITTEN = ("p", "ul", "ol", "dl")
 _MAY_QUOTE = ("blockquote", "figure", "aside")
 _CREDIT = re.compile(r"©|\(c\)|\w ?[/|] ?[A-Z]")
 
@@ -54,6 +56,30 @@ def keep_paragraphs(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
             kept[index] = (
                 is_sentence and is_plain and (page.paths[index] == story or page.block_parents[index] in parents)
             )
+
+
+def keep_siblings(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
+    """Code, tables, lists and lines in the box of the paragraphs are the author's, even before or after all prose."""
+    prose = Counter[int]()
+    for parent, size in compress(zip(page.block_parents, page.prose, strict=True), kept):
+        prose[parent] += size
+    parent, size = prose.most_common(1)[0]
+    if not parent or size <= _STORY_SHARE * prose.total():
+        return
+    container = page.boxes[parent]
+    has_code = container.element.select_one("pre") is not None
+    foreign = (_NO_CONTENT | Role.CONTROL) & ~page.block_roles[kept.index(True, container.start)]
+    opens_section = False
+    for child in [box for box in page.boxes if box.parent == parent]:
+        is_plain = not has_cue(page.openings[child.start], cues)
+        # In news, lines of links are teasers, unless they have a heading of their own.
+        is_written = child.tag in _WRITTEN and (has_code or (opens_section and is_plain))
+        for index in range(child.start, child.end):
+            if not (kept[index] or page.block_roles[index] & foreign):
+                box = page.boxes[page.block_boxes[index]]
+                is_alone = child.end - child.start == 1
+                kept[index] = is_written or box.tag == "pre" or (is_alone and _is_code_or_table(box))
+        opens_section = child.tag in HEADINGS and child.start != page.headline and is_plain
 
 
 def keep_standfirst(page: SegmentedPage, kept: list[bool], scores: list[float]) -> None:
