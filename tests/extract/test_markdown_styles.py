@@ -35,6 +35,15 @@ STRIKE = "text-decoration:line-through"
     in_print=(f'<style media="print">.o{{{STRIKE}}}</style><span class="o">a</span>', "a"),
     utility=('<span class="line-through">$9</span> $5', "~~$9~~ $5"),
     twice=(f"<del>{span(STRIKE)}</del>", "~~a~~"),
+    in_a_layer=(f'<style>@layer u{{@media (min-width:40em){{.o{{{STRIKE}}}}}}}</style><u class="o">a</u>', "~~a~~"),
+    on_phones=(f'<style>@media (max-width:600px){{.o{{{STRIKE}}}}}</style><span class="o">a</span>', "a"),
+    by_attribute=(f"<style>[data-old]{{{STRIKE}}}</style><span data-old>a</span>", "~~a~~"),
+    named_price=('<p><span class="Card_priceWas__x1">$9</span> <span>$5</span>', "~~$9~~ $5"),
+    only_price=('<p><span class="original-price">$9</span>', "$9"),
+    spelled_out=(
+        '<del aria-hidden="true">$9</del> <span class="screen-reader-text">Original price was: $9.</span> $5',
+        "~~$9~~ $5",
+    ),
     around_del=(span(STRIKE, "a <del>b</del>"), "~~a b~~"),
     row=(f'<table><tr><th>a<th>b<tr style="{STRIKE}"><td>c<td>d', "| a | b |\n| --- | --- |\n| ~~c~~ | ~~d~~ |"),
     in_code=(f"<code>{span(STRIKE)}</code>", "`a`"),
@@ -61,6 +70,7 @@ def test_struck_text(html, expected):
     whole_box=('<div style="font-weight:700"><p>a</p><p>b</p></div>', "a\n\nb"),
     highlighter=(f"<pre>{span('font-weight:bold')}</pre>", "```\na\n```"),
     raised=("10" + span("vertical-align:super", "3"), "10^3"),
+    cents=("<p>$12<sup>99</sup></p><p>12<sup>99</sup></p>", "$12.99\n\n12^99"),
 )
 def test_bold_and_italic(html, expected):
     assert markdown_of(html) == expected
@@ -74,6 +84,12 @@ def test_bold_and_italic(html, expected):
     price=('<p class="flex"><span>$</span><span>12</span><span>.50</span></p>', "$12.50"),
     letters=('<p class="flex"><span>H</span><span>i</span></p>', "Hi"),
     comment=('<p class="flex">boat<!-- -->s</p>', "boats"),
+    wide_screens=('<p class="md:flex"><span>ab</span><span>cd</span></p>', "ab cd"),
+    fields=('<div><span class="name">port</span><span class="type">integer</span></div>', "port integer"),
+    split_word=('<p><span class="c1">har</span><span class="c2">bour</span></p>', "harbour"),
+    tooltip=('<p>A weir<span role="tooltip">low dam</span> is near', "A weir (low dam) is near"),
+    kept_lines=('<p style="white-space:pre-line">Quay 1\nHull</p>', "Quay 1  \nHull"),
+    drawn_heading=('<p>a</p><div role="heading" aria-level="3">b</div>', "a\n\n### b"),
     code=('<code class="flex"><span>ab</span><span>cd</span></code>', "`abcd`"),
 )
 def test_boxes_keep_words_apart(html, expected):
@@ -99,6 +115,10 @@ LONG = "The lock is closed on Sundays in winter."
     named=('a<p hidden id="form-error">Fehler</p><div class="w-form-done">Sent</div>', "a"),
     worded=("a<p hidden>Thanks for your feedback.</p><p hidden>Loading…</p>", "a"),
     shown_alert=('<p role="alert">Closed</p>', "Closed"),
+    for_phones=(f'<p>{LONG}</p><p>a</p><p class="lg:hidden">{LONG}</p>', f"{LONG}\n\na"),
+    cloned_slide=(f'<p class="slick-cloned">{LONG}</p><p>a</p><p>{LONG}</p>', f"a\n\n{LONG}"),
+    closed_dialog=("a<dialog><p>Are you sure?</p></dialog>", "a"),
+    copied=("a<p hidden>Link copied to clipboard</p>", "a"),
     answer=("<p hidden>Loading bays are at the back.</p>", "Loading bays are at the back."),
     documented_error=('<div hidden class="error"><code>404</code></div>', "`404`"),
     heading_link=('<h2 id="a">a</h2><a href="#a"><span class="sr-only">Section titled a</span></a>', "## a"),
@@ -123,11 +143,23 @@ def test_hidden_text(html, expected):
     beside_text=('<i class="fa fa-check" title="Yes"></i>5 GB', "✓ 5 GB"),
     box=('<input type="checkbox" disabled checked>', "✓"),
     other_icon=('<i class="fa fa-calendar-check"></i>', ""),
+    component=('<ion-icon name="checkmark-outline"></ion-icon>', "✓"),
+    file_name=('<img src="/i/tick.png">', "✓"),
+    sort_key=('<span style="display:none">0042</span>42 m', "42 m"),
     control=('<button><svg class="icon-close"></svg></button>', ""),
     markup=('<svg aria-label="<b>|"></svg>', r"\<b>\|"),
 )
 def test_icons_in_cells(html, expected):
     assert markdown_of(f"<table><tr><th>a<th>b<tr><td>c<td>{html}</table>").endswith(f"| c | {expected} |")
+
+
+@cases(
+    rating=('<div role="img" aria-label="Rated 4 out of 5">★★★★★</div>', "Rated 4 out of 5"),
+    word=('<p>Press <svg role="img" aria-label="Save"></svg> twice', "Press Save twice"),
+    logo=('<svg role="img" aria-label="Acme"></svg><p>a', "a"),
+)
+def test_icons_in_prose(html, expected):
+    assert markdown_of(html) == expected
 
 
 def word(level, marker, text):
@@ -152,6 +184,16 @@ def online(level, text):
     google=('<ul class="lst-kix_a1-0"><li>a</ul><ul class="lst-kix_a1-1"><li>b</ul>', "- a\n  - b"),
     aria=('<ul><li aria-level="1">a<li aria-level="2">b</ul>', "- a\n  - b"),
     nested_already=('<ul><li aria-level="1">a<ul><li aria-level="2">b</ul></ul>', "- a\n  - b"),
+    by_margin=('<ul><li>a<li style="margin-left:40px">b<li style="margin-left:4px">c</ul>', "- a\n  - b\n- c"),
+    lexical=('<ol><li>a<li class="nested"><ol><li>b</ol><li>c</ol>', "1. a\n   1. b\n2. c"),
+    by_name=('<ol class="list-[upper-roman]"><li>x<li>y</ol>', "- I. x\n- II. y"),
+    by_counter=(
+        '<style>.t li::before{content:counter(n, lower-alpha)}</style><ol class="t"><li>x</ol>',
+        "- a. x",
+    ),
+    own_labels=("<ol><li>(a) x<li>(b) y</ol>", "- (a) x\n- (b) y"),
+    asciidoctor=('<ul><li><i class="fa fa-check-square-o"></i> a</ul>', "- [x] a"),
+    task_in_prose=('<p><input type="checkbox" disabled checked>a', "☑ a"),
     letters=('<ol type="A" start="26"><li>x<li><p><b>y</b></ol>', "- Z. x\n\n- AA. **y**"),
     roman=('<ol style="list-style:lower-roman inside" start="4"><li>x<li value="9">y</ol>', "- iv. x\n- ix. y"),
     by_sheet=("<style>ol ol{list-style-type:lower-alpha}</style><ol><li>x<ol><li>y</ol></ol>", "1. x\n   - a. y"),
@@ -179,6 +221,10 @@ RULE = "\n| --- | --- | --- |\n"
 
 @cases(
     groups=(GROUPS + ROW, f"| p | g a | g b |{RULE}| 1 | 2 | 3 |"),
+    bold_cells=(
+        f'<tr><td rowspan="2"><b>p</b><td colspan="2"><b>g</b><tr><td><b>a</b><td><b>b</b>{ROW}',
+        f"| p | g a | g b |{RULE}| 1 | 2 | 3 |",
+    ),
     units=(f"<thead><tr><th>a<th>b<th>c<tr><td><td>m<td>s</thead>{ROW}", f"| a | b m | c s |{RULE}| 1 | 2 | 3 |"),
     title=(f'<tr><th colspan="3">t{GROUPS}{ROW}', f"t\n\n| p | g a | g b |{RULE}| 1 | 2 | 3 |"),
     section=(f'<tr><th>a<th>b<th>c<tr><th colspan="3">s{ROW}', f"| a | b | c |{RULE}| s |  |  |\n| 1 | 2 | 3 |"),
@@ -204,6 +250,8 @@ def test_header_rows(html, expected):
         "```\n-a\n+b\n```",
     ),
     part_of_a_line=("<pre><ins>a</ins> <del>b</del></pre>", "```\na b\n```"),
+    kept_spaces=('<p>x</p><div class="whitespace-pre">a\n  b</div>', "x\n\n```\na\n  b\n```"),
+    quill=('<div class="ql-code-block-container"><div>a</div><div> b</div></div>', "```\na\n b\n```"),
     numbered_with_title=(
         '<div class="language-js"><table><tr><th colspan="2">a.js<tr>'
         "<td><pre>1\n2</pre><td><div><pre>a\nb</pre></table>",

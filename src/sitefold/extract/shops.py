@@ -10,19 +10,17 @@ from itertools import accumulate, islice
 
 from turbohtml import Element, Node, Text
 
+from sitefold.extract.markdown.prices import AMOUNT, MAX_PRICE
 from sitefold.extract.markdown.tree import ANY_HEADING, first_of, outermost, text_size
 
 _NAMED_PRICE = "[class*=price i], [itemprop=price]"
 MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
-MAX_PRICE = 16  # characters, where only the currency shows that it is one
 MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
 MAX_CARD = 500  # characters
 MAX_LABEL = 100  # characters: the heading and the buttons of a row of cards
 MAX_LEAD = 400  # characters beside a list, however few products it has: its title, count and sort orders
 MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or the product's options
 
-_CURRENCY = r"(?:[$€£¥₹₩₽₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|zł|Kč|kr|Ft|Rs|lei)\b\.?)"
-_AMOUNT = rf"{_CURRENCY}\s?\d|\d(?:[.,]-)?\s?{_CURRENCY}"
 _NO_OFFER = "pre, code, label, option, nav, :is(div, ul, form, aside):is(.filter, .filters, [class*=facet i])"
 _CARD_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
 _PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
@@ -88,7 +86,7 @@ def _prices(body: Element, title: Element, gone: frozenset[Node], is_sure: bool)
 def _is_price(text: str, box: Element) -> bool:
     if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or _is_longer(box, MAX_NAMED_PRICE):
         return False
-    is_amount = text_size(box) <= MAX_PRICE and re.search(_AMOUNT, box.text) is not None
+    is_amount = text_size(box) <= MAX_PRICE and re.search(AMOUNT, box.text) is not None
     return (is_amount or _is_named(box)) and box.closest(_NO_OFFER) is None
 
 

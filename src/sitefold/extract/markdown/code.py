@@ -8,11 +8,13 @@ from turbohtml import Element, Text
 from sitefold.extract.markdown import diffs, line_numbers
 from sitefold.extract.markdown.characters import ADDED, BLOCK_END, BLOCK_START, CODE_LINE, REMOVED, shield, texts_in
 from sitefold.extract.markdown.code_language import language_of
+from sitefold.extract.markdown.css import KEEPS_LINES, Style
 from sitefold.extract.markdown.tree import ANY_HEADING, HEADINGS, PageTree, enclosing, first_of, outermost
 
 # Editors and highlighters that draw code without `pre`, or with one `pre` a line.
 _BLOCK_CLASSES = frozenset(
-    {"syntaxhighlighter", "cm-content", "CodeMirror-code", "crayon-pre", "js-file-line-container", "w3-code"}
+    """syntaxhighlighter cm-content CodeMirror-code crayon-pre js-file-line-container w3-code
+    ql-code-block-container""".split()  # noqa: SIM905
 )
 _BOILERPLATE_CLASSES = frozenset(
     """copybtn copybutton copy-button copy-code-button copy-to-clipboard-button code-copy clipboard-copy md-clipboard
@@ -55,8 +57,9 @@ def _find_other_blocks(page: PageTree) -> None:
         element.set_text(dedent(_doxygen_lines(element)))  # it puts a space after each line number
         page.rename(element, "pre")
     styled = [element for element in page.styled if element.matches(_STYLED_AS_CODE)]
+    styled += [element for element, style in page.styles.items() if _is_preformatted(element, style)]
     for element in dict.fromkeys(styled + page.root.select("div > code:only-child")):
-        if _is_block_of_lines(element):
+        if _is_block_of_lines(element, page.styles.get(element, {})):
             page.rename(element, "pre")
 
 
@@ -70,13 +73,22 @@ def _doxygen_lines(fragment: Element) -> str:
     return _lines_of(fragment)
 
 
-def _is_block_of_lines(element: Element) -> bool:
+def _is_preformatted(element: Element, style: Style) -> bool:
+    """Text that may wrap is prose, unless its font or its name says otherwise."""
+    spacing = style.get("white-space", "")
+    if element.tag != "div" or not spacing.startswith(KEEPS_LINES):
+        return False
+    is_code = element.matches("[class*=mono], [class*=code i], [style*=courier i], [style*=consolas i]")
+    return (is_code or spacing == "pre") and not element.select_one(f"p, ul, ol, table, img, {ANY_HEADING}")
+
+
+def _is_block_of_lines(element: Element, style: Style) -> bool:
     if element.closest("pre") or element.select_one("pre"):
         return False
     if "\n" not in element.text.strip() and not element.select_one("br, div"):
         return False
     if first_of(element.previous_siblings) or first_of(element.next_siblings):
-        return element.tag == "div" and "pre" in (element.attr("style") or "")
+        return element.tag == "div" and style.get("white-space", "").startswith(KEEPS_LINES)
     if element.select_one("br"):
         _drop_source_layout(element)
     return True

@@ -1,6 +1,6 @@
 """The few CSS properties that carry meaning, from style attributes, the page's style sheets and well-known classes.
 
-Linked style sheets are not fetched, and at-rules such as `@media` are not read.
+Linked style sheets are not fetched. The reader is taken to have a wide screen.
 """
 
 import re
@@ -17,37 +17,56 @@ if TYPE_CHECKING:
 Style = dict[str, str]
 
 MAX_RULES = 400  # that are tried on one page, since each costs a walk
+SCREEN_WIDTH = 1280  # pixels
+KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")  # values of white-space
 
 # What frameworks, editors and shops say in style sheets that we do not fetch.
 _WELL_KNOWN = (
     (
         {"display": "flex"},
-        "flex inline-flex d-flex d-inline-flex is-flex sl-flex grid inline-grid d-grid hstack vstack",
+        """flex inline-flex d-flex d-inline-flex is-flex sl-flex tw-flex uk-flex is-layout-flex grid inline-grid d-grid
+        hstack vstack MuiStack-root chakra-stack""",
     ),
-    ({"display": "block"}, "block d-block"),
-    ({"display": "none"}, "hidden d-none is-hidden hide w-form-done w-form-fail invalid-feedback valid-feedback"),
+    ({"display": "block"}, "block d-block badge"),
+    (
+        {"display": "none"},
+        """hidden d-none is-hidden hide invisible tw-hidden uk-hidden w-form-done w-form-fail invalid-feedback
+        valid-feedback toast mobile-only only-mobile visible-xs visible-xs-block visible-phone show-for-small-only
+        hidden-lg hidden-desktop hide-desktop hide-on-desktop is-hidden-desktop elementor-hidden-desktop vc_hidden-lg
+        large-up-hide medium-up--hide swiper-slide-duplicate slick-cloned splide__slide--clone tablesaw-cell-label""",
+    ),
+    ({"white-space": "pre"}, "whitespace-pre"),
+    ({"white-space": "pre-line"}, "whitespace-pre-line whitespace-pre-wrap whitespace-break-spaces"),
     ({"font-weight": "bold"}, "font-bold font-semibold fw-bold font-weight-bold has-text-weight-bold"),
     ({"font-style": "italic"}, "italic fst-italic font-italic is-italic"),
     (
         {"text-decoration": "line-through"},
-        """line-through text-decoration-line-through strikethrough strike-through a-text-strike old-price price-old
-        price--old was-price price-was compare-at-price price--compare""",
+        """line-through tw-line-through text-decoration-line-through strikethrough strike-through a-text-strike
+        old-price price-old price--old was-price price-was compare-at-price price--compare""",
     ),
-    ({"list-style-type": "lower-alpha"}, "loweralpha lower-alpha"),
-    ({"list-style-type": "upper-alpha"}, "upperalpha upper-alpha"),
-    ({"list-style-type": "lower-roman"}, "lowerroman lower-roman"),
-    ({"list-style-type": "upper-roman"}, "upperroman upper-roman"),
 )
 _BY_CLASS = {name: style for style, names in _WELL_KNOWN for name in names.split()}
 STYLED_CLASSES = frozenset(_BY_CLASS)
+# Tailwind's and Bootstrap's overrule those. Of two, the one for the wider screen comes later, and wins.
+_ON_WIDE_SCREENS = {
+    name: display
+    for size in ("sm", "md", "lg", "xl")
+    for display in ("none", "block", "inline", "inline-block", "flex", "inline-flex", "grid", "table-cell")
+    for name in (f"{size}:{'hidden' if display == 'none' else display}", f"d-{size}-{display}")
+}
+_WIDE_CLASSES = frozenset(_ON_WIDE_SCREENS)
 
 _PROPERTIES = {
-    **{name: name for name in ("display", "visibility", "font-weight", "font-style", "vertical-align", "mso-list")},
+    **{name: name for name in ("display", "visibility", "white-space", "vertical-align", "mso-list")},
+    **{name: name for name in ("font-weight", "font-style")},
     **dict.fromkeys(("text-decoration", "text-decoration-line"), "text-decoration"),
     **dict.fromkeys(("list-style", "list-style-type"), "list-style-type"),
 }
-_MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align", re.IGNORECASE)
+_MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align|white-space", re.IGNORECASE)
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
+_COUNTER = r"counter\([\w\s-]+,\s*([\w-]+)"
+_BRACES = r"@(media|layer|supports)\b([^{};@]{0,300})\{|[{}]"
+_WIDTH = r"\(\s*(min-width\s*:|max-width\s*:|width\s*[<>]=?)\s*(\d{1,5})(?:\.\d+)?(px|r?em)\s*\)"
 
 
 class _StyleRule(NamedTuple):
@@ -64,6 +83,10 @@ def styles_of(
     for element in classed:
         for name in (element.attr("class") or "").split():
             styles[element].update(_BY_CLASS.get(name, ()))
+    if wide := _WIDE_CLASSES.intersection(classes):
+        in_order = [name for name in _ON_WIDE_SCREENS if name in wide]
+        for element in root.select(", ".join(f'[class~="{name}"]' for name in in_order)):
+            styles[element]["display"] = _ON_WIDE_SCREENS[[*filter(element.has_class, in_order)][-1]]
     if rules := [rule for sheet in sheets for rule in _rules(sheet)]:
         above = (each.attr("class") or "" for each in (root, *root.ancestors) if isinstance(each, Element))
         present = {*classes, *" ".join(above).split()}
@@ -92,12 +115,36 @@ def _rules(sheet: str) -> list[_StyleRule]:
 
     return [
         _StyleRule(selector, classes, style)
-        for rule in StyleSheet(sheet).rules
+        for rule in StyleSheet(_without_at_rules(sheet)).rules
         if (style := _read(rule.style))
-        for selector, classes in _selectors(rule.selector_text)
+        for selector, classes in _selectors(
+            re.sub("::?(?:before|marker)", "", rule.selector_text) if "counter" in style else rule.selector_text
+        )
         # A rule for bare tags is a reset or the site's look. Only a list's numbering is set that way.
-        if "." in selector or "#" in selector or "list-style-type" in style
+        if any(sign in selector for sign in ".#[") or "list-style-type" in style
     ]
+
+
+def _without_at_rules(sheet: str) -> str:
+    """The parser skips every at-rule, so those that hold on our screen give up their rules."""
+    unwrapped: list[bool] = []  # for each open brace
+
+    def rewrite(brace: re.Match[str]) -> str:
+        if brace[0] == "}":
+            return "" if unwrapped and unwrapped.pop() else "}"
+        holds = any(map(_fits_screen, brace[2].split(","))) if brace[1] == "media" else bool(brace[1])
+        unwrapped.append(holds and not brace[2].lstrip().startswith("not"))
+        return "" if unwrapped[-1] else brace[0]
+
+    return re.sub(_BRACES, rewrite, sheet) if "@" in sheet else sheet
+
+
+def _fits_screen(query: str) -> bool:
+    """Only if it asks for nothing but a screen and its width."""
+    return {*re.sub(_WIDTH, " ", query).split()} <= {"only", "screen", "all", "and"} and all(
+        (int(number) * (1 if unit == "px" else 16) <= SCREEN_WIDTH) == (bound.startswith("min") or ">" in bound)
+        for bound, number, unit in re.findall(_WIDTH, query)
+    )
 
 
 def _read(declaration: "StyleDeclaration") -> Style:
@@ -109,6 +156,8 @@ def _read(declaration: "StyleDeclaration") -> Style:
             words = declaration[name].lower().split()
             style["font-style"] = "italic" if "italic" in words else "normal"
             style["font-weight"] = "bold" if {"bold", "600", "700", "800", "900"} & {*words} else "inherit"
+        elif name == "content" and (counter := re.search(_COUNTER, declaration[name])):
+            return {"counter": "", "list-style-type": counter[1]}  # the item's label is drawn in front of it
     return style
 
 

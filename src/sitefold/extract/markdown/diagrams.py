@@ -9,7 +9,7 @@ from sitefold.extract.markdown.tree import outermost
 
 _LANGUAGES = {
     **{name: name for name in ("mermaid", "plantuml", "d2")},
-    "language-mermaid": "mermaid",
+    **dict.fromkeys(("language-mermaid", "mermaid-diagram"), "mermaid"),
     "graphviz": "dot",
 }
 _HOLDER = ", ".join(f".{name}" for name in _LANGUAGES)

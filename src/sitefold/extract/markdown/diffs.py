@@ -8,11 +8,11 @@ from sitefold.extract.markdown.tree import PageTree, enclosing, outermost
 # Shiki, Expressive Code, Torchlight, rehype-prism, highlight.js, Docusaurus and GitHub.
 _ADDED = frozenset(
     """add ins inserted line-add diff-add diff-added line-added hljs-addition code-block-diff-add-line
-    blob-code-addition""".split()  # noqa: SIM905
+    diff-inserted diff-insert added blob-code-addition""".split()  # noqa: SIM905
 )
 _REMOVED = frozenset(
     """remove del deleted line-remove diff-remove diff-removed line-removed hljs-deletion code-block-diff-remove-line
-    blob-code-deletion""".split()  # noqa: SIM905
+    diff-deleted diff-delete removed blob-code-deletion""".split()  # noqa: SIM905
 )
 _CLASSES = _ADDED | _REMOVED
 _SIGNS = {ADDED: "+", REMOVED: "-"}

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from sitefold.extract.markdown.characters import one_line, restore
-from sitefold.extract.markdown.tree import ANY_HEADING, HEADINGS, PageTree, enclosing, is_blank
+from sitefold.extract.markdown.tree import ANY_BLOCK, ANY_HEADING, HEADINGS, PageTree, enclosing, is_blank
 
 # What stands between a page's name and its site's, in a title.
 _SEPARATOR = r"(?:\s[-–—|·•»«:/~]+\s|:\s|\s?[|｜]\s?)"
@@ -17,6 +17,12 @@ _MAX_TEXT_ABOVE_TITLE = 200
 
 
 def rewrite(page: PageTree) -> None:
+    for heading in page.with_role("heading"):
+        level = heading.attr("aria-level") or "2"
+        is_line = not heading.select_one(ANY_BLOCK) and not heading.closest(f"a, li, td, th, summary, {ANY_HEADING}")
+        if heading.tag in ("div", "p") and is_line and f"h{level}" in HEADINGS:
+            page.rename(heading, f"h{level}")
+            page.headings.append(heading)
     for heading in page.headings:
         if heading.select_one("a, b, strong") and not enclosing(heading, ANY_HEADING):
             words = heading.text.strip()

@@ -19,15 +19,19 @@ _MIN_COPY = 30  # characters; a shorter text is a copy only of its neighbour
 _MAX_GAP = 5  # nodes of white space between neighbours
 _MAX_MESSAGE = 300
 _LIVE = "[role=alert], [role=status], [role=progressbar], [aria-live=polite], [aria-live=assertive]"
+_IS_OPEN = "[open], .show, .in, .open, .active, .is-active, :not(dialog, div)"
 _OPENED_BY_THE_READER = """[role=tabpanel], [role=region], [aria-labelledby], [hidden=until-found], dd, td, th,
     [class*=tab-], [class*=tabs], [class*=panel], [class*=collaps], [class*=accordion], [class*=answer]"""
+_FOR_SCREEN_READERS = ", ".join(f".{name}" for name in SCREEN_READER_CLASSES)
 _NAMES_A_MESSAGE = (
     r"(?i)(?<![a-z])(?:errors?|success|toast|snackbar|spinner|loading|loader|thanks|thank-?you|copied|form-(?:done|fail)"
-    r"|(?:in)?valid-feedback|no-?results|(?:status|form|confirmation)[-_]?(?:message|msg))(?![a-z])"
+    r"|(?:in)?valid-feedback|no-?results|alert-danger|response-output"
+    r"|(?:status|form|confirmation|flash|validation)[-_]?(?:message|msg|status))(?![a-z])"
 )
 _SAYS_A_MESSAGE = (
     r"(?i)\W*(?:thanks?(?: you)?(?:!| for (?:your|subscribing|signing|contacting))|oops\b|something went wrong"
-    r"|an error (?:has )?occurred|(?:loading|copied|please wait)\W*$)"
+    r"|an error (?:has )?occurred|(?:loading|copied|please wait|sending|submitting)\W*$|please enter a valid"
+    r"|.{0,40}(?:to (?:the |your )?clipboard|has been (?:sent|submitted)|added to (?:your )?(?:cart|basket))\W*$)"
 )
 
 
@@ -35,9 +39,10 @@ def rewrite(page: PageTree) -> None:
     unseen = [
         element
         for element, style in page.styles.items()
-        if style.get("display") == "none" or style.get("visibility") == "hidden"
+        if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
     ]
     unseen += page.root.select("[hidden]") + page.classed(SCREEN_READER_CLASSES)
+    unseen += [dialog for dialog in page.tagged("dialog") + page.classed({"modal"}) if not dialog.matches(_IS_OPEN)]
     unread = [element for element in page.root.select("[aria-hidden]") if element.attr("aria-hidden") == "true"]
     if not unseen and not unread:
         return
@@ -45,13 +50,13 @@ def rewrite(page: PageTree) -> None:
     hidden = outermost([each for each in dict.fromkeys(unseen) if _may_go(each, controlled)])
     rest = []
     for element in hidden:
-        if _is_message(element):
+        if _is_message(element) or _leads_a_cell(element) or _spells_out_neighbour(element):
             element.extract()
         else:
             rest.append(element)
     _drop_copies(page.root, rest)
     for element in unread:
-        if _may_go(element, controlled) and _repeats_neighbour(element, set()):
+        if _may_go(element, controlled) and (_repeats_neighbour(element, set()) or element.matches(_LIVE)):
             element.extract()
 
 
@@ -65,12 +70,30 @@ def _is_message(element: Element) -> bool:
     text = " ".join(element.text.split())
     if len(text) > _MAX_MESSAGE or element.select_one("pre, code, table"):
         return False
+    if element.matches("dialog, .modal") and not element.select_one("img, p + p, li"):
+        return True
     live = element if element.matches(_LIVE) else element.select_one(_LIVE)
     if live and " ".join(live.text.split()) == text:
         return True
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
     is_named = re.search(_NAMES_A_MESSAGE, names) and not element.select_one(ANY_HEADING)
     return bool(is_named or re.match(_SAYS_A_MESSAGE, text))
+
+
+def _leads_a_cell(element: Element) -> bool:
+    """A key to sort by, or the column's title for a narrow screen."""
+    cell, text = element.parent, element.text.strip()
+    if not (isinstance(cell, Element) and cell.tag == "td" and first_of(cell) == element and len(text) < _MIN_COPY):
+        return False
+    return not element.matches(_FOR_SCREEN_READERS) and cell.text.strip() != text
+
+
+def _spells_out_neighbour(element: Element) -> bool:
+    """Such as "Original price was: £18", after a price that is hidden from screen readers."""
+    shown = first_of(islice(element.previous_siblings, _MAX_GAP))
+    if not (isinstance(shown, Element) and shown.matches(":is(del, ins)[aria-hidden=true]")):
+        return False
+    return element.matches(_FOR_SCREEN_READERS) and _squeezed(shown.text) in _squeezed(element.text)
 
 
 def _drop_copies(root: Element, hidden: list[Element]) -> None:

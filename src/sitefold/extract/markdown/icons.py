@@ -1,4 +1,4 @@
-"""Icons that are a cell's value or an item's verdict: ticks, crosses, and whatever has a label."""
+"""Icons that are a cell's value, an item's verdict, a rating or a word: ticks, crosses, and whatever has a label."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,8 @@ from functools import lru_cache
 from turbohtml import Element, Text
 
 from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.tree import PageTree, become_text, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text, outermost, parent_of
+from sitefold.extract.markdown.widgets import is_in_a_sentence
 
 TICK, CROSS = "✓", "✗"
 
@@ -16,6 +17,8 @@ _ICON_CLASS = re.compile(
     r"icon|symbols|^(?:fa[srlb]?|bi|mdi|ri|ti|ph|bx|pi|la|lucide|feather)(?:-|$)|^(?:yes|no)$|check|tick|cross"
 )
 _LIGATURES = "[class*=material-icons], [class*=material-symbols]"
+_WITHOUT_A_CLASS = "ion-icon, iconify-icon, sl-icon, wa-icon, td:is([aria-label], [title])"
+_NOT_AN_ICON = ("input", "img", "a", "li", "tr", "br", "button", "label", "p")
 _SIGNS = dict.fromkeys(("check", "checkmark", "check2", "checkcircle", "tick", "done", "ok", "yes"), TICK) | (
     dict.fromkeys(("x", "xmark", "times", "cross", "close", "cancel", "clear", "no", "remove", "xcircle"), CROSS)
 )
@@ -25,12 +28,13 @@ _FILLERS = frozenset(
     heroicon hero mark circle circled square fill filled solid line outline outlined regular bold thick o lg sm small
     alt green red grey gray 12 16 20 24""".split()  # noqa: SIM905
 )
-# How the unnamed ticks and crosses of Heroicons, Feather and Material Icons begin.
+# How the unnamed ticks and crosses of Heroicons, Feather, Octicons and Material Icons begin.
 _OUTLINES = {
     TICK: ("M5 13l4 4L19 7", "M4.5 12.75l6 6 9-13.5", "m4.5 12.75 6 6 9-13.5", "M16.707 5.293a1", "M16.704 4.153a",
-           "M20 6 9 17l-5-5", "M20 6L9 17l-5-5", "20 6 9 17 4 12", "M9 16.17", "M9 16.2"),
+           "M20 6 9 17l-5-5", "M20 6L9 17l-5-5", "20 6 9 17 4 12", "M9 16.17", "M9 16.2", "M21 7 9 19",
+           "M21,7L9,19", "M9 12.75 11.25 15", "M9 12l2 2 4-4", "M13.78 4.22a"),
     CROSS: ("M6 18L18 6M6 6l12 12", "M6 18 18 6M6 6l12 12", "M4.293 4.293a1", "M6.28 5.22a.75", "M18 6 6 18",
-            "M18 6L6 18", "M19 6.41"),
+            "M18 6L6 18", "M19 6.41", "M19,6.41", "M3.72 3.72a"),
 }  # fmt: skip
 _MAX_LABEL = 60
 _STAND_IN = "sitefold-icon"
@@ -39,25 +43,42 @@ _STAND_IN = "sitefold-icon"
 def stand_in_for(svg: Element) -> Element | None:
     """An empty element that keeps what a drawing means. The choice of content then sees no new text."""
     holder = svg.closest(_HOLDER)
-    if holder is None or not holder.matches(f"{_CELL}, li"):
+    is_word = svg.attr("role") == "img" and (is_in_a_sentence(svg) or _is_rating(svg))
+    if not (holder.matches(f"{_CELL}, li") if holder else is_word):
         return None
-    title = svg.select_one("title")
+    title = svg.select_one("title, desc")
     label = _label(svg) or (one_line(title.text) if title else "")
+    if is_word and label:
+        return Element("span", {"role": "img", "aria-label": label})
     sign = _sign_of(svg) or _sign_of_drawing(svg)
-    if not sign and not holder.matches(_CELL):
+    if not sign and not svg.closest(_CELL):
         return None
     return Element("span", {"class": _STAND_IN, "aria-label": label, "data-sign": sign})
 
 
 def rewrite(page: PageTree) -> None:
-    if not page.tagged("table", "li"):
-        return
+    for picture in page.with_role("img"):
+        is_word = _is_rating(picture) or (is_in_a_sentence(picture) and _is_icon(picture))
+        if is_word and _label(picture) and picture.tag != "img" and not any(map(str.isalnum, picture.text)):
+            _write(picture, _label(picture))
+    if page.tagged("table"):
+        for image in page.tagged("img"):
+            if not image.attr("alt") and image.closest(_CELL) and not image.closest("a"):
+                name = (image.attr("src") or "").partition("?")[0].rpartition("/")[2].partition(".")[0]
+                if sign := _sign_named(name[:_MAX_LABEL]):
+                    image.replace_with(Text(f" {sign} "))
+    if page.tagged("table", "li"):
+        _rewrite_values(page)
+
+
+def _rewrite_values(page: PageTree) -> None:
     icons = page.classed(frozenset(filter(_may_name_an_icon, page.classes)))
     icons += page.with_role("img")
+    icons += [icon for table in outermost(page.tagged("table")) for icon in table.select(_WITHOUT_A_CLASS)]
     cell_texts: dict[Element, str] = {}
     in_lists: dict[Element | None, list[tuple[Element, str]]] = {}
     for icon in dict.fromkeys(icons):
-        if icon.tag not in ("i", "span", "div", "em") or not _is_icon(icon) or not (holder := icon.closest(_HOLDER)):
+        if icon.tag in _NOT_AN_ICON or not _is_icon(icon) or not (holder := icon.closest(_HOLDER)):
             continue
         sign = icon.attr("data-sign") or _sign_of(icon)
         if holder.matches(_CELL):
@@ -86,9 +107,16 @@ def _is_icon(element: Element) -> bool:
     return not any(map(str.isprintable, element.text.strip())) or element.matches(_LIGATURES)
 
 
+def _is_rating(picture: Element) -> bool:
+    """Its label gives a number, such as "4.5 out of 5 stars"."""
+    label = _label(picture)
+    return any(map(str.isdecimal, label)) and bool(re.search(r"(?i)\b(?:stars?|rated|rating)\b|\D(?:5|10)\b", label))
+
+
 def _write(icon: Element, meaning: str) -> None:
-    become_text(icon, "")
-    icon.attrs.clear()
+    become_text(icon, "", icon.tag if icon.tag in ("td", "th") else "span")
+    if icon.tag == "span":
+        icon.attrs.clear()
     icon.append(Text(f" {meaning} "))
 
 
@@ -105,7 +133,8 @@ def _label_within(cell: Element, icon: Element) -> str:
 
 
 def _sign_of(icon: Element) -> str:
-    names = [*(icon.attr("class") or "").split(), icon.attr("data-icon") or "", icon.attr("data-testid") or ""]
+    names = [*(icon.attr("class") or "").split()]
+    names += [name for each in ("data-icon", "data-testid", "icon", "name") if (name := icon.attr(each))]
     if icon.matches(_LIGATURES):
         names.append(icon.text.strip())
     return next(filter(None, map(_sign_named, names)), "")

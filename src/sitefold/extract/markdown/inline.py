@@ -4,13 +4,15 @@ import re
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.tree import PageTree, children_of
+from sitefold.extract.markdown.prices import lower_cents
+from sitefold.extract.markdown.tree import PageTree, children_of, parent_of
 
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_WELL_FLAT = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W+|[\[(].*[\])]", re.DOTALL)
 _ONE_TERM = re.compile(r"[-−+]?\w+")
 _MAX_SCRIPT = 30
-_AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small) +"
+_TOOLTIP_CLASSES = frozenset({"tooltiptext", "tooltip-text", "tooltip-content", "sidenote", "marginnote"})
+_AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small, b, strong, code) +"
 _SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, a:is({_AFTER_ANOTHER} *, a[href] + [class])"
 
 
@@ -21,6 +23,10 @@ def rewrite(page: PageTree) -> None:
     for reading in page.tagged("rt"):
         reading.insert(0, Text("("))
         reading.append(Text(")"))
+    for aside in dict.fromkeys(page.with_role("tooltip") + page.classed(_TOOLTIP_CLASSES)):
+        if aside.tag == "span" and aside.text.strip() and aside.previous_sibling is not None:
+            aside.insert(0, Text(" ("))
+            aside.append(Text(")"))
     for script in reversed(page.tagged("sup", "sub")):
         if script.tag in ("sup", "sub"):
             _rewrite_script(script)
@@ -30,15 +36,24 @@ def rewrite(page: PageTree) -> None:
 
 
 def _separate(after: Element) -> None:
-    """Only a style sheet kept these apart. A word that is split over two elements goes on in lower case."""
+    """Only a style sheet kept these apart. A word that is split over two elements goes on in lower case.
+
+    Editors split words too, but in paragraphs. In a `div`, parts with classes of their own are a name and its value.
+    """
     before = after.previous_sibling
     if not isinstance(before, Element) or after.closest("code"):
         return
     left, right = before.text, after.text
     are_links = before.tag == after.tag == "a" and before.attr("href") != after.attr("href")
-    are_words = min(len(left), len(right)) > 1 and left[-1].isalnum() and (right[0].isupper() or right[0].isdigit())
-    if are_links or are_words:
+    are_words = min(len(left), len(right)) > 1 and left[-1].isalnum() and right[0].isalnum()
+    if are_links or (are_words and (right[0].isupper() or right[0].isdigit() or _are_fields(before, after))):
         after.insert_before(Text(" "))
+
+
+def _are_fields(before: Element, after: Element) -> bool:
+    parent = parent_of(after)
+    is_cased = after.text[0].islower()  # other scripts may have no spaces
+    return is_cased and parent is not None and parent.tag == "div" and before.attr("class") != after.attr("class")
 
 
 def _rewrite_script(script: Element) -> None:
@@ -48,7 +63,7 @@ def _rewrite_script(script: Element) -> None:
         return
     if script.tag == "sub" and text.isascii() and text.isdigit():
         script.set_text(text.translate(_LOWERED_DIGITS))
-    elif script.tag == "sub" or not _READS_WELL_FLAT.fullmatch(text):
+    elif script.tag == "sub" or not (_READS_WELL_FLAT.fullmatch(text) or lower_cents(script)):
         sign = "^" if script.tag == "sup" else "_"
         opening, closing = ("", "") if _ONE_TERM.fullmatch(text) else ("(", ")")
         script.insert(0, Text(sign + opening))

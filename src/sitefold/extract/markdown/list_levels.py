@@ -11,9 +11,11 @@ from sitefold.extract.markdown.list_markers import put_before
 from sitefold.extract.markdown.lists import MAX_NESTING
 from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, first_of, parent_of, words_of
 
-_LEVEL_CLASS = re.compile(r"(?:ql-indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
-_LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent")
-_MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-list])"
+_LEVEL_CLASS = re.compile(r"(?:(?:ql-|list-)?indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
+_LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent", "data-level")
+_MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-level], [data-list], [data-indent] > *)"
+_MARGIN = r"margin-left:\s*(\d{1,3}(?:\.\d+)?)(px|pt|r?em|in)"
+_LEVELS_IN = {"px": 1 / 20, "pt": 1 / 15, "em": 1, "rem": 1, "in": 4}  # a smaller margin is only spacing
 _WORD_CLASSES = frozenset(
     f"Mso{name}{place}"
     for name in ("ListParagraph", "ListBullet", "ListNumber")
@@ -49,6 +51,7 @@ def _rewrite_word(page: PageTree) -> None:
 def _rewrite_editors(page: PageTree) -> None:
     marked = page.root.select(_MARKED_ITEM)
     marked += page.classed(frozenset(filter(_LEVEL_CLASS.fullmatch, page.classes)))
+    marked += [each for each in page.styled if each.tag == "li" and _level_by_margin(each)]
     holders = dict.fromkeys(parent_of(each) if each.tag == "li" else each for each in marked)
     for holder in [each for each in holders if each and each.select_one("[class*=ql-indent-]")]:
         # Quill 1 starts a new list wherever bullets and numbers change.
@@ -108,12 +111,17 @@ def _with_wrapper(holder: Element) -> Element:
 def _editor_item(page: PageTree, item: Element, holder: Element) -> _Item:
     stated = [each.attr(name) or "" for each in (item, holder) for name in _LEVEL_ATTRIBUTES]
     stated += _LEVEL_CLASS.findall(f"{item.attr('class')} {holder.attr('class')}")
-    level = next((int(each) for each in stated if each.isdecimal() and len(each) < 3), 0)
+    level = next((int(each) for each in stated if each.isdecimal() and len(each) < 3), _level_by_margin(item))
     kind = item.attr("data-list")  # Quill 2 writes every list as ol
     attributes = {name: value for name in ("start", "type", "data-checked") if (value := holder.attr(name))}
     if style := page.styles.get(holder, {}).get("list-style-type"):
         attributes["type"] = style
     return _Item(item, level, "ul" if kind in ("bullet", "checked", "unchecked") else holder.tag, attributes)
+
+
+def _level_by_margin(item: Element) -> int:
+    margin = re.search(_MARGIN, item.attr("style") or "")
+    return int(float(margin[1]) * _LEVELS_IN[margin[2]]) if margin else 0
 
 
 def _runs(elements: list[Element]) -> Iterator[list[Element]]:

@@ -11,6 +11,8 @@ from sitefold.extract.markdown.tree import PageTree, become_text, children_of, e
 
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _NUMBERING = re.compile(r"(lower|upper)-(alpha|latin|roman)")
+_NAMED_NUMBERING = r"(?<![a-z])(?:(lower|upper)[-_]?)?(alpha|latin|roman)(?![a-z])"  # as in `list-[upper-roman]`
+_OWN_LABEL = r"\(?(?:[a-z]|[ivx]{1,5}|\d\d?)\)(?:\s|$)"
 _INTEGER = re.compile(r"\s*([-+]?\d{1,8})(?!\d)", re.ASCII)
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
@@ -19,8 +21,11 @@ _ROMAN = (
 _MAX_ROMAN = 3999
 
 _MAX_NODES_BEFORE_BOX = 20
-_TASK_CLASSES = frozenset({"checkbox-on", "checkbox-off", "inline-task-list"})  # Notion, Confluence
-_DONE = "[checked], [aria-checked=true], [data-checked=true], [data-list=checked], .checkbox-on, .checked"
+_TASK_CLASSES = frozenset(  # Notion, Confluence, Discourse, Asciidoctor
+    {"checkbox-on", "checkbox-off", "inline-task-list", "chcklst-box", "fa-check-square-o", "fa-square-o"}
+)
+_DONE = """[checked], [aria-checked=true], [data-checked=true], [data-list=checked], .checkbox-on, .checked,
+    .fa-check-square-o"""
 _STATED_TASK = """li:is([role=checkbox], [data-checked], [data-list=checked], [data-list=unchecked]),
     ul:is([data-checked], .inline-task-list) > li"""
 
@@ -33,12 +38,19 @@ def rewrite_numbers(page: PageTree) -> None:
             continue
         numbers = _numbers(holder, items)
         numbering = _numbering(page, holder, items[0])
-        if numbering or numbers[0] < 0 or numbers != list(range(numbers[0], numbers[0] + len(items))):
+        if all(map(_has_own_label, items)):  # a style sheet hides the numbers
+            holder.tag = "ul"
+        elif numbering or numbers[0] < 0 or numbers != list(range(numbers[0], numbers[0] + len(items))):
             holder.tag = "ul"
             for item, number in zip(items, numbers, strict=True):
                 put_before(item, f"{_spelled(number, numbering)}.")
         else:
             holder.attrs.pop("reversed", None)
+
+
+def _has_own_label(item: Element) -> bool:
+    start = next(item.stripped_strings, "")
+    return ")" in start[:7] and bool(re.match(_OWN_LABEL, start))
 
 
 def _numbers(holder: Element, items: list[Element]) -> list[int]:
@@ -61,6 +73,8 @@ def _numbering(page: PageTree, holder: Element, first: Element) -> str:
     styles = (page.styles.get(each, {}).get("list-style-type", "") for each in (first, holder))
     # With "none", a style sheet draws the markers itself, and the type is the best guess at them.
     stated = next((style for style in styles if style not in ("", "none")), first.attr("type") or holder.attr("type"))
+    if not stated and (names := holder.attr("class")) and (named := re.search(_NAMED_NUMBERING, names)):
+        return f"{named[1] or 'lower'}-{named[2]}"
     found = _NUMBERING.search(_TYPES.get(stated or "", stated or ""))
     return found[0] if found else ""
 
@@ -95,6 +109,8 @@ def rewrite_tasks(page: PageTree) -> None:
             done.setdefault(holder, box.matches(_DONE))
         elif box.matches("td > input[disabled]:only-child"):
             become_text(box, TICK if box.matches(_DONE) else CROSS)
+        elif box.matches("p > input[disabled], .chcklst-box"):
+            become_text(box, "☑ " if box.matches(_DONE) else "☐ ")
     for item, is_done in done.items():
         if item.text.strip():
             put_before(item, verbatim("[x]" if is_done else "[ ]"))

@@ -19,6 +19,8 @@ def rewrite(page: PageTree) -> None:
         # A bare empty item is a bullet that the author meant. Any other held an icon or a control.
         if is_blank(element) and (element.attrs or children_of(element)) and not element.select_one("pre, hr, ul, ol"):
             element.extract()
+        elif element.tag == "li" and element.attrs:
+            _join_wrapper(element)
     if page.tagged("li"):
         _unwrap_sections(page)
         for holder in dict.fromkeys([item.parent for item in page.root.select(_SPACED_ITEMS)]):
@@ -39,6 +41,16 @@ def flatten_deep(root: Element) -> None:
             item.tag = "div"
             item.insert(0, Text("• "))
         element.tag = "div"
+
+
+def _join_wrapper(item: Element) -> None:
+    """Lexical and TinyMCE give a nested list an item of its own, without a bullet. It belongs to the item before."""
+    inner = first_of(item)
+    if isinstance(inner, Element) and inner.tag in ("ul", "ol") and not first_of(inner.next_siblings):
+        before = first_of(item.previous_siblings)
+        if isinstance(before, Element) and before.tag == "li":
+            before.append(inner)
+            item.extract()
 
 
 def _unwrap_sections(page: PageTree) -> None:

@@ -6,6 +6,8 @@ from itertools import takewhile
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.characters import texts_in
+from sitefold.extract.markdown.css import KEEPS_LINES
+from sitefold.extract.markdown.prices import old_prices
 from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing, outermost
 
 _CODE = "pre, code, kbd, samp, tt"
@@ -23,7 +25,9 @@ _GOES_ON = re.compile(r".[\s.,:;!?%)\]’”]|[\s$€£¥₹(\[‘“@#].", re.D
 
 
 def rewrite(page: PageTree) -> None:
-    styles = {element: style for element, style in page.styles.items() if not element.closest(_CODE)}
+    _keep_lines(page)
+    declared = {price: {"text-decoration": "line-through"} | page.styles.get(price, {}) for price in old_prices(page)}
+    styles = {element: style for element, style in (page.styles | declared).items() if not element.closest(_CODE)}
     if not styles:
         return
     for element, style in styles.items():
@@ -31,7 +35,7 @@ def rewrite(page: PageTree) -> None:
         if display in _SETS_CHILDREN_APART:
             for child in list(element):
                 _set_apart(child.previous_sibling, child)
-        elif display == "block" and element.tag in ("span", "a", "small", "b", "strong", "em", "i", "time"):
+        elif display == "block" and element.tag not in _BLOCKS:
             _set_apart(element.previous_sibling, element)
             _set_apart(element, element.next_sibling)
         if element.tag == "span" and (tag := _SCRIPTS.get(style.get("vertical-align", ""))):
@@ -44,6 +48,24 @@ def rewrite(page: PageTree) -> None:
     ):
         settings = {element: values[style[name]] for element, style in styles.items() if style.get(name) in values}
         _mark(page, {each: is_on for each, is_on in settings.items() if _counts(each, tags)}, tags, already)
+
+
+def _keep_lines(page: PageTree) -> None:
+    """Prose whose line ends are shown gets line breaks. With that style on it, the writer would take it for code."""
+    holders = [each for each, style in page.styles.items() if style.get("white-space", "").startswith(KEEPS_LINES)]
+    for element in holders:
+        if style := element.attr("style"):
+            element.attrs["style"] = style.lower().replace("white-space", "")
+    for element in outermost(holders):
+        has_blocks = _holds_blocks(element)
+        for node in [node for node in texts_in(element) if "\n" in node.data and not enclosing(node, _CODE)]:
+            if node.data.strip() or not has_blocks:
+                first, *lines = node.data.split("\n")
+                node.insert_before(Text(first))
+                for line in lines:
+                    node.insert_before(line_break := Element("br"), Text(line))
+                    page.rename(line_break, "br")
+                node.extract()
 
 
 def _counts(element: Element, tags: tuple[str, ...]) -> bool:

@@ -4,9 +4,18 @@ import re
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import ALIGNMENTS
+from sitefold.extract.markdown.characters import ALIGNMENTS, texts_in
 from sitefold.extract.markdown.grid import Grid, expand
-from sitefold.extract.markdown.tree import ANY_BLOCK, ANY_HEADING, PageTree, children_of, first_of, is_blank, words_of
+from sitefold.extract.markdown.tree import (
+    ANY_BLOCK,
+    ANY_HEADING,
+    PageTree,
+    children_of,
+    enclosing,
+    first_of,
+    is_blank,
+    words_of,
+)
 
 _TOO_BIG_FOR_A_CELL = "pre, table"
 _PAGE_PARTS = f"blockquote, hr, form, {ANY_HEADING}"
@@ -35,6 +44,7 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
             table.insert_before(caption)
     rows = _rows(table)
     grid = [[cell for cell in children_of(row) if cell.tag in ("td", "th")] for row in rows]
+    _mark_bold_titles(grid)
     has_header = bool(grid) and _is_header(rows[0], grid[0])
     if not any(grid) or is_blank(table) or _is_layout(table, grid, has_header=has_header, is_crowded=is_crowded):
         _replace(table, [block for cells in grid for block in _unwrapped(cells)])
@@ -54,6 +64,21 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
         _replace(table, [Element("tr", None, cells) for cells in filled], "table")
     _flatten_lists(table)
     _align(filled[0])
+
+
+def _mark_bold_titles(grid: Grid) -> None:
+    """Word and Google Docs have no header cells. Two bold rows, of which the first groups the second, are titles."""
+    if len(grid) <= 2 or len(grid[0]) < 2 or all(cell.attr("colspan") in (None, "1") for cell in grid[0]):
+        return
+    cells = grid[0] + grid[1]
+    if len(grid[1]) > 1 and all(_is_bold(cell) for cell in cells):
+        for cell in cells:
+            cell.tag = "th"
+            cell.strip_tags("b, strong")
+
+
+def _is_bold(cell: Element) -> bool:
+    return all(enclosing(node, "b, strong, th") for node in texts_in(cell) if node.data.strip())
 
 
 def _flatten_lists(table: Element) -> None:

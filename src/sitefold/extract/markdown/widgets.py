@@ -70,17 +70,17 @@ def _rewrite_button(button: Element) -> None:
     """The title of a collapsed section is content. "Copy" and "Add to basket" are not."""
     text = one_line(button.text)
     is_title = button.closest(f"dt, th, summary, a, {ANY_HEADING}") or button.matches(_OPENS_A_SECTION)
-    is_content = is_title or len(text) > _MAX_COMMAND or text.endswith(("?", "？")) or _is_in_a_sentence(button)
+    is_content = is_title or len(text) > _MAX_COMMAND or text.endswith(("?", "？")) or is_in_a_sentence(button)
     picture = button.select_one("img")
     label = text or (picture and picture.attr("alt")) or ""
     if button.select_one("pre") or ((is_content or picture) and not _COPIES.match(label)):
         button.insert(0, Text(" "))
-        button.append(Text("" if _is_in_a_sentence(button) else " "))
+        button.append(Text("" if is_in_a_sentence(button) else " "))
     else:
         become_text(button, " ")
 
 
-def _is_in_a_sentence(element: Element) -> bool:
+def is_in_a_sentence(element: Element) -> bool:
     return all(isinstance(first_of(side), Text) for side in (element.previous_siblings, element.next_siblings))
 
 

@@ -1,0 +1,56 @@
+"""What a shop's own style sheet says about a price: that it holds no longer, or that its raised digits are cents."""
+
+import re
+from functools import lru_cache
+
+from turbohtml import Element, Text
+
+from sitefold.extract.markdown.tree import PageTree, parent_of
+
+_CURRENCY = r"(?:[$€£¥₹₩₽₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|zł|Kč|kr|Ft|Rs|lei)\b\.?)"
+AMOUNT = rf"{_CURRENCY}\s?\d|\d(?:[.,]-)?\s?{_CURRENCY}"
+MAX_PRICE = 16  # characters, where only the currency shows that it is one
+
+_OLD = frozenset({"old", "was", "compare", "original", "previous", "before", "crossed", "rrp", "msrp"})
+_STRUCK = frozenset({"strike", "striked", "struck", "strikethrough", "strikeout", "linethrough"})
+_MAX_NEIGHBOURS = 8
+
+
+def old_prices(page: PageTree) -> list[Element]:
+    """Those that are named so, and stand beside the price that replaced them."""
+    return [
+        element
+        for element in page.classed(frozenset(filter(_names_an_old_price, page.classes)))
+        if len(_amounts(element.text)) == 1
+        and len(element.text.strip()) <= 2 * MAX_PRICE
+        and (parent := parent_of(element))
+        and len(parent) <= 2 * _MAX_NEIGHBOURS
+        and len(set(_amounts(" ".join(node.text for node in parent)))) > 1
+    ]
+
+
+@lru_cache(4096)
+def _names_an_old_price(name: str) -> bool:
+    lower = name.lower()
+    if not ("price" in lower or "str" in lower) or not name.replace("-", "_").isidentifier() or name[0] == "-":
+        return False
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)}
+    return bool(words & _STRUCK or ("price" in words and words & _OLD)) and words.isdisjoint(("has", "no", "with"))
+
+
+def _amounts(text: str) -> list[str]:
+    return re.findall(r"\d+(?:[.,]\d+)*", text) if re.search(AMOUNT, text) else []
+
+
+def lower_cents(raised: Element) -> bool:
+    """Write `$12<sup>99</sup>` as `$12.99`. Say whether it was such a price."""
+    cents, before, price = raised.text.strip(), raised.previous_sibling, parent_of(raised)
+    if len(cents) > len(".99") or not cents[-2:].isdecimal() or len(cents) < len("99") or before is None:
+        return False
+    if not (price and before.text[-1:].isdecimal() and len(price) <= _MAX_NEIGHBOURS):
+        return False
+    if len(text := price.text.strip()) > MAX_PRICE or not re.search(AMOUNT, text):
+        return False
+    if cents.isdecimal():
+        raised.insert(0, Text("," if "." in before.text else "."))
+    return True
