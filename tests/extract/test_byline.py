@@ -80,8 +80,16 @@ def test_any_text_gives_a_real_day_or_none(day, noise):
         '<meta name="author" content="Harbour">' + json_ld({"@type": "WebPage", "mainEntity": post("/tides/")}),
         json_ld([post("/neap/", "2020-01-01"), post("/tides")]),
         json_ld(post("/tides/")).replace(">{", ">//<![CDATA[\n{").replace("}<", "};\n//]]><"),
+        f"<article>{H1}<p>By Ana Ruiz, 15 March 2024</p>{TEXT}</article>",
+        f"{H1}<p>Posted on {TIME} by Ana Ruiz in Tides</p>{TEXT}",
+        f"{H1}<div class='post-meta'>March 15, 2024 · by <a href='/u/1'>Ana Ruiz</a></div>{TEXT}",
+        f"<article>{H1}{TEXT}<footer>Written by Ana Ruiz on {TIME}</footer></article>",
+        f"{H1}<div class='date'>15 марта 2024</div><div class='author'>Ana Ruiz</div>{TEXT}",
+        f'{H1}<b class="dt-published post"><i class="value-title" title="{DAY}"></i>Friday</b>{ANA}',
+        json_ld(post("/tides/")).replace(">{", "><!-- {").replace("}<", ", } --><"),
+        json_ld({"@type": "VideoObject", "uploadDate": DAY, "creator": {"givenName": "Ana", "familyName": "Ruiz"}}),
     ],
-    ids=range(13),
+    ids=range(21),
 )
 def test_the_pages_own_date_and_author(html):
     assert found(html) == (DAY, "Ana Ruiz")
@@ -101,6 +109,8 @@ NOT_ITS_OWN = {
     "in a sentence": f"<article>{H1}{TEXT.replace('.</p>', TIME + '</p>', 1)}</article>",
     "last change": f"<article>{H1}<p>Last updated on {TIME}</p></article>",
     "link about the author": f'<article>{H1}<a rel="author" href="/ana">View all of Ana\'s posts</a></article>',
+    "credit": f"<article>{H1}<p class='meta'>Photo by Ana Ruiz</p></article>",
+    "a sentence with by": f"<article>{H1}<p>By then the tide had turned.</p></article>",
     "file name": f'<meta property="og:type" content="article">{H1}<code>{DAY}-tides.md</code>',
     "listing in JSON-LD": json_ld([post("/a/", "2020-01-01"), post("/b/")]),
     "collection": json_ld([{"@type": "CollectionPage"}, post("/a/")]),
@@ -116,3 +126,11 @@ def test_paper_names_all_its_authors():
     metas = '<meta name="citation_author" content="Ruiz, Ana"><meta name="citation_author" content="Li, Bo">'
 
     assert found(metas) == (None, "Ruiz, Ana; Li, Bo")
+
+
+@pytest.mark.parametrize(
+    ("path", "day"),
+    [("2024/03/15/tides/", DAY), (f"blog/{DAY}-tides", DAY), ("2024/03/15/", None), ("2024/03/15/page/2", None)],
+)
+def test_day_in_the_address_of_a_post(path, day):
+    assert read_metadata(parse(H1), f"https://a.test/{path}").get("date") == day

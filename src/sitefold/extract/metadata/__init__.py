@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from turbohtml import Document
 
 from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.metadata.dates import read_day
+from sitefold.extract.metadata.dates import day_in_address, read_day
 from sitefold.extract.metadata.json_ld import LinkedData
 from sitefold.extract.metadata.names import without_by
 from sitefold.extract.metadata.site import choose_name
@@ -33,15 +33,17 @@ _META_NAMES = {
 _META_FIELDS = {name: (field, rank) for field, names in _META_NAMES.items() for rank, name in enumerate(names.split())}
 # The properties of JSON-LD that do.
 _PROPERTIES = {
-    "language": "inLanguage",
+    "inLanguage": "language",
     "description": "description",
-    "date": "datePublished",
-    "any date": "dateCreated",
+    "datePublished": "date",
+    "dateCreated": "any date",
+    "datePosted": "any date",
+    "uploadDate": "any date",
 }
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}(?=$|[,; ])")
 _ADDRESSES = ("http:", "https:", "/")  # Open Graph's author is a link to a profile
-_OF_AN_ARTICLE = "article, [itemprop], .hentry, .h-entry, .byline, .post"
+_OF_AN_ARTICLE = "article, [itemprop], .hentry, .h-entry, .byline, .post, .post-meta, .entry-meta, .author, .date"
 
 _Statements = dict[str, list[str]]  # for each field, best first
 
@@ -63,7 +65,8 @@ def read_metadata(document: Document, base_url: str, title: str = "") -> dict[st
     root = document.root
     language = (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
     if not (stated or links or scripts or _may_have_byline(document)):
-        return {"language": tag} if (tag := language and _language(language)) else {}
+        found = {"language": language and _language(language), "date": day_in_address(base_url)}
+        return {key: value for key, value in found.items() if value}
 
     hrefs = [link.attr("href") or "" for link in links] + stated.get("canonical", [])
     addresses = [url for href in hrefs if href.strip() and (url := normalize(href.strip(), base_url))]
@@ -73,7 +76,7 @@ def read_metadata(document: Document, base_url: str, title: str = "") -> dict[st
     found = {
         "language": _first(map(_language, [language, *stated.get("language", ())])),
         "description": _first(stated.get("description", ())),
-        **({} if data and data.is_listing else _author_and_date(document, title, stated)),
+        **({} if data and data.is_listing else _author_and_date(document, title, stated, base_url)),
         "canonical": _first(addresses),
         "site": choose_name(title, stated["site"]) if "site" in stated else "",
     }
@@ -98,10 +101,10 @@ def _meta_statements(document: Document) -> _Statements:
 
 def _add_linked_data(stated: _Statements, data: LinkedData) -> None:
     """It ranks below the meta elements, except for the author: many themes name the site's owner on every page."""
-    for field, key in _PROPERTIES.items():
+    for key, field in _PROPERTIES.items():
         if values := data.values(key):
             stated.setdefault(field, []).extend(values)
-    if authors := data.values("author"):
+    if authors := data.values("author") or data.values("creator"):
         stated["author"] = authors + stated.get("author", [])
     stated.setdefault("site", []).extend(data.site_names())
 
@@ -113,7 +116,7 @@ def _may_have_byline(document: Document) -> bool:
     return document.find("code") is None and document.select_one(_OF_AN_ARTICLE) is not None
 
 
-def _author_and_date(document: Document, title: str, stated: _Statements) -> dict[str, str]:
+def _author_and_date(document: Document, title: str, stated: _Statements, url: str) -> dict[str, str]:
     author = _first(without_by(name) for name in stated.get("author", ()) if not name.startswith(_ADDRESSES))
     date = _first(map(read_day, stated.get("date", []) + stated.get("any date", [])))
     is_article = "article" in stated.get("type", ())
@@ -123,7 +126,7 @@ def _author_and_date(document: Document, title: str, stated: _Statements) -> dic
         byline = Byline(document, title, is_article)
         date = date or byline.date()
         author = author or byline.author(is_dated=bool(date))
-    return {"author": author, "date": date}
+    return {"author": author, "date": date or day_in_address(url)}
 
 
 def _first(values: Iterable[str]) -> str:

@@ -17,6 +17,8 @@ from sitefold.extract.metadata.names import MAX_NAME, letters, reads_as_name, wi
 
 MAX_CANDIDATES = 30
 MAX_HEADINGS = 40
+MAX_NEAR = 60  # elements
+MAX_PARTS = 12  # nodes of a byline
 MAX_ABOVE, MAX_BELOW = 80, 500  # characters between a byline and its headline
 MAX_LABEL = 30  # characters: "Last updated on"
 MAX_STATED_WORDS = 8
@@ -43,6 +45,12 @@ _ELSEWHERE = """
     [class*=review i]:not([class*=preview i]),
     [itemscope]:not([itemprop~=author], [itemtype$=Article], [itemtype$=Posting], [itemtype$=Person])
 """
+_LINE_TAGS = ("p", "div", "span", "li", "footer")
+_STARTS_A_BYLINE = r"(?i)(?:by|posted|published|submitted|written|veröffentlicht|publié|publicado)\b"
+_NAME_AFTER_BY = (
+    r"(?i)(?:^|[\d|·•,—–] ?|(?:posted|published|submitted|written) )(?:by|von|par|por):? (?:\| )?"
+    r"([^\d|·•,(—–]+?)(?: (?:on|in|at|am|le|el|-)(?: |$)|[\d|·•,(—–]|$)"
+)
 _OF_A_CHANGE = r"(?i)updat|modif|edited|aktualis|geändert|mis à jour|actualiz"
 
 
@@ -68,17 +76,29 @@ class Byline:
             if names:
                 first = names[0][0]
                 return ", ".join(dict.fromkeys(name for each, name in names if each.parent == first.parent))
-        return ""
+        return next(filter(None, map(_name_after_by, self._bylines)), "") if is_dated or self._is_post else ""
 
     def _date_candidates(self) -> Iterator[Iterable[Element]]:
         """Likeliest first. Last comes any line by an article's headline that is a date and no more."""
         yield self._own(_STATED_DATES, is_stated=True)
         for selector in _SHOWN_DATES:
             yield filter(_is_dateline, self._own(selector, is_stated=False))
+        yield filter(_is_dateline, self._bylines)
         if self._is_article:
             lines = (each for each in self._near if not each.select_one("*") and text_size(each) <= MAX_BARE_DATE)
             dates = (each for each in lines if _day(each) and not each.closest(f"{ANY_HEADING}, code, pre"))
             yield (each for each in dates if self._belongs(each) and _is_dateline(each))
+
+    @cached_property
+    def _bylines(self) -> list[Element]:
+        """Lines such as "By Ana Ruiz, 15 March 2024", whose parts have no markup of their own."""
+        entry = self._headline and self._headline.closest(_ENTRY)
+        places = [
+            *islice(self._near, MAX_NEAR),
+            *(entry.select("footer, footer > *")[:MAX_CANDIDATES] if entry else ()),
+        ]
+        lines = (each for each in places if each.tag in _LINE_TAGS and len(each) <= MAX_PARTS and _is_byline(each))
+        return [each for each in lines if self._belongs(each)]
 
     @cached_property
     def _is_post(self) -> bool:
@@ -123,6 +143,19 @@ class Byline:
         return bool(boxes) and not any(map(_is_of_another, boxes))
 
 
+def _is_byline(line: Element) -> bool:
+    if not 0 < text_size(line) <= MAX_TEXT or line.select_one("code"):
+        return False
+    is_marked = line.matches("[class*=meta i], [class*=byline i], :has(> time)")
+    return is_marked or re.match(_STARTS_A_BYLINE, line.text.lstrip()) is not None
+
+
+def _name_after_by(line: Element) -> str:
+    text = one_line(" | ".join(line.stripped_strings)).replace("| and |", "and")
+    name = found[1].strip(" .") if (found := re.search(_NAME_AFTER_BY, text)) else ""
+    return name if " " in name and reads_as_name(name) else ""
+
+
 def _is_in_margin(element: Element) -> bool:
     return element.closest("header, footer, [class*=meta i], [class*=byline i], [class*=author i]") is not None
 
@@ -161,7 +194,8 @@ def _is_dateline(element: Element) -> bool:
 
 
 def _day(element: Element) -> str:
-    stated = (element.attr(name) for name in ("datetime", "content", "title"))
+    holder = element.select_one(".value-title") or element  # of microformats
+    stated = (holder.attr(name) for name in ("datetime", "content", "title"))
     return next(filter(None, map(read_day, filter(None, (*stated, element.text)))), "")
 
 

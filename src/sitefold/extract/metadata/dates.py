@@ -5,20 +5,21 @@ from datetime import UTC, date, datetime
 
 MAX_TEXT = 80  # characters: a date, with its label and its time
 
-# How each month's name starts in English, German, French, Spanish, Portuguese, Italian, Dutch and Polish.
+# How each month's name starts in English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian
+# and Turkish.
 _MONTHS = (
-    "jan jän ene genn stycz",
-    "feb fév fev lut",
-    "mar mär mrz maa mrt",
-    "apr avr abr kwie",
-    "may mai magg mei maj",
-    "jun juin giu czerw",
-    "jul juil lug lip",
-    "aug aoû aou ago sierp",
-    "sep set wrze",
-    "oct okt out ott paźdz",
-    "nov listop",
-    "dec dez déc dic grud",
+    "jan jän ene genn stycz янв oca",
+    "feb fév fev lut фев şub",
+    "mar mär mrz maa mrt мар",
+    "apr avr abr kwie апр nis",
+    "may mai magg mei maj мая май",
+    "jun juin giu czerw июн haz",
+    "jul juil lug lip июл tem",
+    "aug aoû aou ago sierp авг ağu",
+    "sep set wrze сен eyl",
+    "oct okt out ott paźdz окт eki",
+    "nov listop ноя kas",
+    "dec dez déc dic grud дек ara",
 )
 # Compiled at their first use, since most manuals state no date.
 _YEAR_FIRST = r"(?<!\d)([12]\d{3}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)"
@@ -28,6 +29,13 @@ _DAY_AND_NAME = (
     r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:of |de )?([^\W\d]{3,12})\.?,?[ -](?:de )?([12]\d{3})(?!\d)"
 )
 _NAME_AND_DAY = r"\b([^\W\d]{3,12})\.? (\d\d?)(?:st|nd|rd|th)?,? (?:[\d:]{8} (?:[A-Z]{3,4} )?)?([12]\d{3})(?!\d)"
+_IN_A_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)[/-](?!page/|index\.|feed\b)[^/?#]")
+
+
+def day_in_address(url: str) -> str:
+    """As in /2024/03/15/tides. With nothing after the day, it is that day's archive."""
+    found = _IN_A_PATH.search(url)
+    return _day(int(found[1]), int(found[2]), int(found[3])) if found else ""
 
 
 def read_day(text: str) -> str:

@@ -1,5 +1,6 @@
 """What a page's JSON-LD says about the page itself."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -46,16 +47,18 @@ class LinkedData:
         for item in _as_list(value)[:MAX_NAMES]:
             if isinstance(item, dict):
                 named = self._by_id.get(key, {}) if isinstance(key := item.get("@id"), str) else {}
-                item = item.get("name") or item.get("@value") or named.get("name")
+                parts = (part for key in ("givenName", "familyName") if isinstance(part := item.get(key), str))
+                item = item.get("name") or item.get("@value") or named.get("name") or " ".join(parts)
             if isinstance(item, str) and (name := one_line(unescape(item[:MAX_VALUE]))):
                 names.append(name)
         return ", ".join(dict.fromkeys(names))
 
 
 def _things(source: str) -> Iterator[_Thing]:
-    # Line breaks are often left raw inside strings, and the whole is sometimes wrapped as CDATA or ends in a semicolon.
+    # Templates leave raw line breaks in strings, a comma after the last item, and CDATA or a comment around the whole.
     source = source.replace("\n", " ").replace("\r", " ").replace("\t", " ")
-    source = source.replace("<![CDATA[", "").replace("]]>", "").strip(" /*;")
+    source = source.replace("<![CDATA[", "").replace("]]>", "").strip(" /*;<!->")
+    source = re.sub(r", *+(?=[\]}])", "", source)
     try:
         data = msgspec.json.decode(source)
     except (ValueError, RecursionError):
