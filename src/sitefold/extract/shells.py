@@ -6,7 +6,16 @@ from typing import Literal
 
 from turbohtml import Document, Element
 
-from sitefold.extract.shown_content import CONTENT_MOUNTS, LITTLE_TEXT, MAIN, ShownContent, is_hidden, is_in_boilerplate
+from sitefold.extract.markdown.tree import children_of, text_size
+from sitefold.extract.shown_content import (
+    CONTENT_MOUNTS,
+    LITTLE_TEXT,
+    MAIN,
+    ShownContent,
+    is_hidden,
+    is_in_boilerplate,
+    is_placeholder,
+)
 from sitefold.urls.normalize import normalize
 from sitefold.urls.trackers import is_tracker
 
@@ -25,11 +34,16 @@ _APP_MOUNTS = f"""{", ".join(f"#{name}" for name in _APP_IDS)},
     app-root, redoc, rapi-doc, router-view, router-outlet, ui-view, ng-view,
     [ng-view], [data-ng-view], [ui-view], [data-reactroot], [data-app]"""
 _OTHER_MOUNTS = """#application, #react-app, #vue-app, #main-app, #spa, #mount, #elm, #redoc-container,
-    [id$=-root], [id$=_root], [id$=-app], [data-react-class], [ng-app]"""
+    [id$=-root], [id$=_root], [id$=-app], [data-react-class], [ng-app], [data-page], .app, .root,
+    #results, #products, #posts, #items, #list, #page, #container, [id$=-list], [aria-busy=true], [class*=skeleton i]"""
+# Astro, Next.js, htmx, Turbo and GitHub mark what only the browser will draw or fetch.
+_LEFT_TO_THE_BROWSER = """astro-island[client=only], main template[data-dgst], turbo-frame[src], include-fragment[src],
+    [hx-get]:is([hx-trigger^=load], [hx-trigger^=revealed])"""
 _NO_APP = r"(?i)^fb-|modal|portal|toast|tooltip|overlay|dialog|popup|drawer|chat|search|comment|consent|cookie|widget"
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
 _COUNTS_VISITORS = r"(?i)analytics|gtag|\bgtm\b|datalayer|matomo|piwik|_paq|plausible|umami|fbq\(|hotjar|\bstats?\.js"
 _DRAWS = r"innerHTML|document\.write|\.append(?:Child)?\(|\.html\(|\.render\(|\.mount\(|textContent"
+_NAMES_AN_ID = r"""(?:ById\(["']|\(["']#)([\w-]+)["']"""
 _BRINGS_DATA = r"fetch\(|XMLHttpRequest|\.getJSON\(|\.ajax\(|\[\s*\{"
 
 
@@ -40,7 +54,9 @@ def shell_of(document: Document, text: str, *, rendered: bool = False) -> Shell 
     body = document.find("body")
     if body is None or document.select_one("script") is None or _plainly_has_content(body, text, _FIXED_TEXT):
         return None
-    if (content := ShownContent(body, _FIXED_TEXT)).size > _FIXED_TEXT:
+    content = ShownContent(body, _FIXED_TEXT)
+    has_only_notices = _has_only_notices(body)
+    if content.size > _FIXED_TEXT and not has_only_notices:
         return None
     if not (scripts := [script for script in document.select("script") if _may_draw(script)]):
         return None
@@ -49,7 +65,8 @@ def shell_of(document: Document, text: str, *, rendered: bool = False) -> Shell 
     awaits_content = _has_empty(document, CONTENT_MOUNTS) or any(map(_draws_data, scripts))
     if _is_blank(document, body, content) or (content.is_bare and (has_app or awaits_content)):
         return "empty"
-    return "likely" if has_app or content.has_placeholder or _has_likely_mount(document) else None
+    is_likely = has_app or has_only_notices or content.has_placeholder or _asks_for_scripts(body)
+    return "likely" if is_likely or _has_likely_mount(document, scripts) else None
 
 
 def _is_still_empty(document: Document, text: str) -> bool:
@@ -69,7 +86,7 @@ def _plainly_has_content(body: Element, text: str, enough: int) -> bool:
     in_main = (each for each in islice(long, 3) if each.closest(MAIN))
     if not any(ShownContent(each).size > LITTLE_TEXT for each in in_main):
         return False
-    return enough <= LITTLE_TEXT or body.select_one(_APP_MOUNTS) is None
+    return enough <= LITTLE_TEXT or (len(text) > enough and body.select_one(_APP_MOUNTS) is None)
 
 
 def _is_blank(document: Document, body: Element, content: ShownContent) -> bool:
@@ -85,11 +102,36 @@ def _has_empty(document: Document, mounts: str) -> bool:
     return any(not ShownContent(mount, with_boilerplate=True) for mount in document.select(mounts)[:10])
 
 
-def _has_likely_mount(document: Document) -> bool:
+def _has_only_notices(body: Element) -> bool:
+    """Does all its text ask for consent, beside an empty box? Such a notice may have any name and length."""
+    boxes = children_of(body)
+    if not any(box.tag == "div" and box.attr("id") and not len(box) for box in boxes) or body.select_one(MAIN):
+        return False
+    shown = [box for box in boxes if box.tag in ("div", "section", "p") and ShownContent(box).prose]
+    return bool(shown) and all(map(_asks_for_consent, shown))
+
+
+def _asks_for_consent(box: Element) -> bool:
+    about_cookies = sum(len(text) for text in box.stripped_strings if "cookie" in text.lower())
+    return 2 * about_cookies > text_size(box) and box.select_one("button, a, input") is not None
+
+
+def _asks_for_scripts(body: Element) -> bool:
+    """An application that says so will replace the text in its mount point."""
+    pleas = (child for child in children_of(body) if child.tag == "noscript" and is_placeholder(child.text.strip()))
+    return next(pleas, None) is not None and body.select_one(_APP_MOUNTS) is not None
+
+
+def _has_likely_mount(document: Document, scripts: list[Element]) -> bool:
+    mounts = document.select(f"div:is({_OTHER_MOUNTS}, {CONTENT_MOUNTS}), main, {_LEFT_TO_THE_BROWSER}")[:10]
+    mounts += [each for each in document.select("body > *") if each.tag.endswith(("-app", "-root", "-shell"))]
+    fetching = " ".join(script.text for script in scripts if _draws_data(script))
+    if named := set(re.findall(_NAMES_AN_ID, fetching)):
+        mounts += [each for each in document.select(":is(div, section, ul, tbody)[id]") if each.attr("id") in named]
     return any(
         not (is_hidden(mount) or is_in_boilerplate(mount) or re.search(_NO_APP, mount.attr("id") or ""))
         and not ShownContent(mount, with_boilerplate=True)
-        for mount in document.select(f"div:is({_OTHER_MOUNTS}, {CONTENT_MOUNTS}), main")[:10]
+        for mount in mounts[:20]
     )
 
 

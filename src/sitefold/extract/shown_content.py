@@ -57,11 +57,15 @@ class ShownContent:
         return self.size <= LITTLE_TEXT and not (self.prose or self.has_media)
 
     def _count(self, text: str, is_prose: bool) -> None:
-        if 0 < len(text) < LITTLE_TEXT and _is_placeholder(text):
+        if is_placeholder(text):
             self.has_placeholder = True
         else:
             self.size += len(text)
             self.prose += len(text) * is_prose
+
+
+def is_placeholder(text: str) -> bool:
+    return 0 < len(text) < LITTLE_TEXT and _reads_as_placeholder(text)
 
 
 def is_hidden(element: Element) -> bool:
@@ -106,7 +110,7 @@ def _has_consent_name(names: str) -> bool:
 
 
 @lru_cache(1024)
-def _is_placeholder(text: str) -> bool:
+def _reads_as_placeholder(text: str) -> bool:
     return bool(re.search(_PLACEHOLDER, text))
 
 
