@@ -57,6 +57,11 @@ SCROLLING = {
         "a.onscroll = () => {if (a.scrollTop > 2000) {a.onscroll = null; a.append('End')}}",
         "Top End",
     ),
+    "pinned under a notice": (
+        f"<style>body {{position: fixed}}</style>{TALL}<p id=a></p>",
+        "whenSeen(a, () => a.textContent = 'End')",
+        "Top End",
+    ),
     "too short to scroll": ("<p>Top</p>", "onscroll = () => {onscroll = null; root.append('End')}", "Top End"),
     "the next article is another page": (
         f"<h1>One</h1>{TALL}<p id=a></p>",
@@ -130,6 +135,11 @@ TABS = {
         strip("<button id=t{0}>{1}</button>", "class=tabs") + "<div id=p>apt</div>",
         f"t0.className = 'active'; {SWAP}",
     ),
+    "tabs with no list": (strip("<button role=tab id=t{0}>{1}</button>", "") + PANEL, SWAP),
+    "names from CSS modules": (
+        strip("<li class=Os_tab__x1 id=t{0}>{1}</li>", "") + "<div id=p>apt</div>",
+        f"t0.classList.add('Os_active__y2'); {SWAP}",
+    ),
     "all drawn anew": (
         BARE + PANEL,
         """const html = root.innerHTML;
@@ -161,7 +171,42 @@ def test_tabs_inside_a_tab_are_opened_too(markdown_of):
     assert words(markdown_of(BARE + PANEL, code)) == "Linux apt Windows Old choco New winget"
 
 
+SECTIONS = {
+    "one open at a time": (
+        "<h3><button id=t{0} aria-expanded=false aria-controls=p{0}>{1}</button></h3><div id=p{0} hidden></div>",
+        "t0.onclick = () => p0.append('apt'); t1.onclick = () => {p0.textContent = ''; p1.append('winget')}",
+    ),
+    "no panel until then": (
+        "<div><button id=t{0} aria-expanded=false>{1}?</button></div>",
+        "t0.onclick = () => t0.after('apt'); t1.onclick = async () => t1.after(await (await fetch('/text')).text())",
+    ),
+    "details": (
+        "<details id=t{0}><summary>{1}</summary></details>",
+        "t0.ontoggle = () => t0.append('apt'); t1.ontoggle = () => t1.append('winget')",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SECTIONS)
+def test_each_section_is_saved_under_its_title(markdown_of, site, name):
+    section, code = SECTIONS[name]
+    site.routes["/text"] = wire("winget")
+
+    assert words(markdown_of(strip(section, ""), code)) == "Linux apt Windows winget"
+
+
+def test_styles_and_states_that_are_not_in_the_markup_are_kept(markdown_of):
+    html = "<p><u class=a>9</u> 5<p class=b><u>ab</u><u>cd</u><ol><li>x</ol><ul><li><input id=c type=checkbox>y</ul>"
+    code = """c.checked = true; document.adoptedStyleSheets = [new CSSStyleSheet()];
+        document.adoptedStyleSheets[0].replaceSync(
+          '.a {text-decoration: line-through} .b {display: flex} ol {list-style: upper-roman}')"""
+
+    assert markdown_of(html, code).split() == ["~~9~~", "5", "ab", "cd", "-", "I.", "x", "-", "[x]", "y"]
+
+
 NO_TABS = {
+    "a menu": ("<p>apt</p><button id=t1 aria-expanded=false>Share</button>", "fetch('/clicked')"),
+    "a section that is filled": ("<h3 id=t1 aria-expanded=false>Q</h3><p hidden>apt</p>", "fetch('/clicked')"),
     "a link": (strip("<a role=tab id=t{0} href=/os/{0}>{1}</a>") + PANEL, "fetch('/clicked')"),
     "a hash route": (strip("<a role=tab id=t{0} href=#/os/{0}>{1}</a>") + PANEL, "fetch('/clicked')"),
     "a submit button": (f"<form action=/order>{BARE}</form>{PANEL}", "fetch('/clicked')"),

@@ -25,6 +25,10 @@ function scrollingPanes() {
 const isAtEnd = (pane) => pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
 
 async function* scrollThrough() {
+  // A consent notice may pin the page under it.
+  const { body } = document;
+  const isPinned = body?.offsetHeight > innerHeight && getComputedStyle(body).position === "fixed";
+  if (isPinned) body.style.setProperty("position", "static", "important");
   const panes = scrollingPanes();
   if (!(watchesScrolling || worksUnseen || [window, document, ...panes].some((each) => each.onscroll))) return;
   const before = readText(document.body);

@@ -1,12 +1,16 @@
 // Open the tabs whose panels are drawn only on a click. The page is copied first, so no click can take text away.
 
 const MAX_CLICKS = 60;
+const MAX_LABEL = 60; // characters
 const LEVELS_APART = 3; // of a strip of tabs and its panels
-const STRIP = "[role=tablist], .nav-tabs, .nav-pills, .tabs, .tab-list, .tab-nav, .tab-bar, .tab-buttons";
+const NAMED_TAB = ":is([role=tab], :is(button, li)[class*=tab i]:not([class*=table i], [class*=tabular]))";
+const STRIP = `[role=tablist], .nav-tabs, .nav-pills, .tabs, .tab-list, .tab-nav, .tab-bar, .tab-buttons,
+  :has(> ${NAMED_TAB} + ${NAMED_TAB}):not([role=tablist] *)`;
 const TAB = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill]";
-const PLAIN_TAB = ":scope > :is(button, a), :scope > li > :is(button, a)";
+const PLAIN_TAB = ":scope > :is(button, a), :scope > li > :is(button, a), :scope > :is(li, .tab):not(:has(a, button))";
 const PANEL = "[role=tabpanel], .tab-pane, .tab-panel";
-const SELECTED = "[aria-selected=true], [data-state=active], .active, .is-active, .selected";
+const SELECTED = `[aria-selected=true], [aria-pressed=true], [data-state=active], .active, .selected, .current,
+  [class*=-active], [class*=_active], [class*=-selected], [class*=_selected]`;
 const NO_CONTENT_TABS = "footer, aside, body > header, body > nav, dialog, [role=dialog], svg, pre, p";
 
 let clicksLeft = MAX_CLICKS;
@@ -21,7 +25,8 @@ const stripsIn = (root) => findShown(root, (each) => each.matches(STRIP) && tabs
 function tabsOf(strip) {
   const marked = findShown(strip, (each) => each.matches(TAB), `${TAB}, ${STRIP}, ${PANEL}`);
   const plain = marked.length ? [] : [...strip.querySelectorAll(PLAIN_TAB)];
-  const tabs = plain.filter(isSelected).length === 1 ? plain : marked;
+  const areLabels = plain.every((tab) => tab.textContent.trim().length <= MAX_LABEL);
+  const tabs = areLabels && plain.filter(isSelected).length === 1 ? plain : marked;
   return tabs.filter((tab) => !tab.matches(":disabled, [aria-disabled=true]"));
 }
 
@@ -79,11 +84,12 @@ function press(tab) {
   }
 }
 
-// Copy `root` at once, and give the steps that then fill the copy's tabs in.
+// Copy `root` at once, and give the steps that then fill the copy's tabs and sections in.
 function copyWithTabs(root) {
   const copies = new Map();
   const copy = copyShown(root, copies);
   const strips = stripsIn(root);
+  const titles = findShown(root, opensEmptySection, NO_CONTENT_TABS);
   const sets = strips.filter(needsClicks).map((strip) => {
     // A click may draw the strip anew, and it is then found again by its labels.
     const labels = labelsOf(strip);
@@ -95,6 +101,7 @@ function copyWithTabs(root) {
   async function* steps() {
     // A set that is no longer in the copy was inside another's panel, and has been done with that.
     for (const set of sets) if (copy.contains(set.strip) && set.panels.every(Boolean)) yield* fillTabs(set);
+    for (const title of titles) if (copy.contains(copies.get(title))) yield* fillSection(title, copies);
   }
   return { copy, steps: steps() };
 }

@@ -64,12 +64,23 @@ function make(tag, attributes, ...children) {
   return element;
 }
 
+// What has a meaning, and only the browser knows: from linked style sheets, or set by a script.
+function keepLook(element, copy) {
+  if (element.type === "checkbox") copy.toggleAttribute("checked", element.checked);
+  if (!element.className && element.localName !== "ol") return;
+  const { display, textDecorationLine, listStyleType } = getComputedStyle(element);
+  if (textDecorationLine.includes("line-through")) copy.style.textDecorationLine = "line-through";
+  if (/flex|grid/.test(display) && element.childNodes.length > 1) copy.style.display = display;
+  if (element.localName === "ol" && /alpha|latin|roman/.test(listStyleType)) copy.style.listStyleType = listStyleType;
+}
+
 // `copies` gains the copy of each node.
 function copyShown(node, copies) {
   const source = diagramSource(node);
   if (source) return source;
   const copy = inert.importNode(node, false);
   copies.set(node, copy);
+  if (node instanceof HTMLElement) keepLook(node, copy);
   for (const child of shownChildren(node)) {
     // Out of its shadow root, a style would hold for the whole page.
     const isScoped = child.localName === "style" && child.getRootNode() !== document;
