@@ -69,6 +69,14 @@ def test_a_word_file_keeps_its_structure():
     ]
 
 
+def test_word_runs_are_written_as_they_are_shown():
+    raised, lowered = (f'<w:vertAlign w:val="{place}script"/>' for place in ("super", "sub"))
+    runs = [run("Draft ", "<w:vanish/>"), run("10", '<w:vanish w:val="0"/>'), run("3", raised), run(" l of H")]
+    hidden_mark = "<w:p><w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>"
+    body = para(*runs, run("2", lowered), run("O")) + f"{hidden_mark}{run('1')}{run('st', raised)}</w:p>"
+    assert read(docx(body)).markdown == "10^3 l of H₂O\n\n1st\n"
+
+
 def test_the_first_slide_gives_the_title():
     page = read(pptx("Plans", "More boats"))
     assert (page.title, page.markdown) == ("Plans", "More boats\n")

@@ -1,6 +1,7 @@
 """Open an Office file with anydoc, within limits, and name what goes wrong."""
 
 import zlib
+from contextlib import suppress
 from io import BytesIO
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -11,6 +12,7 @@ from turbohtml import Element
 from sitefold.events import Reason
 from sitefold.extract.processors.base import DocumentError
 from sitefold.extract.processors.office.tree import as_tree
+from sitefold.extract.processors.office.word import XML_PARTS, with_runs_as_shown
 from sitefold.extract.processors.office.workbook import workbook_as_tree
 from sitefold.extract.processors.properties import Properties
 
@@ -28,6 +30,9 @@ def read_office(body: bytes) -> tuple[Element, Properties, str]:
     """The content, what the file states about itself, and the heading that it starts with."""
     stated = _inspect_package(body) if body.startswith(b"PK") else Properties()
     kind = anydoc.format_from_bytes(body)
+    if kind == "docx":
+        with suppress(*_ZIP_ERRORS), ZipFile(BytesIO(body)) as package:  # anydoc says what is wrong with it
+            body = with_runs_as_shown(package) or body
     # Only `to_document` is called: anydoc's other functions can be told to send a file to a service.
     try:
         document = anydoc.to_document(body, kind or "docx")  # an encrypted file does not show its kind
@@ -51,7 +56,7 @@ def _inspect_package(body: bytes) -> Properties:
     """Refuse one that is too large before it is unpacked. Whether it is damaged is for anydoc to say."""
     try:
         with ZipFile(BytesIO(body)) as package:
-            if sum(part.file_size for part in package.infolist() if part.filename.endswith(".xml")) > MAX_XML_BYTES:
+            if sum(part.file_size for part in package.infolist() if part.filename.endswith(XML_PARTS)) > MAX_XML_BYTES:
                 raise DocumentError(Reason.TOO_LARGE, f"it unpacks to more than {MAX_XML_BYTES} bytes of XML")
             with package.open("meta.xml" if "meta.xml" in package.namelist() else "docProps/core.xml") as part:
                 tree = ElementTree.fromstring(part.read(_MAX_PROPERTY_BYTES))

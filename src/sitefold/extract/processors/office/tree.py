@@ -1,10 +1,14 @@
 """Make a tree of HTML from anydoc's model of a document. Its own Markdown would keep `javascript:` links."""
 
+import re
 from itertools import groupby
 
 import anydoc
 from turbohtml import Element, Text
 
+from sitefold.extract.processors.office.word import END, LOWERED, RAISED
+
+_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{END}]*){END}")
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
@@ -33,7 +37,7 @@ class TreeBuilder:
             case "block_quote":
                 return Element("blockquote", None, self.blocks(block.blocks or []))
             case "code_block":
-                return Element("pre", None, [Text(block.text or "")])
+                return Element("pre", None, [Text(_SCRIPT.sub(r"\2", block.text or ""))])
             case "math":
                 return Element("math", {"alttext": block.text or "", "display": "block"}, [Text(block.text or "")])
             case "rule":
@@ -75,10 +79,10 @@ class TreeBuilder:
             if tags is None:
                 nodes.extend([self._inline(inline) for inline in run])
                 continue
-            node: Element | Text = Text("".join(inline.text or "" for inline in run))
+            parts = _with_scripts("".join(inline.text or "" for inline in run))
             for tag in tags:
-                node = Element(tag, None, [node])
-            nodes.append(node)
+                parts = [Element(tag, None, parts)]
+            nodes += parts
         return nodes
 
     def _inline(self, inline: anydoc.Inline) -> Element | Text:
@@ -98,6 +102,16 @@ class TreeBuilder:
             case "checkbox":
                 return Text("☑ " if inline.checked else "☐ ")
         return Text("")
+
+
+def _with_scripts(text: str) -> list[Element | Text]:
+    if END not in text:
+        return [Text(text)]
+    first, *rest = _SCRIPT.split(text)
+    nodes: list[Element | Text] = [Text(first)]
+    for mark, script, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        nodes += [Element("sup" if mark == RAISED else "sub", None, [Text(script)]), Text(after)]
+    return nodes
 
 
 def _style_tags(inline: anydoc.Inline) -> list[str] | None:
