@@ -201,7 +201,7 @@ def test_styles_and_states_that_are_not_in_the_markup_are_kept(markdown_of):
         document.adoptedStyleSheets[0].replaceSync(
           '.a {text-decoration: line-through} .b {display: flex} ol {list-style: upper-roman}')"""
 
-    assert markdown_of(html, code).split() == ["~~9~~", "5", "ab", "cd", "-", "I.", "x", "-", "[x]", "y"]
+    assert markdown_of(html, code).split() == ["~~9~~", "5", "ab", "cd", "-", "I.", "x", "*", "[x]", "y"]
 
 
 NO_TABS = {

@@ -39,6 +39,7 @@ STRIKE = "text-decoration:line-through"
     on_phones=(f'<style>@media (max-width:600px){{.o{{{STRIKE}}}}}</style><span class="o">a</span>', "a"),
     by_attribute=(f"<style>[data-old]{{{STRIKE}}}</style><span data-old>a</span>", "~~a~~"),
     named_price=('<p><span class="Card_priceWas__x1">$9</span> <span>$5</span>', "~~$9~~ $5"),
+    lower_price=('<p><span class="compare-price">$5.50</span> <span>$1,200</span>', "$5.50 $1,200"),
     only_price=('<p><span class="original-price">$9</span>', "$9"),
     spelled_out=(
         '<del aria-hidden="true">$9</del> <span class="screen-reader-text">Original price was: $9.</span> $5',
@@ -86,6 +87,10 @@ def test_bold_and_italic(html, expected):
     comment=('<p class="flex">boat<!-- -->s</p>', "boats"),
     wide_screens=('<p class="md:flex"><span>ab</span><span>cd</span></p>', "ab cd"),
     fields=('<div><span class="name">port</span><span class="type">integer</span></div>', "port integer"),
+    cells=(span("display:table-cell", "ab") + span("display:table-cell", "cd"), "ab cd"),
+    inline_blocks=(f"<p>{span('display:inline-block', 'ab')}{span('display:inline-block', 'cd')}s", "ab cds"),
+    hidden_variant=("<p><span>Open.</span><span hidden>Shut.</span>", "Open. Shut."),
+    split_prose=(f'<div><span>{"a " * 30}N</span><span class="i">ew</span></div>', "a " * 30 + "New"),
     split_word=('<p><span class="c1">har</span><span class="c2">bour</span></p>', "harbour"),
     tooltip=('<p>A weir<span role="tooltip">low dam</span> is near', "A weir (low dam) is near"),
     kept_lines=('<p style="white-space:pre-line">Quay 1\nHull</p>', "Quay 1  \nHull"),
@@ -117,6 +122,9 @@ LONG = "The lock is closed on Sundays in winter."
     shown_alert=('<p role="alert">Closed</p>', "Closed"),
     for_phones=(f'<p>{LONG}</p><p>a</p><p class="lg:hidden">{LONG}</p>', f"{LONG}\n\na"),
     cloned_slide=(f'<p class="slick-cloned">{LONG}</p><p>a</p><p>{LONG}</p>', f"a\n\n{LONG}"),
+    cloaked=("a<p x-cloak>Something went wrong.</p>", "a"),
+    sort_menu=("<p>a</p><label>Sort by:</label> <select><option>Price</select>", "a"),
+    link_as_button=('<p>a</p><div><a role="button">Click to expand...</a></div>', "a"),
     closed_dialog=("a<dialog><p>Are you sure?</p></dialog>", "a"),
     copied=("a<p hidden>Link copied to clipboard</p>", "a"),
     answer=("<p hidden>Loading bays are at the back.</p>", "Loading bays are at the back."),
@@ -145,6 +153,7 @@ def test_hidden_text(html, expected):
     other_icon=('<i class="fa fa-calendar-check"></i>', ""),
     component=('<ion-icon name="checkmark-outline"></ion-icon>', "✓"),
     file_name=('<img src="/i/tick.png">', "✓"),
+    spacer=('<img src="/i/x.gif">', "![](https://a.test/i/x.gif)"),
     sort_key=('<span style="display:none">0042</span>42 m', "42 m"),
     control=('<button><svg class="icon-close"></svg></button>', ""),
     markup=('<svg aria-label="<b>|"></svg>', r"\<b>\|"),
@@ -176,6 +185,7 @@ def online(level, text):
     word_letters=(word(1, "(a)", "x") + word(1, "(b)", "y"), "- (a) x\n- (b) y"),
     word_starts_deep=(word(3, "·", "a") + word(1, "·", "b") + word(2, "·", "c"), "- a\n- b\n  - c"),
     word_without_styles=('<p class="MsoListParagraph"><span>·&nbsp;&nbsp; </span>a</p>', "- a"),
+    word_hanging=('<p style="text-indent:-18pt"><span>·&nbsp;&nbsp; </span>a</p>', "- a"),
     word_indent_only=('<p class="MsoListParagraph">a b</p>', "a b"),
     word_online=(online(1, "a") + online(2, "b"), "- a\n\n  - b"),
     quill=('<ol><li>a<li class="ql-indent-2">b<li class="ql-indent-1">c<li>d</ol>', "1. a\n   1. b\n   2. c\n2. d"),
@@ -221,6 +231,7 @@ RULE = "\n| --- | --- | --- |\n"
 
 @cases(
     groups=(GROUPS + ROW, f"| p | g a | g b |{RULE}| 1 | 2 | 3 |"),
+    plain_cells=(GROUPS.replace("<th", "<td") + ROW, f"| p | g a | g b |{RULE}| 1 | 2 | 3 |"),
     bold_cells=(
         f'<tr><td rowspan="2"><b>p</b><td colspan="2"><b>g</b><tr><td><b>a</b><td><b>b</b>{ROW}',
         f"| p | g a | g b |{RULE}| 1 | 2 | 3 |",
@@ -250,6 +261,8 @@ def test_header_rows(html, expected):
         "```\n-a\n+b\n```",
     ),
     part_of_a_line=("<pre><ins>a</ins> <del>b</del></pre>", "```\na b\n```"),
+    unwrapped_label=('<div class="whitespace-pre"><div>a</div></div>', "a"),
+    to_be_copied=("<textarea readonly>a\n b</textarea><textarea>c\nd</textarea>", "```\na\n b\n```"),
     kept_spaces=('<p>x</p><div class="whitespace-pre">a\n  b</div>', "x\n\n```\na\n  b\n```"),
     quill=('<div class="ql-code-block-container"><div>a</div><div> b</div></div>', "```\na\n b\n```"),
     numbered_with_title=(

@@ -56,6 +56,9 @@ def _find_other_blocks(page: PageTree) -> None:
     for element in outermost([block for block in page.classed({"fragment"}) if block.matches("div:has(> div.line)")]):
         element.set_text(dedent(_doxygen_lines(element)))  # it puts a space after each line number
         page.rename(element, "pre")
+    for field in page.tagged("textarea"):  # one that cannot be edited is there to be copied
+        if "readonly" in field.attrs and "\n" in field.text.strip():
+            page.rename(field, "pre")
     styled = [element for element in page.styled if element.matches(_STYLED_AS_CODE)]
     styled += [element for element, style in page.styles.items() if _is_preformatted(element, style)]
     for element in dict.fromkeys(styled + page.root.select("div > code:only-child")):
@@ -79,7 +82,8 @@ def _is_preformatted(element: Element, style: Style) -> bool:
     if element.tag != "div" or not spacing.startswith(KEEPS_LINES):
         return False
     is_code = element.matches("[class*=mono], [class*=code i], [style*=courier i], [style*=consolas i]")
-    return (is_code or spacing == "pre") and not element.select_one(f"p, ul, ol, table, img, {ANY_HEADING}")
+    has_lines = spacing == "pre" and "\n" in element.text.strip()
+    return (is_code or has_lines) and not element.select_one(f"p, ul, ol, table, img, {ANY_HEADING}")
 
 
 def _is_block_of_lines(element: Element, style: Style) -> bool:

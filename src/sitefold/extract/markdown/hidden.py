@@ -7,7 +7,7 @@ import re
 from itertools import islice
 from typing import cast
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from sitefold.extract.markdown.characters import texts_in
 from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, first_of, outermost
@@ -41,7 +41,7 @@ def rewrite(page: PageTree) -> None:
         for element, style in page.styles.items()
         if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
     ]
-    unseen += page.root.select("[hidden]") + page.classed(SCREEN_READER_CLASSES)
+    unseen += page.root.select("[hidden], [x-cloak], [v-cloak]") + page.classed(SCREEN_READER_CLASSES)
     unseen += [dialog for dialog in page.tagged("dialog") + page.classed({"modal"}) if not dialog.matches(_IS_OPEN)]
     unread = [element for element in page.root.select("[aria-hidden]") if element.attr("aria-hidden") == "true"]
     if not unseen and not unread:
@@ -55,6 +55,9 @@ def rewrite(page: PageTree) -> None:
         else:
             rest.append(element)
     _drop_copies(page.root, rest)
+    for element in rest:  # shown, it would have taken its neighbour's place
+        if element.tag == "span" and isinstance(element.previous_sibling, Element) and element.text[:1].isupper():
+            element.insert_before(Text(" "))
     for element in unread:
         if _may_go(element, controlled) and (_repeats_neighbour(element, set()) or element.matches(_LIVE)):
             element.extract()

@@ -62,13 +62,19 @@ def rewrite(page: PageTree) -> None:
         if is_word and _label(picture) and picture.tag != "img" and not any(map(str.isalnum, picture.text)):
             _write(picture, _label(picture))
     if page.tagged("table"):
-        for image in page.tagged("img"):
-            if not image.attr("alt") and image.closest(_CELL) and not image.closest("a"):
-                name = (image.attr("src") or "").partition("?")[0].rpartition("/")[2].partition(".")[0]
-                if sign := _sign_named(name[:_MAX_LABEL]):
-                    image.replace_with(Text(f" {sign} "))
+        _rewrite_images(page)
     if page.tagged("table", "li"):
         _rewrite_values(page)
+
+
+def _rewrite_images(page: PageTree) -> None:
+    """By their files' names. Without a tick in the page, `x.gif` is only a spacer."""
+    unlabelled = [image for image in page.tagged("img") if not image.attr("alt") and image.closest(_CELL)]
+    files = {image: (image.attr("src") or "").partition("?")[0].rpartition("/")[2] for image in unlabelled}
+    signs = {image: _sign_named(file.partition(".")[0][:_MAX_LABEL]) for image, file in files.items()}
+    for image, sign in signs.items() if TICK in signs.values() else ():
+        if sign and not image.closest("a"):
+            image.replace_with(Text(f" {sign} "))
 
 
 def _rewrite_values(page: PageTree) -> None:

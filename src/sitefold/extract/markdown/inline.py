@@ -11,6 +11,7 @@ _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_WELL_FLAT = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W+|[\[(].*[\])]", re.DOTALL)
 _ONE_TERM = re.compile(r"[-−+]?\w+")
 _MAX_SCRIPT = 30
+_MAX_NAME = 40
 _TOOLTIP_CLASSES = frozenset({"tooltiptext", "tooltip-text", "tooltip-content", "sidenote", "marginnote"})
 _AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small, b, strong, code) +"
 _SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, a:is({_AFTER_ANOTHER} *, a[href] + [class])"
@@ -53,7 +54,8 @@ def _separate(after: Element) -> None:
 def _are_fields(before: Element, after: Element) -> bool:
     parent = parent_of(after)
     is_cased = after.text[0].islower()  # other scripts may have no spaces
-    return is_cased and parent is not None and parent.tag == "div" and before.attr("class") != after.attr("class")
+    is_name = len(before.text) <= _MAX_NAME and before.attr("class") != after.attr("class")
+    return is_cased and is_name and parent is not None and parent.tag == "div"
 
 
 def _rewrite_script(script: Element) -> None:

@@ -14,6 +14,7 @@ from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, fir
 _LEVEL_CLASS = re.compile(r"(?:(?:ql-|list-)?indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
 _LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent", "data-level")
 _MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-level], [data-list], [data-indent] > *)"
+_HANGS = r"text-indent:\s*-"  # the bullet stands in the margin
 _MARGIN = r"margin-left:\s*(\d{1,3}(?:\.\d+)?)(px|pt|r?em|in)"
 _LEVELS_IN = {"px": 1 / 20, "pt": 1 / 15, "em": 1, "rem": 1, "in": 4}  # a smaller margin is only spacing
 _WORD_CLASSES = frozenset(
@@ -34,7 +35,7 @@ class _Item(NamedTuple):
 
 
 def rewrite(page: PageTree) -> None:
-    if page.styles or not page.classes.isdisjoint(_WORD_CLASSES):
+    if page.styled or page.styles or not page.classes.isdisjoint(_WORD_CLASSES):
         _rewrite_word(page)
     if page.tagged("li"):
         _rewrite_editors(page)
@@ -42,6 +43,7 @@ def rewrite(page: PageTree) -> None:
 
 def _rewrite_word(page: PageTree) -> None:
     in_word = [each for each, style in page.styles.items() if _WORD_LEVEL.search(style.get("mso-list", ""))]
+    in_word += [each for each in page.styled if each.tag == "p" and re.search(_HANGS, each.attr("style") or "")]
     paragraphs = [each for each in dict.fromkeys(in_word + page.classed(_WORD_CLASSES)) if each.tag in ("p", "div")]
     from_word = {paragraph: item for paragraph in paragraphs if (item := _word_item(page, paragraph))}
     for run in _runs(list(from_word)):

@@ -17,7 +17,7 @@ _MAX_NEIGHBOURS = 8
 
 
 def old_prices(page: PageTree) -> list[Element]:
-    """Those that are named so, and stand beside the price that replaced them."""
+    """Those that are named so, and stand beside a lower one."""
     return [
         element
         for element in page.classed(frozenset(filter(_names_an_old_price, page.classes)))
@@ -25,7 +25,7 @@ def old_prices(page: PageTree) -> list[Element]:
         and len(element.text.strip()) <= 2 * MAX_PRICE
         and (parent := parent_of(element))
         and len(parent) <= 2 * _MAX_NEIGHBOURS
-        and len(set(_amounts(" ".join(node.text for node in parent)))) > 1
+        and any(amount < _amounts(element.text)[0] for node in parent for amount in _amounts(node.text)[:1])
     ]
 
 
@@ -38,8 +38,9 @@ def _names_an_old_price(name: str) -> bool:
     return bool(words & _STRUCK or ("price" in words and words & _OLD)) and words.isdisjoint(("has", "no", "with"))
 
 
-def _amounts(text: str) -> list[str]:
-    return re.findall(r"\d+(?:[.,]\d+)*", text) if re.search(AMOUNT, text) else []
+def _amounts(text: str) -> list[float]:
+    numbers = re.findall(r"\d+(?:[.,]\d+)*", text) if re.search(AMOUNT, text) else []
+    return [float(re.sub(r"[.,](?!\d\d?$)", "", number).replace(",", ".")) for number in numbers]
 
 
 def lower_cents(raised: Element) -> bool:

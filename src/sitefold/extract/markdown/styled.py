@@ -28,6 +28,7 @@ def rewrite(page: PageTree) -> None:
     _keep_lines(page)
     declared = {price: {"text-decoration": "line-through"} | page.styles.get(price, {}) for price in old_prices(page)}
     styles = {element: style for element, style in (page.styles | declared).items() if not element.closest(_CODE)}
+    boxes: set[Node | None] = {each for each, style in styles.items() if style.get("display") == "inline-block"}
     if not styles:
         return
     for element, style in styles.items():
@@ -35,7 +36,9 @@ def rewrite(page: PageTree) -> None:
         if display in _SETS_CHILDREN_APART:
             for child in list(element):
                 _set_apart(child.previous_sibling, child)
-        elif display == "block" and element.tag not in _BLOCKS:
+        elif element in boxes and element.previous_sibling in boxes:
+            _set_apart(element.previous_sibling, element)
+        elif (display in ("block", "table-cell") or element in declared) and element.tag not in _BLOCKS:
             _set_apart(element.previous_sibling, element)
             _set_apart(element, element.next_sibling)
         if element.tag == "span" and (tag := _SCRIPTS.get(style.get("vertical-align", ""))):

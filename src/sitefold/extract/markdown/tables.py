@@ -23,6 +23,7 @@ _ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
 _MAX_DATA_CELL = 1500
 _MAX_TITLE = 60
 _MAX_HEADER_ROWS = 4
+_MAX_TITLE = 40
 
 _DIV_TABLES = "div:is([role=table], [role=grid])"
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
@@ -44,7 +45,7 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
             table.insert_before(caption)
     rows = _rows(table)
     grid = [[cell for cell in children_of(row) if cell.tag in ("td", "th")] for row in rows]
-    _mark_bold_titles(grid)
+    _mark_grouped_titles(grid)
     has_header = bool(grid) and _is_header(rows[0], grid[0])
     if not any(grid) or is_blank(table) or _is_layout(table, grid, has_header=has_header, is_crowded=is_crowded):
         _replace(table, [block for cells in grid for block in _unwrapped(cells)])
@@ -66,15 +67,24 @@ def _rewrite_table(table: Element, *, is_crowded: bool) -> None:
     _align(filled[0])
 
 
-def _mark_bold_titles(grid: Grid) -> None:
-    """Word and Google Docs have no header cells. Two bold rows, of which the first groups the second, are titles."""
+def _mark_grouped_titles(grid: Grid) -> None:
+    """Editors have no header cells. Of two rows of titles, the first groups the second.
+
+    They are bold, or else have no digits, and each title above either is a group's or spans both rows.
+    """
     if len(grid) <= 2 or len(grid[0]) < 2 or all(cell.attr("colspan") in (None, "1") for cell in grid[0]):
         return
     cells = grid[0] + grid[1]
-    if len(grid[1]) > 1 and all(_is_bold(cell) for cell in cells):
+    alone = [cell for cell in grid[0] if cell.attr("colspan") in (None, "1")]
+    is_shaped = {cell.attr("rowspan") for cell in alone} == {"2"} and all(map(_reads_as_title, cells))
+    if len(grid[1]) > 1 and (is_shaped or all(map(_is_bold, cells))):
         for cell in cells:
             cell.tag = "th"
             cell.strip_tags("b, strong")
+
+
+def _reads_as_title(cell: Element) -> bool:
+    return len(text := words_of(cell)) <= _MAX_TITLE and not any(map(str.isdigit, text))
 
 
 def _is_bold(cell: Element) -> bool:

@@ -16,23 +16,33 @@ _SILENT_CLASSES = frozenset(
     """mw-editsection mw-cite-backlink mw-jump-link material-icons material-icons-outlined material-symbols-outlined
     material-symbols-rounded google-symbols hideme""".split()  # noqa: SIM905
 )
-SCREEN_READER_CLASSES = frozenset({"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "a-offscreen"})
+SCREEN_READER_CLASSES = frozenset(
+    """sr-only is-sr-only u-sr-only usa-sr-only show-for-sr visually-hidden visuallyhidden u-visually-hidden
+    govuk-visually-hidden screen-reader-text screen-reader-only assistive-text element-invisible a-offscreen
+    clipped""".split()  # noqa: SIM905
+)
 _OPENS_A_SECTION = "[aria-expanded]:not([aria-haspopup]), [data-toggle=collapse], [data-bs-toggle=collapse]"
 _COPIES = re.compile(r"\s*cop(?:y|ied)\b", re.IGNORECASE)
 _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
 _NAMES_THE_OBVIOUS = "figure:has(> pre) > figcaption *, .footnotes > h2"  # "Terminal window", "Footnotes"
 _MAX_COMMAND = 24
+_MAX_LABEL = 200  # characters, with the white space of its markup
+_ARRANGES = (
+    r"(?i)(?:(?:sort(?:ed)?|order|filter)(?: by)?|show|view|(?:\w+ )?per page|sortieren(?: nach)?|trier par) ?:?"
+)
 
 
 def rewrite(page: PageTree) -> None:
+    _drop_sort_labels(page)
     for element in page.tagged(*_SILENT_TAGS) + page.classed(_SILENT_CLASSES):
-        element.extract()
+        if element.tag != "pre":
+            element.extract()
     for element in page.tagged(*_BLOCKS_UNKNOWN_TO_THE_WRITER):
         if element.tag != "pre":
             element.tag = "div"
     _drop_hints(page.classed(SCREEN_READER_CLASSES), page.resolver)
-    for button in page.tagged("button"):
-        if button.tag == "button":
+    for button in dict.fromkeys(page.tagged("button") + page.with_role("button")):
+        if button.matches("button, a:not([href])"):
             _rewrite_button(button)
     for label in page.tagged("label"):
         label.append(Text(" "))
@@ -41,6 +51,13 @@ def rewrite(page: PageTree) -> None:
             become_text(field, " ")
     for media in page.tagged("iframe", "frame", "video", "audio"):
         _link_to(media, page.resolver)
+
+
+def _drop_sort_labels(page: PageTree) -> None:
+    for menu in page.tagged("select"):
+        label = first_of(menu.previous_siblings)
+        if label is not None and len(label.text) < _MAX_LABEL and re.fullmatch(_ARRANGES, label.text.strip()):
+            label.extract()
 
 
 def _drop_hints(hints: list[Element], resolver: LinkResolver) -> None:
@@ -69,7 +86,7 @@ def _leads_here(link: Element, resolver: LinkResolver) -> bool:
 def _rewrite_button(button: Element) -> None:
     """The title of a collapsed section is content. "Copy" and "Add to basket" are not."""
     text = one_line(button.text)
-    is_title = button.closest(f"dt, th, summary, a, {ANY_HEADING}") or button.matches(_OPENS_A_SECTION)
+    is_title = enclosing(button, f"dt, th, summary, a, {ANY_HEADING}") or button.matches(_OPENS_A_SECTION)
     is_content = is_title or len(text) > _MAX_COMMAND or text.endswith(("?", "？")) or is_in_a_sentence(button)
     picture = button.select_one("img")
     label = text or (picture and picture.attr("alt")) or ""

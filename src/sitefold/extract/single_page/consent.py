@@ -97,7 +97,10 @@ def _can_be_accepted(box: Box) -> bool:
     if box.element.select_one("h1") is not None and not box.element.matches(_DIALOG):
         return False
     labels = ((button.text.strip() or button.attr("value") or "").lower() for button in box.element.select(_BUTTON))
-    return any(len(label) < _MAX_LABEL and re.search(_ACCEPT, label) for label in labels)
+    links = (link.text.strip().lower() for link in box.element.select("a"))
+    return any(len(label) < _MAX_LABEL and re.search(_ACCEPT, label) for label in labels) or any(
+        re.fullmatch(rf"(?:i )?(?:{_ACCEPT})(?: all)?(?: cookies)?", label) for label in links
+    )
 
 
 def _holds_content(page: SegmentedPage, index: int) -> bool:
