@@ -217,3 +217,14 @@ def test_no_arrangement_of_words_rules_and_links_loses_or_repeats_a_word(seed):
     links = [link("https://example.org/", 50, dice.randint(550, 700), 200, 720)]
     found = read(lines + rules, links=links)
     assert [found.count(word) for word in words] == [1] * len(words)
+
+
+def test_footnotes_follow_the_paragraph_that_goes_on_over_the_page():
+    first = [*paragraph("The ferry leaves the quay at nine, and it calls at"), at(72, 60, "1 Not on Sundays.", size=8)]
+    second = [*paragraph("every lock on the way to the weir."), *paragraph("Dogs travel free.")]
+
+    assert read(first, second).strip().split("\n\n") == [
+        "The ferry leaves the quay at nine, and it calls at every lock on the way to the weir.",
+        "1 Not on Sundays.",
+        "Dogs travel free.",
+    ]

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
+from typing import cast
 
 from sitefold.extract.processors.pdf.line import (
     BROKEN_WORD,
@@ -22,6 +23,7 @@ from sitefold.extract.processors.pdf.line import (
 
 _MAX_HEADING = 200
 _MAX_BOLD_HEADING = 80
+_MAX_FOOTNOTES = 20  # on a page
 SECTION_NUMBER = re.compile(r"(\d+(?:\.\d+)+)\.?\s+\w")
 _ANY_NUMBER = re.compile(r"(?:\d[\d.]*|[IVX]+\.|[A-Z]\.)\s")
 _CAPTION = re.compile(r"(?i)(?:table|fig(?:ure|\.)|listing|example) ?\d")
@@ -61,23 +63,42 @@ def running_text(lines: list[Line], *, linked: bool = False) -> str:
 def find_blocks(flow: Flow) -> list[PdfBlock | PdfTable]:
     typography = _Typography(list(lines_in(flow)), [item for item in flow if isinstance(item, Line)])
     blocks: list[PdfBlock | PdfTable] = []
+    notes: list[PdfBlock | PdfTable] = []  # they wait for the end of the paragraph that they interrupted
     for item, below in zip(flow, [*flow[1:], None], strict=True):
         last = blocks[-1] if blocks else None
         if isinstance(item, PdfTable):
             if isinstance(last, PdfTable) and _goes_on(last, item):
                 last.rows.extend(item.rows[_texts(item.rows[0]) == _texts(last.rows[0]) :])
             else:
-                blocks.append(item)
+                blocks += [*notes, item]
+                notes = []
         elif isinstance(last, PdfBlock) and typography.continues(
             last, item, below if isinstance(below, Line) else None
         ):
             last.lines.append(item)
+        elif count := _count_footnotes(blocks, item):
+            notes += blocks[-count:]
+            del blocks[-count:]
+            cast("PdfBlock", blocks[-1]).lines.append(item)
         else:
-            blocks.append(PdfBlock(typography.kind_of(item), [item]))
+            blocks += [*notes, PdfBlock(typography.kind_of(item), [item])]
+            notes = []
+    blocks += notes
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         if isinstance(block, PdfBlock):
             block.kind = typography.final_kind(block, following)
     return blocks
+
+
+def _count_footnotes(blocks: list[PdfBlock | PdfTable], line: Line) -> int:
+    """The blocks of small print between the first line of a page and the paragraph that it goes on with."""
+    for count, block in enumerate(reversed(blocks[-_MAX_FOOTNOTES:])):
+        if not isinstance(block, PdfBlock) or (above := block.lines[-1]).page != line.page - 1:
+            break
+        if above.size > 0.92 * line.size:
+            is_prose = block.kind in (PdfBlockType.PARAGRAPH, PdfBlockType.ITEM) and not line.pitch
+            return count if is_prose and above.size == line.size and _runs_on(block, line) else 0
+    return 0
 
 
 def _goes_on(above: PdfTable, table: PdfTable) -> bool:
