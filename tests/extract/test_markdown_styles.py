@@ -40,6 +40,7 @@ STRIKE = "text-decoration:line-through"
     by_attribute=(f"<style>[data-old]{{{STRIKE}}}</style><span data-old>a</span>", "~~a~~"),
     named_price=('<p><span class="Card_priceWas__x1">$9</span> <span>$5</span>', "~~$9~~ $5"),
     lower_price=('<p><span class="compare-price">$5.50</span> <span>$1,200</span>', "$5.50 $1,200"),
+    named_struck=('<p><span class="wt-text-strikethrough">$9</span>', "~~$9~~"),
     only_price=('<p><span class="original-price">$9</span>', "$9"),
     spelled_out=(
         '<del aria-hidden="true">$9</del> <span class="screen-reader-text">Original price was: $9.</span> $5',
@@ -256,6 +257,7 @@ def test_header_rows(html, expected):
         "```diff\n-a\n b\n```",
     ),
     elements=("<pre><del>a\nb\n</del><ins>c</ins></pre>", "```diff\n-a\n-b\n+c\n```"),
+    bem=('<pre><div class="line--removed">a</div><div class="diff-add-line">b</div></pre>', "```diff\n-a\n+b\n```"),
     own_signs=(
         '<pre><span class="token deleted">-a\n</span><span class="token inserted">+b</span></pre>',
         "```\n-a\n+b\n```",

@@ -57,6 +57,7 @@ LIKELY_SHELLS = {
     "left out by Next.js": f'<main>{ARTICLE}<template data-dgst="BAILOUT"></template></main>{BUNDLE}',
     "htmx": f'{ARTICLE}<div hx-get="/rows" hx-trigger="load"></div>{BUNDLE}',
     "named by a script": f"{ARTICLE}<ul id=x></ul><script>fetch('/a').then(a => $('#x').html(a))</script>",
+    "a few paragraphs": f'<section>{ARTICLE * 3}</section><div id="root"></div>{BUNDLE}',
     "empty main": f"<p>Call 555 0100.</p><main></main>{BUNDLE}",
     "a page about cookies": f'<div id="app"></div><div class="privacy-notice"><h1>Cookies</h1>{NOTICE}</div>{BUNDLE}',
 }

@@ -88,6 +88,7 @@ def frame(page, attributes=""):
 @cases(
     page=(frame("<title>T</title><p>a</p><script>x</script>") + "b", "a\n\nb"),
     nested=(frame("a" + frame("<b>b</b>")), "a\n\n**b**"),
+    short_with_address=(frame("<p>a</p>", 'src="/a"'), "a"),
     unseen=(frame("a", "hidden") + "b", "b"),
     poster=(frame("<a href=/v>▶</a>", 'src="/v" title="Talk"'), "[Talk](https://a.test/v)"),
     own_base=(frame('x<base href="/b/">') + '<a href="c">c</a>', "x\n\n[c](https://a.test/c)"),

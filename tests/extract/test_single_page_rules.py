@@ -157,6 +157,7 @@ NOTICES = {
     "bare-name": f'<div id="consent">{SILENT}<a class="btn" href="/yes">Allow</a></div>',
     "unnamed": f'<div class="x7"><h2>Your privacy</h2><div>{TERMS}</div><div><button>Accept all</button></div></div>',
     "plain-link": f'<div id="gdpr">{TERMS}<a href="/yes">Accept all</a></div>',
+    "only-refusal": f"<section>{TERMS}<button>Reject all</button></section>",
     "fixed": f'<div style="position: fixed; bottom: 0">{TERMS}<a href="/x">Close</a></div>',
     "finnish": "<div>" + "<p>Käytämme evästeitä, jotta sivusto toimii.</p>" * 20 + "<button>Hyväksy</button></div>",
     "japanese": "<div>" + "<p>当サイトはクッキーを使用しています。</p>" * 20 + "<button>同意する</button></div>",

@@ -54,9 +54,10 @@ def shell_of(document: Document, text: str, *, rendered: bool = False) -> Shell 
     body = document.find("body")
     if body is None or document.select_one("script") is None or _plainly_has_content(body, text, _FIXED_TEXT):
         return None
-    content = ShownContent(body, _FIXED_TEXT)
+    limit = _FIXED_TEXT * (3 if _has_bare_app(body) and not body.select_one(f"{MAIN}, noscript p") else 1)
+    content = ShownContent(body, limit)
     has_only_notices = _has_only_notices(body)
-    if content.size > _FIXED_TEXT and not has_only_notices:
+    if content.size > limit and not has_only_notices:
         return None
     if not (scripts := [script for script in document.select("script") if _may_draw(script)]):
         return None
@@ -81,12 +82,16 @@ def _plainly_has_content(body: Element, text: str, enough: int) -> bool:
     """Settles most pages without a walk over their tree."""
     if len(text) > 5 * _MAX_SHELL_TEXT or len(text) - text.count(" ") - text.count("\n") > _MAX_SHELL_TEXT:
         # All that text may be a menu or a consent notice, if an application has its usual place beside them.
-        return not any(isinstance(child, Element) and child.attr("id") in _APP_IDS and not len(child) for child in body)
+        return not _has_bare_app(body)
     long = (each for each in body.iter_elements(("p", "pre")) if len(each.text) > LITTLE_TEXT)
     in_main = (each for each in islice(long, 3) if each.closest(MAIN))
     if not any(ShownContent(each).size > LITTLE_TEXT for each in in_main):
         return False
     return enough <= LITTLE_TEXT or (len(text) > enough and body.select_one(_APP_MOUNTS) is None)
+
+
+def _has_bare_app(body: Element) -> bool:
+    return any(child.attr("id") in _APP_IDS and not len(child) for child in children_of(body))
 
 
 def _is_blank(document: Document, body: Element, content: ShownContent) -> bool:

@@ -1,30 +1,35 @@
 """The signs of a diff, where only a style sheet draws them."""
 
+from functools import lru_cache
+
 from turbohtml import Element, Text
 
 from sitefold.extract.markdown.characters import ADDED, REMOVED
 from sitefold.extract.markdown.tree import PageTree, enclosing, outermost
 
-# Shiki, Expressive Code, Torchlight, rehype-prism, highlight.js, Docusaurus and GitHub.
-_ADDED = frozenset(
-    """add ins inserted line-add diff-add diff-added line-added hljs-addition code-block-diff-add-line
-    diff-inserted diff-insert added blob-code-addition""".split()  # noqa: SIM905
+# The class names of highlighters are made of one of these words, and any of the fillers.
+_MARKS = dict.fromkeys(("add", "added", "addition", "ins", "insert", "inserted"), ADDED) | dict.fromkeys(
+    ("remove", "removed", "del", "delete", "deleted", "deletion"), REMOVED
 )
-_REMOVED = frozenset(
-    """remove del deleted line-remove diff-remove diff-removed line-removed hljs-deletion code-block-diff-remove-line
-    diff-deleted diff-delete removed blob-code-deletion""".split()  # noqa: SIM905
-)
-_CLASSES = _ADDED | _REMOVED
+_FILLERS = frozenset({"", "blob", "block", "code", "diff", "highlight", "hljs", "is", "line"})
 _SIGNS = {ADDED: "+", REMOVED: "-"}
 
 
 def mark_lines(page: PageTree) -> None:
     """Put a mark where each added or removed part of a code block begins."""
-    parts = [each for each in page.classed(_CLASSES) + page.tagged("ins", "del") if enclosing(each, "pre")]
+    if not page.tagged("pre"):
+        return
+    named = page.classed(frozenset(filter(_mark_named, page.classes)))
+    parts = [each for each in named + page.tagged("ins", "del") if enclosing(each, "pre")]
     for part in outermost(list(dict.fromkeys(parts))):
-        is_added = part.tag == "ins" or not _ADDED.isdisjoint((part.attr("class") or "").split())
         if part.tag in ("div", "td") or _ends_its_line(part):
-            _mark(part, ADDED if is_added else REMOVED)
+            _mark(part, next(filter(None, map(_mark_named, [part.tag, *(part.attr("class") or "").split()]))))
+
+
+@lru_cache(4096)
+def _mark_named(name: str) -> str:
+    words = [word for word in name.replace("_", "-").split("-") if word not in _FILLERS]
+    return _MARKS.get(words[0], "") if len(words) == 1 and name[0] != "-" else ""
 
 
 def _ends_its_line(part: Element) -> bool:

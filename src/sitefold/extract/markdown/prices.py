@@ -13,20 +13,22 @@ MAX_PRICE = 16  # characters, where only the currency shows that it is one
 
 _OLD = frozenset({"old", "was", "compare", "original", "previous", "before", "crossed", "rrp", "msrp"})
 _STRUCK = frozenset({"strike", "striked", "struck", "strikethrough", "strikeout", "linethrough"})
+_SAYS_STRUCK = "[class*=strikethrough i], [class*=linethrough i]"
 _MAX_NEIGHBOURS = 8
 
 
 def old_prices(page: PageTree) -> list[Element]:
-    """Those that are named so, and stand beside a lower one."""
-    return [
-        element
-        for element in page.classed(frozenset(filter(_names_an_old_price, page.classes)))
-        if len(_amounts(element.text)) == 1
-        and len(element.text.strip()) <= 2 * MAX_PRICE
-        and (parent := parent_of(element))
-        and len(parent) <= 2 * _MAX_NEIGHBOURS
-        and any(amount < _amounts(element.text)[0] for node in parent for amount in _amounts(node.text)[:1])
-    ]
+    named = page.classed(frozenset(filter(_names_an_old_price, page.classes)))
+    prices = [each for each in named if len(each.text.strip()) <= 2 * MAX_PRICE and len(_amounts(each.text)) == 1]
+    return [price for price in prices if price.matches(_SAYS_STRUCK) or _is_beside_a_lower(price)]
+
+
+def _is_beside_a_lower(price: Element) -> bool:
+    """Some shops give the name to every price, or to the new one."""
+    parent, own = parent_of(price), _amounts(price.text)[0]
+    if parent is None or len(parent) > 2 * _MAX_NEIGHBOURS:
+        return False
+    return any(amount < own for node in parent for amount in _amounts(node.text)[:1])
 
 
 @lru_cache(4096)

@@ -23,7 +23,6 @@ _ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
 _MAX_DATA_CELL = 1500
 _MAX_TITLE = 60
 _MAX_HEADER_ROWS = 4
-_MAX_TITLE = 40
 
 _DIV_TABLES = "div:is([role=table], [role=grid])"
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}

@@ -31,7 +31,8 @@ def open_frames(holder: Document | Element, depth: int = 0) -> None:
         if (body := page.find("body")) is None:
             continue
         body.remove("script, style, noscript, title, base, meta, link")  # these would speak for the whole page
-        if frame.attr("src") and len(body.text.strip()) < _MAX_POSTER_TEXT:  # stands in for a video until a click
+        is_poster = len(body.text.strip()) < _MAX_POSTER_TEXT and body.select_one("a, img, button")
+        if frame.attr("src") and is_poster:  # it stands in for a video until a click
             continue
         if depth + 1 < MAX_FRAME_DEPTH:
             open_frames(body, depth + 1)

@@ -9,7 +9,7 @@ from sitefold.extract.single_page.segments import Box
 
 _VENDORS = """onetrust cookiebot didomi usercentrics qc-cmp sp_message truste- truste_ trustarc osano-cm iubenda-cs
     borlabscookie klaro tarteaucitron axeptio cky-modal cky-consent cc-window cmpbox fc-consent moove_gdpr cookiescript
-    fides-overlay evidon-banner cli-modal""".split()  # noqa: SIM905
+    fides-overlay evidon-banner cli-modal cc-main shopify-pc__ eu-cookie-compliance""".split()  # noqa: SIM905
 _SUBJECTS = ["cookie", "consent", "gdpr", "rgpd", "privacy"]
 _NOTICE = re.compile(
     r"(?:cookies?|consent|gdpr|rgpd|privacy)[-_]*(?:banner|bar\b|pop-?up|modal|dialog|overlay|layer|wall|consent)"
@@ -23,6 +23,7 @@ _ACCEPT = (
     r"accept|agree|allow|got it|\bok\b|akzept|zustimm|einverstanden|erlauben|acept|aceit|accett|akkoord|akcept|zgadzam"
     r"|souhlas|godkänn|godta|hyväksy|elfogad|kabul|setuju|terima|đồng ý|chấp nhận|приня|прийня|соглас|αποδοχ|同意|接受"
     r"|承諾|동의|수락|ยอมรับ|स्वीकार|قبول|موافق|אישור"
+    r"|reject|decline|refuse|ablehnen|necessary|(?:save|confirm) (?:my )?choices"
 )
 _BUTTON = "button, [role=button], [type=button], [type=submit], [onclick], a[href='#'], a[class*=btn], a[class*=button]"
 _DIALOG = "dialog, [role$=dialog], [aria-modal=true]"
@@ -93,7 +94,7 @@ def _about_cookies(page: SegmentedPage) -> set[int]:
 
 
 def _can_be_accepted(box: Box) -> bool:
-    """Has it a button to agree with? Terms under the page's own `h1` are content, though."""
+    """Has it a button to agree or refuse with? Terms under the page's own `h1` are content, though."""
     if box.element.select_one("h1") is not None and not box.element.matches(_DIALOG):
         return False
     labels = ((button.text.strip() or button.attr("value") or "").lower() for button in box.element.select(_BUTTON))
