@@ -196,7 +196,8 @@ def test_each_section_is_saved_under_its_title(markdown_of, site, name):
 
 
 def test_styles_and_states_that_are_not_in_the_markup_are_kept(markdown_of):
-    html = "<p><u class=a>9</u> 5<p class=b><u>ab</u><u>cd</u><ol><li>x</ol><ul><li><input id=c type=checkbox>y</ul>"
+    html = """<p><u class=a>9</u> 5<p class=b><u>ab</u><u>cd</u><ol><li>x</ol>
+        <ul><li><input id=c type=checkbox disabled>y</ul>"""
     code = """c.checked = true; document.adoptedStyleSheets = [new CSSStyleSheet()];
         document.adoptedStyleSheets[0].replaceSync(
           '.a {text-decoration: line-through} .b {display: flex} ol {list-style: upper-roman}')"""
