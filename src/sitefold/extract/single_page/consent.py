@@ -9,7 +9,7 @@ from sitefold.extract.single_page.segments import Box
 
 _VENDORS = """onetrust cookiebot didomi usercentrics qc-cmp sp_message truste- truste_ trustarc osano-cm iubenda-cs
     borlabscookie klaro tarteaucitron axeptio cky-modal cky-consent cc-window cmpbox fc-consent moove_gdpr cookiescript
-    fides-overlay evidon-banner cli-modal cc-main shopify-pc__ eu-cookie-compliance""".split()  # noqa: SIM905
+    fides-overlay evidon-banner cli-modal shopify-pc__ eu-cookie-compliance""".split()  # noqa: SIM905
 _SUBJECTS = ["cookie", "consent", "gdpr", "rgpd", "privacy"]
 _NOTICE = re.compile(
     r"(?:cookies?|consent|gdpr|rgpd|privacy)[-_]*(?:banner|bar\b|pop-?up|modal|dialog|overlay|layer|wall|consent)"
