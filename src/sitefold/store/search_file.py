@@ -14,7 +14,7 @@ from sitefold.version import VERSION
 
 Answer = TypeVar("Answer")
 
-_FORMAT = f"1 of {VERSION}"
+_FORMAT = f"2 of {VERSION}"
 _WAIT_SECONDS = 0.2  # at a time, since Ctrl-C cannot break into SQLite's own wait
 _QUIET_WAITS = 10
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")

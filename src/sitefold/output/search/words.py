@@ -19,6 +19,12 @@ _MAX_NAME = 100
 _EXACT = "\ue000"  # a letter to SQLite; no stemmer shortens a word that ends in it
 # Soft hyphens, joiners, variation selectors, and the vowel marks that Hebrew and Arabic mostly leave out.
 _OPTIONAL = "[\xad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u200c\u200d\u2060\ufe00-\ufe0f]"
+# SQLite takes the accents off Latin letters only, and not the strokes. People leave these out as often.
+_PLAIN = {
+    **dict(zip("łøđðħı", "loddhi", strict=True), œ="oe", æ="ae"),
+    **{letter: unicodedata.normalize("NFD", letter)[0] for letter in "άέήίόύώϊϋё\u0622\u0623\u0625"},
+}
+_MARKED = f"[{''.join(_PLAIN)}]"
 
 
 @cache
@@ -36,7 +42,10 @@ def visible_text(markdown: str, link_end: str = "]") -> str:
 
 
 def folded(text: str) -> str:
-    return text.lower() if text.isascii() else re.sub(_OPTIONAL, "", unicodedata.normalize("NFKC", text)).casefold()
+    if text.isascii():
+        return text.lower()
+    text = re.sub(_OPTIONAL, "", unicodedata.normalize("NFKC", text)).casefold()
+    return re.sub(_MARKED, lambda letter: _PLAIN[letter[0]], text)
 
 
 def words_in(text: str) -> list[str]:
