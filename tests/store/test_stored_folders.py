@@ -89,6 +89,18 @@ def test_readers_understand_a_stored_folder_and_leave_it_as_it_is(unpack, comman
     assert layout_of(command.output) == before
 
 
+def test_a_folder_of_format_2_that_was_killed_during_fresh_is_searched_and_exported(command):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats/2/finished.zip") as archive:
+        archive.extractall(command.output)
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite")) as state:
+        for table in ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter"):
+            keep = "WHERE name = 'finished'" if table == "meta" else ""
+            state.executescript(f"CREATE TABLE earlier_{table} AS SELECT * FROM {table}; DELETE FROM {table} {keep}")
+
+    assert f"{ORIGIN}/page/3" in command.run("search", prose("/page/3"), "--limit", "1").stdout
+    assert len(command.run("export", "--format", "jsonl").stdout.splitlines()) == 13
+
+
 def test_a_migrated_state_has_the_layout_of_a_new_one(unpack, command, site):
     unpack("killed_refresh")
     crawl(command, site)

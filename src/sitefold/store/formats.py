@@ -28,7 +28,9 @@ _NEW_COLUMNS = (
     *(f"{name} INTEGER NOT NULL DEFAULT 0" for name in ("indirect", "nofollow", "vouched", "doubtful")),
     *(f"{name} TEXT" for name in ("action", "entry", "shape", "signs", "verdict", "evidence")),
 )
-_VIEW_OF_FORMAT_2 = "CREATE TEMP VIEW urls AS SELECT *, NULL AS entry FROM main.urls"
+_VIEWS_OF_FORMAT_2 = [
+    f"CREATE TEMP VIEW {table} AS SELECT *, NULL AS entry FROM main.{table}" for table in ("urls", "earlier_urls")
+]
 _VIEW_OF_FORMAT_1 = """
     CREATE TEMP VIEW urls AS SELECT id, url, host, depth / 1000000000 AS source, depth % 1000000000 AS depth, rank,
         referrer, state, outcome, reason, detail, status, same_as, passing, wall, kind, file, digest, baseline,
@@ -90,7 +92,8 @@ def prepare_to_write(connection: sqlite3.Connection, found: int) -> None:
 def prepare_to_read(connection: sqlite3.Connection, found: int) -> None:
     """A reader changes nothing: the folder may be an archive, or an earlier release may be writing to it."""
     if found < 3:
-        connection.execute(_VIEW_OF_FORMAT_1 if found == 1 else _VIEW_OF_FORMAT_2)
+        for view in [_VIEW_OF_FORMAT_1] if found == 1 else _VIEWS_OF_FORMAT_2:
+            connection.execute(view)
         for table, query in _FIRST_RUN.items():
             connection.execute(f"CREATE TEMP VIEW {table} AS {query}")
 

@@ -15,6 +15,7 @@ class ServedPages(Queries):
         """For a reader of a state that has earlier tables. These views take the place of the tables in every query."""
         for table in ("urls", "replies", "pages") if is_replacing else ("replies", "pages"):
             unchanged = "" if is_replacing else f"UNION ALL SELECT * FROM main.{table} AS latest WHERE {_IS_UNCHANGED}"
+            self._execute(f"DROP VIEW IF EXISTS temp.{table}")  # an earlier format is read through one
             self._execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM earlier_{table} {unchanged}")
 
     def version(self) -> str | None:
