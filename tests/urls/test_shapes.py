@@ -81,6 +81,23 @@ def test_urls_that_change_the_site(target, changes):
     assert url_changes_site(SITE + target) is changes
 
 
+ORDERS = """/viewtopic.php?t=5&bookmark=1 /viewtopic.php?t=5&x=1&hash=ab12cd34 /threads/mill.12/watch /members/ann.3/ignore
+    /forums/news.2/mark-read /notifications/mark_all_as_read /pages/editpage.action?pageId=5 /?empty-cart=1 /cart/clear
+    /pages/createpage.action?title=B /ann/mill/_edit/main/README.md /ann/mill/action/star /tickets/5/close /tag/edit?id=5
+    /index.php?action=deletemsg;msg=2 /misc.php?do=markread /cart/change?line=1&quantity=0 /tree/5/delete
+    /index.php?task=checkin&0123456789abcdef0123456789abcdef=1 /sales/order/reorder/order_id/5/ /api/users/delete
+    /index.php?next=/how-to-mend-a-mill&action=logout"""
+PAGES = """/docs/commands/delete/ /docs/api/users/delete /docs/admin/add-users/ /ann/mill/-/blob/main/edit.rb?ref_type=heads
+    /ann/mill/src/branch/main/delete/main.go /display/IT/Add+a+printer?src=tree /products/watch-strap?variant=1
+    /collections/watch?page=2 /members/mark.5/ /threads/delete-post.12/ /change/123 /times?stop_id=5 /a?action=market
+    /share?token=abc /blog/how-to-sign-out-of-mail"""
+
+
+@pytest.mark.parametrize("target", [*ORDERS.split(), *PAGES.split()])
+def test_orders_are_told_from_pages_with_a_verb_in_their_name(target):
+    assert (url_changes_site(SITE + target) or url_logs_out(SITE + target)) is (target in ORDERS.split())
+
+
 def test_words_that_log_out_or_change_the_site():
     assert url_logs_out(f"{SITE}/d%C3%A9connexion")
     assert [text_changes_site(text) for text in ("[edit]", "Add to basket", "Löschen", "Editorial")] == [1, 1, 1, 0]
