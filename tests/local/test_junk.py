@@ -206,6 +206,38 @@ def test_links_to_single_posts_are_not_asked_for_whichever_page_of_the_thread_th
     assert len(site.requested) == 21 + 5
 
 
+def test_links_to_posts_end_although_the_first_are_tried_before_their_topics(site, command):
+    for topic in range(20):
+        path = f"/view?t={topic}"
+        posts = {f"/view?p={4 * topic + n}": prose(f"{topic} {n}", 9) for n in range(4)}
+        body = "".join(f"<div><h3><a href={post}#p1>Re</a></h3><p>{text}</p></div>" for post, text in posts.items())
+        for each in (path, *posts):
+            site.routes[each] = wire(f"{canonical(path)}<title>Topic</title><a href=#{each}>Top</a>{body}")
+    topics = [path for path in site.routes if "t=" in path]
+    site.hub(*topics, *(f"/view?p={4 * topic}" for topic in range(20)))
+
+    assert set(command.crawl(site).pages) == {"/", *topics}
+    assert len(site.requested) < 50
+
+
+@pytest.mark.parametrize(("view", "html"), [("/t/12/3", "<p>{0}</p>"), ("/t/12?variant=3", "{1}<img src=b.png>No. 3")])
+def test_one_post_of_a_thread_and_a_variant_of_a_product_are_views(site, command, view, html):
+    whole = "".join(f"<p>{prose(str(n))}</p>" for n in range(4))
+    site.routes["/t/12"] = wire(f"<title>Mill</title>{whole}<img src=a.png>No. 1")
+    site.routes[view] = wire(f"{canonical('/t/12')}<title>Mill, 3</title>{html.format(prose('3'), whole)}")
+    site.hub("/t/12", view)
+    assert command.crawl(site).ending(view) == ("skipped", "view")
+
+
+def test_rows_that_link_to_no_page_are_content_and_not_a_filtered_list(site, command):
+    paths = ["/staff", *(f"/staff?letter={letter}" for letter in "BCDEFGH")]
+    for path in paths:
+        rows = "".join(f"<tr><td><a href=mailto:{n}@a.test>Ann</a><td>{prose(path + n, 9)}" for n in "abc")
+        site.routes[path] = wire(f"{canonical('/staff')}<title>Staff</title><table>{rows}</table>")
+    site.hub(*paths)
+    assert set(command.crawl(site).pages) == {"/", *paths}
+
+
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
     paths = [f"/{n}/history" for n in range(30)]
     site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))

@@ -3,6 +3,7 @@
 It goes by the markup alone, since they cannot wait for the site's template.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import cast
@@ -24,6 +25,7 @@ _UNSEEN = frozenset(["script", "style", "noscript", "template", "svg"])
 _CONTROLS = frozenset(["a", "button", "label", "legend", "select", "textarea"])
 _ENTRIES = "li, tr, article"
 _HEADINGS = "h2, h3, h4, h5, h6"
+_NO_ENTRY = r"#|mailto:|tel:|javascript:|.*#(?:p|post|msg|comment)[-_]?\d+$"  # a post's title links to the post itself
 _MAX_ENTRY = 1000  # characters
 _MAX_CARD = 400  # where no tag shows that a box is an entry
 
@@ -83,7 +85,7 @@ def read_outline(document: Document, title: str) -> Outline:
 def _entry_of(link: Element) -> Element | None:
     """The teaser, row or item that this link heads, in a list of other pages."""
     name = _one_line(link.text)
-    if not name or (link.attr("href") or "#").startswith("#"):
+    if not name or re.match(_NO_ENTRY, link.attr("href") or "#"):
         return None
     heading = link.closest(_HEADINGS) or (link if link.select_one(_HEADINGS) else None)
     for entry in (link.closest(_ENTRIES), heading and heading.parent):

@@ -6,7 +6,15 @@ from typing import NamedTuple
 from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.pages import Outline, Signs
 from sitefold.model.records import Source, State, UrlRecord, Verdict
-from sitefold.urls.shapes import adds_filter, bases_of, names_copy, names_filter, orders_action, parameters_of
+from sitefold.urls.shapes import (
+    adds_filter,
+    bases_of,
+    names_copy,
+    names_filter,
+    names_post_of,
+    orders_action,
+    parameters_of,
+)
 
 PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
 JUNK_REASONS = PAGE_REASONS | {Reason.JUNK_PATTERN}
@@ -120,7 +128,8 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     else:
         # Text that only adds to the page is a notice. Text in place of other text is another record or version.
         is_most_of_it = not own and 2 * shared > _length(base.texts)  # a post is a part of the blog's front page
-        has_same_text = is_most_of_it or (is_named and adds_little and base.texts <= page.texts)
+        is_one_post = not own and shared > 0 and is_named and names_post_of(record.url, base_url)
+        has_same_text = is_most_of_it or is_one_post or (is_named and adds_little and base.texts <= page.texts)
         is_related = is_named or page.title == base.title
         is_view = is_related and has_same_text and page.pictures <= base.pictures and not page.is_list
     return Verdict(Reason.VIEW, f"it shows the text of {base_url}") if is_view else REAL

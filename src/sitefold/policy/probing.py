@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.records import State, UrlRecord, Verdict
-from sitefold.policy.junk import PAGE_REASONS, is_probe
+from sitefold.policy.junk import PAGE_REASONS, REAL, is_probe
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.urls.shapes import names_action, parameters_of, refines
+from sitefold.urls.shapes import names_action, parameters_of, refines, shape_of
 
 _PROBES = 5
 _PROBES_OF_AN_ACTION = 3
@@ -79,7 +79,8 @@ def _decide_shape(
 ) -> None:
     is_action = names_action(shape)
     probes = _PROBES_OF_AN_ACTION if is_action else _PROBES
-    verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record))}
+    early = {record.url for record in tried if _may_precede_its_page(record) and record.url not in productive}
+    verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record)) and record.url not in early}
     views = [url for url, verdict in verdicts.items() if verdict.reason in _VIEWS]
     is_useful = any(not verdict.reason or (url in productive and url not in views) for url, verdict in verdicts.items())
     if is_useful and len(tried) >= probes:
@@ -94,7 +95,7 @@ def _decide_shape(
     )
     if is_one_page and not is_action and _are_side_by_side([*held, *tried]):
         junk = []
-    allowance = probes + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
+    allowance = probes + len(early) + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
         wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
         return
@@ -104,6 +105,12 @@ def _decide_shape(
     # A view that names its page as canonical shows that the site has a proper URL for each.
     needs_base = not is_action and any(each.url in views and not (each.page and each.page.signs) for each in junk)
     wave.doomed.extend(Doomed(record, evidence, needs_base) for record in held)
+
+
+def _may_precede_its_page(record: UrlRecord) -> bool:
+    """?post=7 passes for real while the ?topic=2 that it names as canonical is still held, and that proves nothing."""
+    canonical = record.page and record.page.signs and record.page.signs.canonical
+    return bool(canonical and shape_of(canonical) not in (None, record.shape)) and _verdict_of(record) == REAL
 
 
 def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:

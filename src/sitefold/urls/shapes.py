@@ -9,7 +9,7 @@ from sitefold.urls.sessions import is_session_parameter
 # What is done with a page, as opposed to which page it is. Such a word is only a reason to try a few URLs first.
 _ACTIONS = """add new create edit editor delete remove move rename revert undo upload submit purge
     history hist revision revisions rev diff compare oldid blame backlink backlinks recent source raw export
-    print printable amp embed share email mail report flag vote rate rating like watch unwatch follow subscribe
+    print printable amp embed share email mail report flag vote rate rating like reactions watch unwatch follow subscribe
     reply replytocom quote comment-reply posting newreply newthread sendmessage
     login log-in signin sign-in signup sign-up register logout password lostpassword forgot-password reset-password
     search find cart basket add-to-cart checkout wishlist"""
@@ -87,9 +87,15 @@ def bases_of(url: str) -> list[str]:
 
 
 def names_copy(url: str) -> bool:
-    """As /story/print, /amp/story, ?printable=yes and a wiki's ?rev=12 do."""
-    copy = r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])|[?&;](?:version|rev|revision|oldid)=\d+(?:[&;]|$)"
+    """As /story/print, /amp/story, ?printable=yes, a wiki's ?rev=12 and a shop's ?variant=7 do."""
+    copy = r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])|[?&;](?:version|rev|revision|oldid|variant)=\d+(?:[&;]|$)"
     return bool(re.search(copy, target_of(url)))
+
+
+def names_post_of(url: str, thread: str) -> bool:
+    """As /t/mill/12/3 does of /t/mill/12, or of a later page of it."""
+    parent, _, number = path_of(url).rstrip("/").rpartition("/")
+    return number.isdigit() and parent[-1:].isdigit() and parent == path_of(thread).rstrip("/")
 
 
 def adds_filter(url: str, base: str) -> bool:
