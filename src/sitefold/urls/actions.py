@@ -19,23 +19,25 @@ _LOG_OUT_TEXT = (
 _VERBS = """edit delete del remove destroy trash purge clear revert rollback undo restore move rename publish unpublish
     lock unlock approve unapprove reject accept decline confirm cancel ban unban block unblock enable disable activate
     deactivate toggle mark vote upvote downvote like unlike follow unfollow watch unwatch subscribe unsubscribe
-    join leave buy purchase pay checkout add draftdel veaction"""
+    join leave buy purchase pay checkout add draftdel veaction unsub optout loeschen"""
 # These are also nouns and the names of pages, so they count only as an order about something.
 _AMBIGUOUS = "lock block mark move join leave watch like follow add clear accept pay del"
-_WEAK_VERBS = frozenset([*_AMBIGUOUS.split(), "reorder", "revoke", "impersonate", "bookmark", "thanks"])
+_RARE_AS_TEXT = "reorder revoke impersonate bookmark thanks suspend refund flush regenerate disconnect"
+_WEAK_VERBS = frozenset([*_AMBIGUOUS.split(), *_RARE_AS_TEXT.split()])
 _STRONG_VERBS = frozenset(_VERBS.split()) - _WEAK_VERBS
 # And these name so many things that they count only at the end of a path, or as the value of ?action=.
 _VAGUE = """create copy duplicate assign close reopen resume retry stop submit change empty favorite favourite star unstar
-    ignore hide notify react"""
+    ignore hide notify react reset restart rm"""
 _ALL_VERBS = _STRONG_VERBS.union(_WEAK_VERBS, _VAGUE.split())
 # What an order is about. It tells `delete-post` from `watch-strap`, and `markread` from `market`.
 _NOUNS = """page post msg message topic thread forum comment reply draft issue user account item product file attachment
-    cart basket wishlist subscription notification read unread asread"""
+    cart basket wishlist subscription notification read unread asread tocart tobasket cache"""
 _NOUN = rf"(?:{'|'.join(_NOUNS.split())})s?"
 _VERB_TEXT = (
     rf"(?i)\W*(?:{'|'.join(_VERBS.split())}|bearbeiten|löschen|entfernen|kaufen|abonnieren|abbestellen|in den warenkorb"
     r"|modifier|supprimer|acheter|ajouter|s.abonner|se désabonner|editar|eliminar|borrar|comprar|añadir|suscribirse"
-    r"|modifica|elimina|bewerken|verwijderen|править|редактировать|удалить|купить|編集|削除|编辑|删除)\b(?:\W+\w+){0,4}\W*"
+    r"|modifica|elimina|bewerken|verwijderen|править|редактировать|удалить|купить|編集|削除|编辑|删除)\b"
+    r"(?! (?:an?|your) )(?:\W+\w+){0,4}\W*"  # "Add a printer" is the title of a page
 )
 _VERB_PARAMETERS = r"action|act|a|do|mode|op|cmd|task|method|_method|func|route|controller|veaction"
 # A site guards with a token what has an effect. Under a common name, a token is known by its form.
@@ -47,7 +49,8 @@ _MANUAL_PAGE = (
     r"/(?:docs?/(?:[^/]+/)*(?:api|cli|reference)/.*|(?:commands|cli|reference|guides?|tutorials?|tag)/[^/]+/?)$"
 )
 _SOURCE_FILE = r"(?<=[^/])/(?:blob|tree|src/(?:branch|commit|tag))/(?!\d+/)[^/]+/.+"
-_SUBJECT = r"(?:.*\.)?\d+|cart|basket|action"  # a path segment that an order may be about
+_ID = r"\d+|[\da-f-]{24,36}"
+_SUBJECT = rf"(?i)(?:.*\.)?(?:{_ID})|cart|basket|action"  # a path segment that an order may be about
 
 
 def url_logs_out(url: str) -> bool:
@@ -72,7 +75,7 @@ def url_changes_site(url: str) -> bool:
 
 
 def text_changes_site(text: str) -> bool:
-    """As "Delete this post" does. So may a manual's "Delete a file", which takes a second sign to tell."""
+    """As "Delete this post" does. So may a manual's "Delete files", which takes a second sign to tell."""
     return bool(re.fullmatch(_VERB_TEXT, text))
 
 
@@ -87,16 +90,19 @@ def _parameter_orders(pair: str) -> bool:
 
 def _path_orders(path: str, *, has_query: bool) -> bool:
     segments = [re.sub(r"^_|\.[A-Za-z]\w*$", "", segment) for segment in path.strip("/").split("/")]
-    has_subject = has_query or any(re.fullmatch(_SUBJECT, segment) for segment in segments)
+    has_subject = has_query or segments[0] == "admin" or any(re.fullmatch(_SUBJECT, segment) for segment in segments)
+    if has_subject:  # else a capital shows a title, as in /wiki/Delete
+        segments = [segment.lower() if segment.istitle() else segment for segment in segments]
     if not _STRONG_VERBS.isdisjoint(segments) or (has_subject and not _WEAK_VERBS.isdisjoint(segments)):
         return True
-    last = segments[-1]
+    ends_in_id = len(segments) > 1 and bool(re.fullmatch(_ID, segments[-1]))
+    last = segments[-1 - ends_in_id]
     if not _is_order(words := _words(last)) or re.fullmatch(_SUBJECT, last):
         return False
     is_identifier = not re.search("[-+%]", last)  # as opposed to a title, such as add-a-printer
     if _names_object(words):
-        return has_query or (has_subject and is_identifier) or words[0] == "mark"
-    return is_identifier and (has_query or (has_subject and len(words) == 1))
+        return has_query or ends_in_id or (has_subject and is_identifier) or words[0] == "mark"
+    return is_identifier and not ends_in_id and (has_query or (has_subject and len(words) == 1))
 
 
 def _names_object(words: list[str]) -> bool:
