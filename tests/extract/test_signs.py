@@ -41,6 +41,7 @@ def test_the_apology_may_stand_under_the_name_of_the_site():
         ("/comic/404", "<title>404</title><img src=a.png>"),
         ("/page", "<title>Lost and found</title><p>Ask at the office."),
         ("/page", "<title>What to do if the file was not found</title><p>Look again."),
+        ("/topic?t=9", "<title>Page not found - Forum</title><time>May</time><p>My site says this. Why?"),
     ],
 )
 def test_a_page_about_not_finding_is_real(path, html):
@@ -54,7 +55,7 @@ def test_a_page_about_not_finding_is_real(path, html):
         ("/page", f"<title>Reset your password</title><p>{prose('help', 20)}</p>{FORM}"),
         ("/search", "<h1>Search</h1><form><input name=q></form>"),
         ("/topic/7/reply", f"<form method=post><textarea></textarea></form><p>{prose('thread', 200)}"),
-        ("/a?do=edit", f"<p>{prose('licence', 200)}</p><form method=post><textarea>Text</textarea></form>"),
+        ("/a?do=edit", f"<p>{prose('licence', 200)}</p><form method=post><textarea>{prose(1)}</textarea></form>"),
     ],
 )
 def test_a_page_that_is_only_a_form(path, html):
@@ -74,6 +75,18 @@ def test_a_page_that_is_only_a_form(path, html):
 )
 def test_a_page_with_a_form_beside_its_content_is_real(html):
     assert scan(html).signs is None
+
+
+@pytest.mark.parametrize(
+    ("path", "html"),
+    [
+        ("/fair", f"<title>Registration</title><p>{prose('fees', 30)}<form method=post><input name=a></form>"),
+        ("/docs/editor", f"<form><textarea>print(1)</textarea></form><p>{prose('manual', 200)}"),
+        ("/report/2020", f"<p>{prose('report', 200)}<form method=post><textarea>Your view</textarea></form>"),
+    ],
+)
+def test_a_page_with_a_form_and_the_name_of_an_action_is_real(path, html):
+    assert scan(html, path).signs is None
 
 
 def test_only_another_url_of_the_host_is_a_canonical_sign():

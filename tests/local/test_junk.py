@@ -238,6 +238,24 @@ def test_rows_that_link_to_no_page_are_content_and_not_a_filtered_list(site, com
     assert set(command.crawl(site).pages) == {"/", *paths}
 
 
+def test_further_answers_are_saved_although_their_url_names_an_order(site, command):
+    paths = ["/question", "/question?page=2&sort=votes"]
+    for path in paths:
+        site.routes[path] = wire(f"{canonical(paths[0])}<title>Why?</title><p>{prose('why')}<p>{prose(path)}")
+    site.hub(*paths)
+    assert set(command.crawl(site).pages) == {"/", *paths}
+
+
+def test_a_list_that_says_noindex_is_followed_beyond_the_posts_that_the_front_page_has(site, command):
+    posts = [f"/post/{n}" for n in range(12)]
+    site.hub(*posts)
+    for n, post in enumerate(posts):
+        links = f"<a href={post}>Post</a> <a href=/?cat=1&amp;p={min(n + 1, 11)}>Older</a>"
+        site.routes[f"/?cat=1&p={n}"] = wire(f"{NOINDEX}<title>Page {n}</title><p>{prose(n)}</p>{links}")
+    site.hub("/?cat=1&p=0", *posts[:8])
+    assert set(command.crawl(site).pages) == {"/", *posts}
+
+
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
     paths = [f"/{n}/history" for n in range(30)]
     site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))

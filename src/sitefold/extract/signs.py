@@ -40,7 +40,8 @@ _FORM_TITLE = r"""(?x) \b(?: (?:log|sign)[ -]?(?:in|on|up) | regist(?:er|ration|
     | anmeld(?:en|ung) | passwort\ vergessen | connexion | inscription | iniciar\ sesión | accedi
     | inloggen | вход )\b"""
 _COMMENT_FORM = "[id*=comment i], [class*=comment i], [id=respond], [id*=newsletter i], [class*=newsletter i]"
-_CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", "pre", "time"])
+_SIGNS_OF_A_POST = ("pre", "time")
+_CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", *_SIGNS_OF_A_POST])
 
 
 def read_signs(document: Document, url: str, base: str, title: str, text: str, *, noindex: bool) -> Signs | None:
@@ -77,7 +78,7 @@ def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
     if not said or is_its_subject or ("404" in url and all(part.strip() == "404" for part in said)):
         return False
     size, tags = _measure(content_root(document))
-    return size <= _MAX_APOLOGY and "pre" not in tags
+    return size <= _MAX_APOLOGY and tags.isdisjoint(_SIGNS_OF_A_POST)
 
 
 def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
@@ -94,8 +95,11 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
     size, tags = _measure(root)
     is_short_of_links = sum(isinstance(node, Element) and node.tag == "a" for node in nodes) <= _MAX_LINKS
     if is_action or any(re.search(_FORM_TITLE, title) for title in titles):
+        # "Registration" may also head the terms of an event.
+        is_certain = is_action or any(form.select_one("[type=password i]") for form in forms)
+        limit = _MAX_INSTRUCTIONS if is_certain else 2 * _MAX_CAPTION
         return _opens_with_editor(nodes, forms) or (
-            size <= _MAX_INSTRUCTIONS and tags.isdisjoint(("pre", "time")) and is_short_of_links
+            size <= limit and tags.isdisjoint(_SIGNS_OF_A_POST) and is_short_of_links
         )
     own = [form for form in forms if not form.closest(_COMMENT_FORM) and len(form.select(FIELDS)) > 1]
     is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
@@ -104,11 +108,11 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
 
 def _opens_with_editor(nodes: list[Text | Element], forms: list[Element]) -> bool:
     """What follows it, such as the thread that is replied to or a licence, is there for whoever writes."""
-    editors = [form for form in forms if form.select_one("textarea") and not form.closest(_COMMENT_FORM)]
+    editors = [form for form in forms if form.matches("[method=post i]") and not form.closest(_COMMENT_FORM)]
     fields = [field for form in editors for field in form.select("textarea")]
     before = takewhile(lambda node: node not in fields, nodes)
     is_first = sum(len(node.data.strip()) for node in before if isinstance(node, Text)) <= _MAX_INSTRUCTIONS
-    return bool(fields) and (is_first or any(field.text.strip() for field in fields))
+    return bool(fields) and (is_first or any(len(field.text.strip()) > _MAX_CAPTION for field in fields))
 
 
 def _measure(root: Element, left_out: frozenset[Element] = frozenset()) -> tuple[int, set[str]]:

@@ -11,6 +11,7 @@ from sitefold.urls.shapes import (
     bases_of,
     names_copy,
     names_filter,
+    names_page_number,
     names_post_of,
     orders_action,
     parameters_of,
@@ -22,6 +23,7 @@ REAL = Verdict()
 
 _NOINDEX_A_PAGE = 10  # with this many for each page that lacks it, noindex is the site's default
 _MAX_LIST_TEXT = 200  # characters that a filter adds to a list, such as "12 results for red"
+_MAX_LABEL = 100  # one text in a list, such as a product's name
 _MAX_FORM_TEXT = 80
 _MIN_TWIN_TEXT = 200
 _MAX_TWIN_EXTRA = 0.1  # of the text that a twin shares with its page
@@ -112,7 +114,9 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     is_named = signs.canonical == base_url
     own, shared = _length(page.texts - base.texts), _length(page.texts & base.texts)
     adds_little = shared >= _MIN_TWIN_TEXT and own <= shared * _MAX_TWIN_EXTRA
-    if is_named and page.title == base.title and names_filter(record.url) > names_filter(base_url):
+    has_own_prose = not page.is_list and any(len(text) > _MAX_LABEL for text in page.texts - base.texts)
+    goes_on = has_own_prose and names_page_number(record.url)  # as a question's answers do at ?page=2&sort=votes
+    if is_named and page.title == base.title and names_filter(record.url) > names_filter(base_url) and not goes_on:
         return Verdict(Reason.VIEW, f"it filters or sorts {base_url}, which it names as canonical")
     if signs.amp or names_copy(record.url) > names_copy(base_url):  # it may have other menus and pictures
         is_view = adds_little or (shared > 0 and not own)

@@ -13,7 +13,7 @@ from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.records import State, UrlRecord, Verdict
 from sitefold.policy.junk import PAGE_REASONS, REAL, is_probe
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.urls.shapes import names_action, parameters_of, refines, shape_of
+from sitefold.urls.shapes import names_action, names_page_number, parameters_of, refines, shape_of
 
 _PROBES = 5
 _PROBES_OF_AN_ACTION = 3
@@ -117,7 +117,13 @@ def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
     """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
     if all(record.found.nofollow for record in members):
         return True
-    return len(parameters_of(members[0].url)) > 1 and not _are_side_by_side(members)
+    return len(parameters_of(members[0].url)) > 1 and not (_are_side_by_side(members) or _are_one_list(members))
+
+
+def _are_one_list(members: Sequence[UrlRecord]) -> bool:
+    """Only its later pages may lead to the oldest posts."""
+    urls = {record.url for record in members}
+    return any(record.found.referrer in urls and names_page_number(record.url) for record in members)
 
 
 def _are_side_by_side(members: Sequence[UrlRecord]) -> bool:

@@ -104,6 +104,12 @@ def adds_filter(url: str, base: str) -> bool:
     return any(not pair.partition("=")[2].isdigit() or re.search(_FILTER_NAME, pair) for pair in added)
 
 
+def names_page_number(url: str) -> bool:
+    """Or may: ?p=2 is a post on some sites."""
+    pairs = _PARAMETER.findall(url.partition("?")[2])
+    return any(_PAGING_PARAMETER.fullmatch(pair) or re.fullmatch(r"p=\d{1,3}", pair) for pair in pairs)
+
+
 def names_filter(url: str) -> bool:
     return any(re.search(_FILTER_NAME, pair.partition("=")[0]) for pair in parameters_of(url))
 
