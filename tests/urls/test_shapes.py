@@ -81,18 +81,19 @@ def test_urls_that_change_the_site(target, changes):
     assert url_changes_site(SITE + target) is changes
 
 
-ORDERS = """/viewtopic.php?t=5&bookmark=1 /viewtopic.php?t=5&x=1&hash=ab12cd34 /threads/mill.12/watch /members/ann.3/ignore
-    /forums/news.2/mark-read /notifications/mark_all_as_read /pages/editpage.action?pageId=5 /?empty-cart=1 /cart/clear
-    /pages/createpage.action?title=B /ann/mill/_edit/main/README.md /ann/mill/action/star /tickets/5/close /tag/edit?id=5
-    /index.php?action=deletemsg;msg=2 /misc.php?do=markread /cart/change?line=1&quantity=0 /tree/5/delete
-    /index.php?task=checkin&0123456789abcdef0123456789abcdef=1 /sales/order/reorder/order_id/5/ /api/users/delete
-    /index.php?next=/how-to-mend-a-mill&action=logout /Posts/Delete/5 /posts/delete-post/5 /api/removeItem/5
-    /addtocart.aspx?id=5 /admin/cache/flush /orders/5/refund /?act=rm&id=5 /newsletter/optout
-    /notes/0b9c2f4e-77aa-4c1d-9e55-3d2f6a8b1c00/lock"""
-PAGES = """/docs/commands/delete/ /docs/api/users/delete /docs/admin/add-users/ /ann/mill/-/blob/main/edit.rb?ref_type=heads
-    /ann/mill/src/branch/main/delete/main.go /display/IT/Add+a+printer?src=tree /products/watch-strap?variant=1
-    /collections/watch?page=2 /members/mark.5/ /threads/delete-post.12/ /change/123 /times?stop_id=5 /a?action=market
-    /share?token=abc /blog/how-to-sign-out-of-mail /wiki/Delete /t/delete-key-is-stuck/5 /docs/admin/reset"""
+ORDERS = """/viewtopic.php?t=5&bookmark=1 /viewtopic.php?t=5&x=1&hash=ab12cd34 /threads/mill.12/watch
+    /members/ann.3/ignore /forums/news.2/mark-read /notifications/mark_all_as_read /pages/editpage.action?pageId=5
+    /?empty-cart=1 /cart/clear /pages/createpage.action?title=B /ann/mill/_edit/main/README.md /ann/mill/action/star
+    /tickets/5/close /tag/edit?id=5 /index.php?action=deletemsg;msg=2 /misc.php?do=markread
+    /cart/change?line=1&quantity=0 /tree/5/delete /index.php?task=checkin&0123456789abcdef0123456789abcdef=1
+    /sales/order/reorder/order_id/5/ /api/users/delete /index.php?next=/how-to-mend-a-mill&action=logout /Posts/Delete/5
+    /posts/delete-post/5 /api/removeItem/5 /addtocart.aspx?id=5 /admin/cache/flush /orders/5/refund /?act=rm&id=5
+    /newsletter/optout /notes/0b9c2f4e-77aa-4c1d-9e55-3d2f6a8b1c00/lock"""
+PAGES = """/docs/commands/delete/ /docs/api/users/delete /docs/admin/add-users/
+    /ann/mill/-/blob/main/edit.rb?ref_type=heads /ann/mill/src/branch/main/delete/main.go
+    /display/IT/Add+a+printer?src=tree /products/watch-strap?variant=1 /collections/watch?page=2 /members/mark.5/
+    /threads/delete-post.12/ /change/123 /times?stop_id=5 /a?action=market /share?token=abc
+    /blog/how-to-sign-out-of-mail /wiki/Delete /t/delete-key-is-stuck/5 /docs/admin/reset"""
 
 
 @pytest.mark.parametrize("target", [*ORDERS.split(), *PAGES.split()])

@@ -26,8 +26,8 @@ _RARE_AS_TEXT = "reorder revoke impersonate bookmark thanks suspend refund flush
 _WEAK_VERBS = frozenset([*_AMBIGUOUS.split(), *_RARE_AS_TEXT.split()])
 _STRONG_VERBS = frozenset(_VERBS.split()) - _WEAK_VERBS
 # And these name so many things that they count only at the end of a path, or as the value of ?action=.
-_VAGUE = """create copy duplicate assign close reopen resume retry stop submit change empty favorite favourite star unstar
-    ignore hide notify react reset restart rm"""
+_VAGUE = """create copy duplicate assign close reopen resume retry stop submit change empty favorite favourite star
+    unstar ignore hide notify react reset restart rm"""
 _ALL_VERBS = _STRONG_VERBS.union(_WEAK_VERBS, _VAGUE.split())
 # What an order is about. It tells `delete-post` from `watch-strap`, and `markread` from `market`.
 _NOUNS = """page post msg message topic thread forum comment reply draft issue user account item product file attachment
@@ -43,7 +43,8 @@ _VERB_PARAMETERS = r"action|act|a|do|mode|op|cmd|task|method|_method|func|route|
 # A site guards with a token what has an effect. Under a common name, a token is known by its form.
 _TOKEN_PARAMETER = r"""(?ix) [?&;] (?:
       (?:\w*nonce|_?(?:csrf|xsrf)\w*|sectok|(?:authenticity_|atl_|security|_xf)token|(?:form_|sess|my_post_)key)=
-    | (?:hash=[\da-f]{8} | token=[\w-]{43} | auth=[\da-f]{40} | t=\d+(?:,|%2C)[\da-f]{32} | [\da-f]{32}=1) (?:[&;]|$) )"""
+    | (?:hash=[\da-f]{8} | token=[\w-]{43} | auth=[\da-f]{40} | t=\d+(?:,|%2C)[\da-f]{32} | [\da-f]{32}=1)
+      (?:[&;]|$) )"""
 # After these comes the name of a manual's page, or of a file in a repository.
 _MANUAL_PAGE = (
     r"/(?:docs?/(?:[^/]+/)*(?:api|cli|reference)/.*|(?:commands|cli|reference|guides?|tutorials?|tag)/[^/]+/?)$"

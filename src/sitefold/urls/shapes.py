@@ -9,8 +9,8 @@ from sitefold.urls.sessions import is_session_parameter
 # What is done with a page, as opposed to which page it is. Such a word is only a reason to try a few URLs first.
 _ACTIONS = """add new create edit editor delete remove move rename revert undo upload submit purge
     history hist revision revisions rev diff compare oldid blame backlink backlinks recent source raw export
-    print printable amp embed share email mail report flag vote rate rating like reactions watch unwatch follow subscribe
-    reply replytocom quote comment-reply posting newreply newthread sendmessage
+    print printable amp embed share email mail report flag vote rate rating like reactions watch unwatch follow
+    subscribe reply replytocom quote comment-reply posting newreply newthread sendmessage
     login log-in signin sign-in signup sign-up register logout password lostpassword forgot-password reset-password
     search find cart basket add-to-cart checkout wishlist"""
 ACTION_WORDS = frozenset(_ACTIONS.split())
