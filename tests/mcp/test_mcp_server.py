@@ -133,6 +133,23 @@ def test_a_crawl_is_searched_while_it_runs_and_resumes_with_the_next_server(site
     assert [folder.parent.name for folder in tmp_path.glob("*/*")] == ["shelf"]
 
 
+def test_folders_without_a_last_slash_and_an_llms_txt_each_have_a_crawl(site, connect):
+    for folder in ("/docs", "/blog", "/help"):
+        site.page(folder, links=[f"{folder}/a"])
+        site.page(f"{folder}/a", "<p>Zeppelins pay double.</p>")
+    site.text("/llms.txt", "# Fares\n\n- [Air](/air.md)\n", "text/plain")
+    site.text("/air.md", "# Air\n\nZeppelins fly.\n", "text/markdown")
+
+    async def talk():
+        async with connect("--allow-private") as assistant:
+            for path in ("/docs", "/blog", "/help", "/llms.txt"):
+                await assistant.call("crawl", url=site.url(path))
+            await assistant.until("status", "(?s)(: finished.*){4}")
+            return await assistant.call("search", query="zeppelins")
+
+    assert asyncio.run(talk()).count("URL: ") == 4
+
+
 def test_only_the_flag_lets_a_tool_reach_a_private_address(site, connect, tmp_path):
     site.hub()
     (file := tmp_path / "own.html").write_text(html_page("own"))

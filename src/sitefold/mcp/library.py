@@ -21,6 +21,7 @@ from sitefold.model.settings import Settings
 from sitefold.pipeline.crawl import Hooks
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read
 from sitefold.store.pages import StoredPage
+from sitefold.urls.parts import path_of
 from sitefold.urls.scope import folder_of, site_of
 
 Answer = TypeVar("Answer")
@@ -74,9 +75,12 @@ class Library:
         return bool(run and run.is_at_work) or is_being_written(crawl)
 
     def folder_for(self, url: str, scope: CrawlScope) -> Path:
-        """All start URLs with one scope have one crawl."""
-        root = site_of(url) + (folder_of(url) if scope == "path" else "/")
-        return self.folder / f"{re.sub(r'[^A-Za-z0-9.]+', '-', root)[:60].strip('.-')}-{url_hash(root)[:6]}"
+        """Start URLs with one scope have one crawl. /docs may prove to be a folder, and then has nothing of /blog."""
+        path = path_of(url)
+        shared = self._folder_named(site_of(url) + (folder_of(url) if scope == "path" else "/"))
+        own = self._folder_named(f"{site_of(url)}{path.removesuffix('/')}/")
+        may_be_folder = scope == "path" and not re.search(r"\.[A-Za-z]\w*$", path)
+        return own if _is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared
 
     def start(self, url: str, scope: CrawlScope, max_pages: int | None) -> Background:
         """Or resume, or refresh. The crawl must not be running."""
@@ -110,6 +114,9 @@ class Library:
         for run in self._runs.values():
             run.stop()
 
+    def _folder_named(self, root: str) -> Path:
+        return self.folder / f"{re.sub(r'[^A-Za-z0-9.]+', '-', root)[:60].strip('.-')}-{url_hash(root)[:6]}"
+
     def _run(self, crawl: Path, order: CrawlOrder) -> Background:
         if earlier := self._runs.get(crawl.name):
             earlier.stop()
@@ -120,6 +127,8 @@ class Library:
 
     async def _crawl(self, crawl: Path, order: CrawlOrder) -> None:
         settings = replace(self._settings, scope=order.scope, max_pages=order.max_pages)
+        if _is_llms_txt(order.urls[0]):  # most list Markdown files
+            settings = replace(settings, documents=True)
         try:
             # Without a network, or without --allow-private, a resumed crawl must wait, and not end in failures.
             await check_address(order.urls[0], settings)
@@ -128,6 +137,10 @@ class Library:
                 await runtime.run()
         except Exception as error:  # nobody waits for this thread, so `status` has to tell
             self.errors[crawl.name] = str(error) if isinstance(error, CrawlError) else repr(error)
+
+
+def _is_llms_txt(url: str) -> bool:
+    return path_of(url).endswith("/llms.txt")
 
 
 def _read_order(crawl: Path) -> CrawlOrder | None:

@@ -53,7 +53,7 @@ class Tools:
 
     async def crawl(
         self,
-        url: Annotated[str, Field(description="Where to start, such as the first page of a manual")],
+        url: Annotated[str, Field(description="Where to start, such as the first page of a manual, or its llms.txt")],
         max_pages: Annotated[int | None, Field(ge=1, le=100_000, description=_PAGE_LIMIT)] = None,
         scope: Annotated[
             CrawlScope, Field(description="path: only pages in the URL's folder, such as /docs/. host: the whole site")
