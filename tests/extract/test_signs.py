@@ -20,6 +20,11 @@ def scan(html, path="/page"):
         "404",
         "Oops! That page can’t be found.",
         "Error 404 - Harbour",
+        "404 Error",
+        "HTTP 404",
+        "The page you're looking for doesn't exist",
+        "This page no longer exists",
+        "Sorry, we can’t find what you’re looking for",
         "Page introuvable",
         "页面不存在",
     ],
@@ -29,8 +34,12 @@ def test_a_short_page_that_says_not_found(title):
     assert scan(f"<title>Harbour</title><h1>{title.partition(' - ')[0]}</h1>").signs == Signs(not_found=True)
 
 
-def test_the_apology_may_stand_under_the_name_of_the_site():
-    assert scan("<title>Harbour</title><h1>Harbour</h1><h2>Page not found</h2>").signs == Signs(not_found=True)
+@pytest.mark.parametrize(
+    "html",
+    ["<h1>Harbour</h1><h2>Page not found</h2>", "<h1>Harbour: Page not found</h1>", "<h1>Oh</h1><p>No such page."],
+)
+def test_the_apology_may_follow_other_words(html):
+    assert scan(f"<title>Harbour</title>{html}").signs == Signs(not_found=True)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +50,7 @@ def test_the_apology_may_stand_under_the_name_of_the_site():
         ("/comic/404", "<title>404</title><img src=a.png>"),
         ("/page", "<title>Lost and found</title><p>Ask at the office."),
         ("/page", "<title>What to do if the file was not found</title><p>Look again."),
+        ("/codes/2", "<h1>ENOENT</h1><p>File not found.</p>"),
         ("/topic?t=9", "<title>Page not found - Forum</title><time>May</time><p>My site says this. Why?"),
     ],
 )

@@ -41,6 +41,9 @@ def test_the_head_names_pages_a_sitemap_and_a_feed(site, command):
         wire(
             "<p>One moment.<script>setTimeout(function () { location.replace('/home' + location.hash) }, 3000)</script>"
         ),
+        wire('<p>One moment.<script>// We have moved.\nvar to = "/home";\nlocation.replace(to);</script>'),
+        wire('<p>One moment.<script>window.location = window.location.origin + "/home"</script>'),
+        wire('<p>One moment.<script>location.pathname = "/home"</script>'),
         wire("<body onload=\"document.location.href='home'\"><p>One moment."),
     ],
 )
@@ -55,6 +58,11 @@ def test_a_script_that_only_may_redirect_gives_a_link(site, command):
     site.page("/", '<script>if (screen.width < 600) location.href = "/small"</script>')
     site.page("/small")
     assert set(command.crawl(site).pages) == {"/", "/small"}
+
+
+def test_a_redirect_in_a_comment_is_none(site, command):
+    site.routes["/"] = wire('<p>Open on Sundays.<script>// location = "/closed";</script>')
+    assert set(command.crawl(site, "--render", "never").pages) == {"/"}
 
 
 def test_a_start_page_with_pages_beneath_it_is_a_folder_with_a_sitemap(site, command):

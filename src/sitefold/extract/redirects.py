@@ -11,8 +11,11 @@ from sitefold.urls.refresh import refresh_to
 _MAX_NOTICE = 600  # characters of the body; a page with more is read, whatever its scripts do
 _MAX_SCRIPT = 2000
 
-_ASSIGNMENT = r"""(?x) (?:(?:window|document|top|self)\.){0,3} location (?:(?:\.href)?\s*=|\.(?:replace|assign)\()
-    \s* (["'`])([^"'`\s$]+)\1"""
+_ASSIGNMENT = r"""(?x) (?:(?:window|document|top|self)\.){0,3}
+    location (?:(?:\.href|\.pathname)?\s*=|\.(?:replace|assign)\()
+    \s* (?:(?:window\.)?location\.origin\s*\+\s*)? (?:["'`]([^"'`\s$]+)["'`] | (\w+)(?=\s*(?:[;)}]|$)))"""
+_COMMENT = r"(?<![^\s;{])//.*"
+_VARIABLE = r"""(?:\b(?:var|let|const)\s+)?\b(\w+)\s*=\s*["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
 # What may stand around an assignment that always runs: a timer, a handler of `load`, and the URL's own ending.
 _WRAPPING = r"""(?x) (?: [\s;(){},+] | \d | => | function\b
     | (?:window\.|document\.)?(?:setTimeout|onload\s*=|addEventListener)
@@ -34,16 +37,18 @@ def script_targets(document: Document, text: str, url: str, base: str) -> tuple[
         return None, []
     codes = [script.text for script in document.select("script")]
     codes += [body.attr("onload") or "" for body in document.select("body")]
-    codes = [code for code in codes if len(code) <= _MAX_SCRIPT and "location" in code]
+    codes = [re.sub(_COMMENT, "", code) for code in codes if len(code) <= _MAX_SCRIPT and "location" in code]
     if not codes or len(" ".join(text.split())) > _MAX_NOTICE:
         return None, []
     targets = []
     for code in codes:
+        variables = dict(re.findall(_VARIABLE, code))
         for found in re.finditer(_ASSIGNMENT, code):
-            target = normalize(found[2].replace("\\/", "/"), base)
+            href = found[1] or variables.get(found[2])
+            target = href and normalize(href.replace("\\/", "/"), base)
             if not target or target == url.partition("#")[0]:
                 continue
-            if re.fullmatch(_WRAPPING, code.replace(found[0], "")):
+            if re.fullmatch(_WRAPPING, re.sub(_VARIABLE, "", code.replace(found[0], ""))):
                 return Moved(url, target, 200, permanent=False), []
             targets.append(target)
     return None, targets

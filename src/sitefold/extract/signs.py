@@ -16,25 +16,29 @@ _MAX_APOLOGY = 500
 _MAX_INSTRUCTIONS = 500  # beside a form whose page says that it is one
 _MAX_CAPTION = 60  # beside any other
 _MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
+_MAX_SHORT_PAGE = 3000
 _MAX_TITLE = 200
 _MAX_LINKS = 15  # more make it a list
 _MAX_HEADINGS = 3
 
 _MAY_SAY_NOT_FOUND = re.compile(
-    r"404|found|find|exist|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
+    r"404|found|find|exist|such|available|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
 )
 # The patterns below are compiled at their first use.
-_NOT_FOUND = r"""(?x) \W* (?:(?:oops|whoops|sorry|uh[ -]oh|error|fehler|erreur|errore|404)\W*)* (?:
-      404 | (?:(?:the|this|that)\ )?(?:(?:requested\ )?(?:page|file|article|product|item|document|content)\ )?
-        (?:you\ (?:requested|are\ looking\ for|were\ looking\ for)\ )?
+_NOT_FOUND = r"""(?x) \W* (?:(?:oops|whoops|sorry|uh[ -]oh|error|fehler|erreur|errore|http|404)\W*)* (?:
+      404(?:\ error)? | no\ such\ page
+    | (?:(?:the|this|that)\ )?(?:(?:requested\ )?(?:page|file|article|product|item|document|content)\ )?
+        (?:you[\w\ '’]{1,24}\ )?
         (?:(?:was\ |is\ )?not|could(?:\ not|n.t)\ be|can(?:\ ?not|.t)\ be)\ found
-    | (?:this|that|the)\ (?:page|topic)\ does(?:\ not|n.t)\ exist(?:\ yet)? | nothing\ (?:was\ )?found
-    | we\ (?:can(?:\ ?not|.t)|could(?:\ not|n.t))\ find\ (?:that|this|the)\ page[\w\ ']*
+    | (?:(?:this|that|the)\ )?(?:page|topic)\ (?:you[\w\ '’]{1,24}\ )?
+        (?:does(?:\ not|n.t)\ exist(?:\ yet)?|no\ longer\ exists|is(?:\ not|n.t|\ no\ longer)\ available)
+    | we\ (?:can(?:\ ?not|.t)|could(?:\ not|n.t))\ find\ (?:(?:that|this|the)\ page|what\ you)[\w\ '’]*
+    | nothing\ (?:was\ )?found
     | (?:die\ )?(?:seite\ )?(?:wurde\ )?nicht\ gefunden | page\ (?:non\ trouvée|introuvable)
     | p[áa]gina\ (?:no\ encontrada|não\ encontrada|non\ trovata|niet\ gevonden) | nie\ znaleziono\ strony
     | страница\ не\ найдена | (?:お探しの)?ページ[がは]見つかりません(?:でした)?
     | 找不到[页頁]面 | [页頁]面(?:不存在|未找到) | 페이지를\ 찾을\ 수\ 없습니다 ) (?:\W*(?:error\ )?404)? \W*"""
-_TITLE_SEPARATOR = r"\s[-–—|·»:]+\s"
+_TITLE_SEPARATOR = r"\s[-–—|·»:]+\s|:\s(?=page )"
 _FORM_TITLE = r"""(?x) \b(?: (?:log|sign)[ -]?(?:in|on|up) | regist(?:er|ration|rieren|ro) | create\ (?:an\ )?account
     | (?:reset|forgot|lost)(?:ten)?(?:\ your)?\ password | password\ (?:reset|recovery) | editing | post\ a\ reply
     | anmeld(?:en|ung) | passwort\ vergessen | connexion | inscription | iniciar\ sesión | accedi
@@ -56,7 +60,7 @@ def read_signs(document: Document, url: str, base: str, title: str, text: str, *
     if len(text) <= _MAX_PAGE:
         headings = [" ".join(heading.text.split()) for heading in _first_headings(document)]
         titles = [each.lower() for each in (title, *headings) if len(each) < _MAX_TITLE]
-        is_not_found = _says_not_found(document, url, titles)
+        is_not_found = _says_not_found(document, url, titles + _opening(document, text))
         is_form = _is_only_a_form(document, url, titles[:2])
     if noindex or is_form or is_not_found or canonical:
         return Signs(noindex, is_form, is_not_found, is_amp, canonical)
@@ -67,6 +71,13 @@ def _first_headings(document: Document) -> list[Element]:
     """The first may be the site's name."""
     headings = document.select("h1")[:_MAX_HEADINGS]
     return headings if len(headings) > 1 else headings + document.select("h2")[:1]
+
+
+def _opening(document: Document, text: str) -> list[str]:
+    """Under a heading such as "Oops!", the first paragraph has the apology."""
+    first = document.select_one("h1 + p") if len(text) <= _MAX_SHORT_PAGE else None
+    said = " ".join(first.text.lower().split()) if first else ""
+    return [said] if "page" in said and len(said) < _MAX_TITLE else []
 
 
 def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
