@@ -48,6 +48,14 @@ def test_a_finished_folder_is_refreshed_with_its_validators_and_template(unpack,
     assert not any(prose("footer", 9) in text for text in run.pages.values())
 
 
+def test_a_stored_folder_is_crawled_afresh_and_searched(unpack, command, site):
+    stored = unpack("finished")
+    run = crawl(command, site, "--fresh")
+
+    assert (run.status, run.files.keys()) == (0, stored.keys())
+    assert f"{ORIGIN}/page/3" in command.run("search", prose("/page/3"), "--limit", "1").stdout
+
+
 def test_a_killed_crawl_is_resumed(unpack, command, site):
     unpack("killed")
     run = crawl(command, site)
