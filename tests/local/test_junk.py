@@ -256,6 +256,13 @@ def test_a_list_that_says_noindex_is_followed_beyond_the_posts_that_the_front_pa
     assert set(command.crawl(site).pages) == {"/", *posts}
 
 
+def test_listed_records_under_the_name_of_an_action_are_asked_for_although_most_are_gone(site, command):
+    paths = [f"/report/{n}" for n in range(40)]
+    site.hub(*paths)
+    site.routes |= dict.fromkeys(paths[2:], wire(status=404))
+    assert set(command.crawl(site).pages) == {"/", *paths[:2]}
+
+
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
     paths = [f"/{n}/history" for n in range(30)]
     site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))

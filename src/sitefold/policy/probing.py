@@ -89,6 +89,8 @@ def _decide_shape(
 
     trusts_signs = is_action or _may_be_one_kind([*held, *tried])
     junk = [record for record in tried if _is_evidence(record, is_action, trusts_signs, wants_files)]
+    if not _are_unendorsed([*held, *tried]) and _are_side_by_side([*held, *tried]):  # /report/7 may be withdrawn
+        junk = [record for record in junk if not _is_missing(record)]
     # A closed record may show the list of them, at /jobs?id=7 as at /jobs.
     is_one_page = len(set(verdicts.values())) == 1 and all(
         each.reason == Reason.SAME_CONTENT for each in verdicts.values()
@@ -115,9 +117,13 @@ def _may_precede_its_page(record: UrlRecord) -> bool:
 
 def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
     """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
-    if all(record.found.nofollow for record in members):
+    if _are_unendorsed(members):
         return True
     return len(parameters_of(members[0].url)) > 1 and not (_are_side_by_side(members) or _are_one_list(members))
+
+
+def _are_unendorsed(members: Sequence[UrlRecord]) -> bool:
+    return all(record.found.nofollow for record in members)
 
 
 def _are_one_list(members: Sequence[UrlRecord]) -> bool:
@@ -138,6 +144,10 @@ def _is_evidence(record: UrlRecord, is_action: bool, trusts_signs: bool, wants_f
     if ending is None or (isinstance(ending, Failed) and ending.passing):
         return False
     return is_action and not (wants_files and isinstance(ending, Skipped))  # the next file may be of a wanted type
+
+
+def _is_missing(record: UrlRecord) -> bool:
+    return isinstance(record.ending, Failed) and record.ending.reason == Reason.NOT_FOUND
 
 
 def _verdict_of(record: UrlRecord) -> Verdict | None:
