@@ -16,31 +16,36 @@ _MAX_APOLOGY = 500
 _MAX_INSTRUCTIONS = 500  # beside a form whose page says that it is one
 _MAX_CAPTION = 60  # beside any other
 _MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
+_MAX_SHORT_PAGE = 3000
 _MAX_TITLE = 200
 _MAX_LINKS = 15  # more make it a list
 _MAX_HEADINGS = 3
 
 _MAY_SAY_NOT_FOUND = re.compile(
-    r"404|found|find|exist|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
+    r"404|found|find|exist|such|available|gefunden|trouv|encontra|trovata|gevonden|znalez|найден|見つかり|找不到|不存在|未找到|찾을"
 )
 # The patterns below are compiled at their first use.
-_NOT_FOUND = r"""(?x) \W* (?:(?:oops|whoops|sorry|uh[ -]oh|error|fehler|erreur|errore|404)\W*)* (?:
-      404 | (?:(?:the|this|that)\ )?(?:(?:requested\ )?(?:page|file|article|product|item|document|content)\ )?
-        (?:you\ (?:requested|are\ looking\ for|were\ looking\ for)\ )?
+_NOT_FOUND = r"""(?x) \W* (?:(?:oops|whoops|sorry|uh[ -]oh|error|fehler|erreur|errore|http|404)\W*)* (?:
+      404(?:\ error)? | no\ such\ page
+    | (?:(?:the|this|that)\ )?(?:(?:requested\ )?(?:page|file|article|product|item|document|content)\ )?
+        (?:you[\w\ '’]{1,24}\ )?
         (?:(?:was\ |is\ )?not|could(?:\ not|n.t)\ be|can(?:\ ?not|.t)\ be)\ found
-    | (?:this|that|the)\ (?:page|topic)\ does(?:\ not|n.t)\ exist(?:\ yet)? | nothing\ (?:was\ )?found
-    | we\ (?:can(?:\ ?not|.t)|could(?:\ not|n.t))\ find\ (?:that|this|the)\ page[\w\ ']*
+    | (?:(?:this|that|the)\ )?(?:page|topic)\ (?:you[\w\ '’]{1,24}\ )?
+        (?:does(?:\ not|n.t)\ exist(?:\ yet)?|no\ longer\ exists|is(?:\ not|n.t|\ no\ longer)\ available)
+    | we\ (?:can(?:\ ?not|.t)|could(?:\ not|n.t))\ find\ (?:(?:that|this|the)\ page|what\ you)[\w\ '’]*
+    | nothing\ (?:was\ )?found
     | (?:die\ )?(?:seite\ )?(?:wurde\ )?nicht\ gefunden | page\ (?:non\ trouvée|introuvable)
     | p[áa]gina\ (?:no\ encontrada|não\ encontrada|non\ trovata|niet\ gevonden) | nie\ znaleziono\ strony
     | страница\ не\ найдена | (?:お探しの)?ページ[がは]見つかりません(?:でした)?
     | 找不到[页頁]面 | [页頁]面(?:不存在|未找到) | 페이지를\ 찾을\ 수\ 없습니다 ) (?:\W*(?:error\ )?404)? \W*"""
-_TITLE_SEPARATOR = r"\s[-–—|·»:]+\s"
+_TITLE_SEPARATOR = r"\s[-–—|·»:]+\s|:\s(?=page )"
 _FORM_TITLE = r"""(?x) \b(?: (?:log|sign)[ -]?(?:in|on|up) | regist(?:er|ration|rieren|ro) | create\ (?:an\ )?account
     | (?:reset|forgot|lost)(?:ten)?(?:\ your)?\ password | password\ (?:reset|recovery) | editing | post\ a\ reply
     | anmeld(?:en|ung) | passwort\ vergessen | connexion | inscription | iniciar\ sesión | accedi
     | inloggen | вход )\b"""
 _COMMENT_FORM = "[id*=comment i], [class*=comment i], [id=respond], [id*=newsletter i], [class*=newsletter i]"
-_CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", "pre", "time"])
+_SIGNS_OF_A_POST = ("pre", "time")
+_CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", *_SIGNS_OF_A_POST])
 
 
 def read_signs(document: Document, url: str, base: str, title: str, text: str, *, noindex: bool) -> Signs | None:
@@ -55,7 +60,7 @@ def read_signs(document: Document, url: str, base: str, title: str, text: str, *
     if len(text) <= _MAX_PAGE:
         headings = [" ".join(heading.text.split()) for heading in _first_headings(document)]
         titles = [each.lower() for each in (title, *headings) if len(each) < _MAX_TITLE]
-        is_not_found = _says_not_found(document, url, titles)
+        is_not_found = _says_not_found(document, url, titles + _opening(document, text))
         is_form = _is_only_a_form(document, url, titles[:2])
     if noindex or is_form or is_not_found or canonical:
         return Signs(noindex, is_form, is_not_found, is_amp, canonical)
@@ -68,6 +73,13 @@ def _first_headings(document: Document) -> list[Element]:
     return headings if len(headings) > 1 else headings + document.select("h2")[:1]
 
 
+def _opening(document: Document, text: str) -> list[str]:
+    """Under a heading such as "Oops!", the first paragraph has the apology."""
+    first = document.select_one("h1 + p") if len(text) <= _MAX_SHORT_PAGE else None
+    said = " ".join(first.text.lower().split()) if first else ""
+    return [said] if "page" in said and len(said) < _MAX_TITLE else []
+
+
 def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
     if not any(map(_MAY_SAY_NOT_FOUND.search, titles)):
         return False
@@ -77,7 +89,7 @@ def _says_not_found(document: Document, url: str, titles: list[str]) -> bool:
     if not said or is_its_subject or ("404" in url and all(part.strip() == "404" for part in said)):
         return False
     size, tags = _measure(content_root(document))
-    return size <= _MAX_APOLOGY and "pre" not in tags
+    return size <= _MAX_APOLOGY and tags.isdisjoint(_SIGNS_OF_A_POST)
 
 
 def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
@@ -94,8 +106,11 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
     size, tags = _measure(root)
     is_short_of_links = sum(isinstance(node, Element) and node.tag == "a" for node in nodes) <= _MAX_LINKS
     if is_action or any(re.search(_FORM_TITLE, title) for title in titles):
+        # "Registration" may also head the terms of an event.
+        is_certain = is_action or any(form.select_one("[type=password i]") for form in forms)
+        limit = _MAX_INSTRUCTIONS if is_certain else 2 * _MAX_CAPTION
         return _opens_with_editor(nodes, forms) or (
-            size <= _MAX_INSTRUCTIONS and tags.isdisjoint(("pre", "time")) and is_short_of_links
+            size <= limit and tags.isdisjoint(_SIGNS_OF_A_POST) and is_short_of_links
         )
     own = [form for form in forms if not form.closest(_COMMENT_FORM) and len(form.select(FIELDS)) > 1]
     is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
@@ -104,11 +119,11 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
 
 def _opens_with_editor(nodes: list[Text | Element], forms: list[Element]) -> bool:
     """What follows it, such as the thread that is replied to or a licence, is there for whoever writes."""
-    editors = [form for form in forms if form.select_one("textarea") and not form.closest(_COMMENT_FORM)]
+    editors = [form for form in forms if form.matches("[method=post i]") and not form.closest(_COMMENT_FORM)]
     fields = [field for form in editors for field in form.select("textarea")]
     before = takewhile(lambda node: node not in fields, nodes)
     is_first = sum(len(node.data.strip()) for node in before if isinstance(node, Text)) <= _MAX_INSTRUCTIONS
-    return bool(fields) and (is_first or any(field.text.strip() for field in fields))
+    return bool(fields) and (is_first or any(len(field.text.strip()) > _MAX_CAPTION for field in fields))
 
 
 def _measure(root: Element, left_out: frozenset[Element] = frozenset()) -> tuple[int, set[str]]:

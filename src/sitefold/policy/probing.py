@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.records import State, UrlRecord, Verdict
-from sitefold.policy.junk import PAGE_REASONS, is_probe
+from sitefold.policy.junk import PAGE_REASONS, REAL, is_probe
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.urls.shapes import names_action, parameters_of, refines
+from sitefold.urls.shapes import names_action, names_page_number, parameters_of, refines, shape_of
 
 _PROBES = 5
 _PROBES_OF_AN_ACTION = 3
@@ -79,7 +79,8 @@ def _decide_shape(
 ) -> None:
     is_action = names_action(shape)
     probes = _PROBES_OF_AN_ACTION if is_action else _PROBES
-    verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record))}
+    early = {record.url for record in tried if _may_precede_its_page(record) and record.url not in productive}
+    verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record)) and record.url not in early}
     views = [url for url, verdict in verdicts.items() if verdict.reason in _VIEWS]
     is_useful = any(not verdict.reason or (url in productive and url not in views) for url, verdict in verdicts.items())
     if is_useful and len(tried) >= probes:
@@ -88,13 +89,15 @@ def _decide_shape(
 
     trusts_signs = is_action or _may_be_one_kind([*held, *tried])
     junk = [record for record in tried if _is_evidence(record, is_action, trusts_signs, wants_files)]
+    if not _are_unendorsed([*held, *tried]) and _are_side_by_side([*held, *tried]):  # /report/7 may be withdrawn
+        junk = [record for record in junk if not _is_missing(record)]
     # A closed record may show the list of them, at /jobs?id=7 as at /jobs.
     is_one_page = len(set(verdicts.values())) == 1 and all(
         each.reason == Reason.SAME_CONTENT for each in verdicts.values()
     )
     if is_one_page and not is_action and _are_side_by_side([*held, *tried]):
         junk = []
-    allowance = probes + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
+    allowance = probes + len(early) + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
         wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
         return
@@ -106,11 +109,27 @@ def _decide_shape(
     wave.doomed.extend(Doomed(record, evidence, needs_base) for record in held)
 
 
+def _may_precede_its_page(record: UrlRecord) -> bool:
+    """?post=7 passes for real while the ?topic=2 that it names as canonical is still held, and that proves nothing."""
+    canonical = record.page and record.page.signs and record.page.signs.canonical
+    return bool(canonical and shape_of(canonical) not in (None, record.shape)) and _verdict_of(record) == REAL
+
+
 def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
     """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
-    if all(record.found.nofollow for record in members):
+    if _are_unendorsed(members):
         return True
-    return len(parameters_of(members[0].url)) > 1 and not _are_side_by_side(members)
+    return len(parameters_of(members[0].url)) > 1 and not (_are_side_by_side(members) or _are_one_list(members))
+
+
+def _are_unendorsed(members: Sequence[UrlRecord]) -> bool:
+    return all(record.found.nofollow for record in members)
+
+
+def _are_one_list(members: Sequence[UrlRecord]) -> bool:
+    """Only its later pages may lead to the oldest posts."""
+    urls = {record.url for record in members}
+    return any(record.found.referrer in urls and names_page_number(record.url) for record in members)
 
 
 def _are_side_by_side(members: Sequence[UrlRecord]) -> bool:
@@ -125,6 +144,10 @@ def _is_evidence(record: UrlRecord, is_action: bool, trusts_signs: bool, wants_f
     if ending is None or (isinstance(ending, Failed) and ending.passing):
         return False
     return is_action and not (wants_files and isinstance(ending, Skipped))  # the next file may be of a wanted type
+
+
+def _is_missing(record: UrlRecord) -> bool:
+    return isinstance(record.ending, Failed) and record.ending.reason == Reason.NOT_FOUND
 
 
 def _verdict_of(record: UrlRecord) -> Verdict | None:
