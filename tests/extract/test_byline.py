@@ -63,6 +63,8 @@ def test_any_text_gives_a_real_day_or_none(day, noise):
     "html",
     [
         f"<article>{H1}<p>{TIME} by {ANA}</p>{TEXT}</article>",
+        f"<main>{H1}{TEXT}<div><div class='x-post-date'>{TIME}</div><p class='x-author__name'>Ana Ruiz</div></main>",
+        f"<div class='post'>{H1}{TEXT}<p class='postmetadata'>{TIME} {ANA}</div>",
         f"<div>{TIME}</div>{H1}<div class='byline'>By Ana Ruiz</div>{TEXT}",
         f"<article>{H1}{TEXT}<footer>{TIME}<span class='author-name'>Ana Ruiz</span></footer></article>",
         f"""<div class="hentry"><h2><a href="/tides/">Spring tides</a></h2>{TEXT}
@@ -89,7 +91,7 @@ def test_any_text_gives_a_real_day_or_none(day, noise):
         json_ld(post("/tides/")).replace(">{", "><!-- {").replace("}<", ", } --><"),
         json_ld({"@type": "VideoObject", "uploadDate": DAY, "creator": {"givenName": "Ana", "familyName": "Ruiz"}}),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_the_pages_own_date_and_author(html):
     assert found(html) == (DAY, "Ana Ruiz")

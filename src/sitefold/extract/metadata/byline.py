@@ -39,6 +39,11 @@ _SHOWN_AUTHORS = (
 )
 _NAME = "[itemprop~=name], .p-name, .fn"
 _ENTRY = "article, .hentry, .h-entry, [itemtype$=Article], [itemtype$=Posting], [itemtype$=Question]"
+_POST = "main, [role=main], .post, .entry"  # where no element says that it is an entry
+_MARGIN = """
+    header, footer, [class*=meta i], [class*=byline i], [class*=author i],
+    [class*=post-date i], [class*=entry-date i], [class*=posted i]
+"""
 _ELSEWHERE = """
     aside, nav, blockquote, figure, table, [role=complementary], [role=contentinfo], .h-cite,
     [class*=sidebar i], [id*=sidebar i], [class*=comment i], [id*=comment i], [class*=related i],
@@ -133,8 +138,9 @@ class Byline:
         if (headline := self._headline) is None:
             return
         entry = headline.closest(_ENTRY)
+        post = entry or headline.closest(_POST)
         for element in (entry or self._document).select(selector)[:MAX_CANDIDATES]:
-            if (is_stated or element in self._near or (entry and _is_in_margin(element))) and self._belongs(element):
+            if (is_stated or element in self._near or _is_in_margin(element, post)) and self._belongs(element):
                 yield element
 
     def _belongs(self, element: Element) -> bool:
@@ -156,8 +162,8 @@ def _name_after_by(line: Element) -> str:
     return name if " " in name and reads_as_name(name) else ""
 
 
-def _is_in_margin(element: Element) -> bool:
-    return element.closest("header, footer, [class*=meta i], [class*=byline i], [class*=author i]") is not None
+def _is_in_margin(element: Element, post: Element | None) -> bool:
+    return post is not None and post in element.ancestors and element.closest(_MARGIN) is not None
 
 
 def _is_of_another(box: Element) -> bool:
@@ -210,4 +216,6 @@ def _name(element: Element, is_stated: bool) -> str:
     name = without_by(one_line(named.attr("content") or named.text))
     if is_stated:
         return name if len(name) <= MAX_NAME and name.count(" ") < MAX_STATED_WORDS and "©" not in name else ""
+    if element.matches("[class*=author i][class*=name i]") and name.isalnum() and len(name) <= MAX_NAME:  # a user name
+        return name
     return name if reads_as_name(name) and (" " in name or element.tag == "a") else ""
