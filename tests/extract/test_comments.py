@@ -56,6 +56,10 @@ def test_a_picture_is_article_enough_on_a_blog():
     assert left_of(f'<div class="hentry"><h1>Dusk</h1><img src="a"></div>{COMMENTS["bare"]}') == (Talk.COMMENTS, "Dusk")
 
 
+def test_a_link_down_to_the_comments_shows_that_they_are_not_the_page():
+    assert left_of(f'<h1>Dusk</h1><a href="#comments"></a>{COMMENTS["bare"]}') == (Talk.COMMENTS, "Dusk")
+
+
 def test_comments_on_a_mere_link_are_the_page():
     assert left_of(f'<h1><a href="/x">Dusk</a></h1>{COMMENTS["bare"]}') == (Talk.DISCUSSION, f"Dusk {text_of(SAID)}")
 

@@ -71,6 +71,7 @@ def post(content):
         f'<figure class="highlight"><table><tr><td class="gutter"><pre>1</pre><td>{CODE}</table></figure>',
         '<div class="scroll"><table><tr><th>Sacks<th>Farm<tr><td>12<td><a href="/n">North</a></table></div>',
         f"<h2>Sources</h2><ul>{LINKS}</ul>",
+        "<ul><li>rye<li>oats<li>barley</ul>",
         f'{CODE}<ul>{LINKS}</ul><p><a href="/licence">Licence</a></p>',
     ],
 )
@@ -84,6 +85,32 @@ def test_a_box_that_is_named_as_clutter_stays_out_of_a_post_with_code():
     text = post(f'{prose(1, 12)}{CODE}<ul class="related-posts">{LINKS}</ul>').text
     assert "turn(mill)" in text
     assert "Mill number" not in text
+
+
+TAG = '<a href="/tag/mills/" rel="tag">mills</a>'
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        '<ul class="breadcrumb"><li><a href="/">Home</a><li>The mill</ul>',
+        '<ul class="pager"><li><a href="/1">Older</a><li><a href="/2">Newer</a></ul>',
+        '<a href="https://twitter.com/intent/tweet?url=a">Tell Twitter</a>',
+        '<p>(<a href="#comments">2 remarks</a>)</p>',
+        f'<ul class="list-inline tags"><li>Filed:<li>{TAG}</ul>',
+        f'<h6 class="post-meta">2 years ago</h6><div class="rating">Not yet judged</div><p class="meta">{TAG}',
+        f"<div><div><p>Posted</p><p>in</p><div>{TAG}</div></div><div><p>by</p><p>Ann</p></div></div>",
+    ],
+)
+def test_a_post_with_code_loses_its_labels(label):
+    content = f"<div>{prose(1, 12)}{CODE}</div>"
+    assert post(f"<main>{content}{label}</main>").text.endswith(document(content).find("body").text)
+
+
+def test_the_entries_of_a_list_keep_their_labels():
+    entries = [f'<div><p>{sentence(n)}</p><p class="meta">Day {n} {TAG}</p></div>' for n in range(12)]
+    text = post(f"<main>{''.join(entries)}{CODE}</main>").text
+    assert text.count("Day ") == len(entries)
 
 
 def test_links_without_a_heading_after_a_story_are_left_to_the_model():

@@ -33,7 +33,9 @@ _OF_A_READER = """
     [class*=author i], [class*=autor i], [class*=user i], [class*=reply i], [class*=date]
 """
 # On these, even a picture or a line is an article.
-_OF_A_BLOG = "#commentform, .hentry, [itemtype$=BlogPosting], [itemtype$=NewsArticle], [itemtype$=Product]"
+_OF_A_BLOG = """
+    #commentform, .hentry, [itemtype$=BlogPosting], [itemtype$=NewsArticle], [itemtype$=Product], a[href="#comments"]
+"""
 _OF_A_FORUM = """
     [itemtype$=DiscussionForumPosting], [itemtype$=QAPage], body#phpbb, #bbpress-forums, .lemmy-site,
     :is(body, main):is(.forum, .thread, .viewtopic, .question-page, .comments-page)

@@ -5,6 +5,7 @@ from itertools import compress
 from sitefold.extract.single_page.columns import running_totals
 from sitefold.extract.single_page.head import THREAD_TYPES
 from sitefold.extract.single_page.inserts import drop_teasers_and_credits
+from sitefold.extract.single_page.labels import drop_labels
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.plain import keep_plain_content
@@ -37,6 +38,7 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     keep_plain_content(page, kept, scores, cues)
     _keep_headings(page, kept, scores, cues)
     keep_code_and_figures(page, kept, cues)
+    drop_labels(page, kept, scores)
     for index in page.notice_blocks:
         kept[index] = False
     drop_teasers_and_credits(page, kept)

@@ -73,7 +73,8 @@ def keep_siblings(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
     for child in [box for box in page.boxes if box.parent == parent]:
         is_plain = not has_cue(page.openings[child.start], cues)
         # In news, lines of links are teasers, unless they have a heading of their own.
-        is_written = child.tag in _WRITTEN and (has_code or (opens_section and is_plain))
+        is_bare_list = child.tag != "p" and not any(page.link_sizes[child.start : child.end])
+        is_written = child.tag in _WRITTEN and (has_code or (is_plain and (opens_section or is_bare_list)))
         for index in range(child.start, child.end):
             if not (kept[index] or page.block_roles[index] & foreign):
                 box = page.boxes[page.block_boxes[index]]
