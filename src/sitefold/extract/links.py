@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from string import punctuation
 from typing import cast
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote_from_bytes, unquote
 
 from turbohtml import Document, Element
 
@@ -17,7 +17,14 @@ MAX_LINKS = 200_000  # distinct, on one page
 MAX_BASE_LENGTH = 2048  # every relative link repeats the base, so a long one costs its length times their number
 
 _TARGETS = (("area", "href"), ("frame", "src"), ("iframe", "src"))
-_DOCUMENTS = (("embed", "src"), ("object", "data"))
+_DOCUMENTS = (
+    ("embed", "src"),
+    ("object", "data"),
+    ("param[name=src i]", "value"),
+    ("iframe", "src"),
+    ("iframe", "data-src"),
+)
+_IN_A_VIEWER = r"(?i)[?&](?:file|url|src)=([^&#]+\.(?:pdf|docx?|pptx?|xlsx?))(?:[&#]|$)"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _MAX_ACTION_TEXT = 60
 # Scripts turn a click on these into a POST or a question, which a crawler's GET would pass by.
@@ -54,10 +61,19 @@ def base_of(document: Document, url: str) -> str:
     return next((each for each in (resolved, folder_url(resolved)) if len(each) <= limit), url)
 
 
-def hrefs_of(document: Document, *, with_documents: bool = False) -> list[str]:
-    targets = _TARGETS + _DOCUMENTS if with_documents else _TARGETS
-    others = [element.attr(name) for tag, name in targets for element in document.select(tag)]
-    return [*cast("list[str]", document.xpath("//a/@href")), *filter(None, others)]
+def hrefs_of(document: Document) -> list[str]:
+    return [*cast("list[str]", document.xpath("//a/@href")), *_values(document, _TARGETS)]
+
+
+def embedded_documents(document: Document, base: str) -> list[str]:
+    """Also the file that a viewer's address names, as in viewer.html?file=a.pdf. It is relative to that viewer."""
+    sources = _values(document, _DOCUMENTS)
+    viewers = [(resolve(each, base) or base, found[1]) for each in sources if (found := re.search(_IN_A_VIEWER, each))]
+    return sources + [url for viewer, file in viewers if (url := resolve(unquote(file), viewer))]
+
+
+def _values(document: Document, attributes: tuple[tuple[str, str], ...]) -> list[str]:
+    return [value for tag, name in attributes for element in document.select(tag) if (value := element.attr(name))]
 
 
 def encode_queries(document: Document) -> None:

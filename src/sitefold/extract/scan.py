@@ -25,7 +25,8 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
         return PageScan(refresh=moved)
 
     head_links = links.HeadLinks(document)
-    hrefs = links.hrefs_of(document, with_documents=options.documents) + head_links.pages + script_links
+    embedded = links.embedded_documents(document, base) if options.documents else []
+    hrefs = links.hrefs_of(document) + embedded + head_links.pages + script_links
     directives = links.robots_directives(metas, options.product)
     exact, words = text_digests(url, without_layout(document, text) if can_count(url) else text)
     log_out, changing = links.action_links(document, url, base) if options.actions else ([], [])
