@@ -78,7 +78,6 @@ def test_a_start_page_with_pages_beneath_it_is_a_folder_with_a_sitemap(site, com
     [
         ("/maps/pages", wire(urlset("/a", "/b"), content_type="application/xml")),
         ("/sitemap.xml.gz", wire(gzip.compress(urlset("/a", "/b").encode()), content_type="application/gzip")),
-        ("/llms.txt", wire("# Docs\n\n- [A](/a): first\n- [B](b)\n", content_type="text/plain")),
         (
             "/feed",
             wire("<feed><entry><link href='/a'/></entry><entry><link href='/b'/></entry></feed>", 200, "text/xml"),
@@ -94,11 +93,16 @@ def test_a_list_of_pages_may_be_the_start_url(site, command, start, answer):
     assert "start URL" not in run.stderr
 
 
-def test_an_llms_txt_that_lists_markdown_files_points_to_the_flag_for_them(site, command):
-    site.text("/llms.txt", "- [A](/a.md)")
+def test_an_llms_txt_gives_its_pages_and_its_markdown_files(site, command):
+    site.text("/llms.txt", "# Docs\n\n- [A](/a.md): first\n- [B](b)\n")
     site.text("/a.md", "# A\n\nText", "text/markdown")
-    assert "--documents" in command.crawl(site, start="/llms.txt").stderr
-    assert "/a.md" in command.crawl(site, "--documents", start="/llms.txt").pages
+    site.page("/b")
+    assert set(command.crawl(site, start="/llms.txt").pages) == {"/llms.txt", "/a.md", "/b"}
+
+
+def test_a_sitemap_that_lists_documents_points_to_the_flag_for_them(site, command):
+    site.routes["/files.xml"] = wire(urlset("/a.pdf"), content_type="application/xml")
+    assert "--documents" in command.crawl(site, start="/files.xml").stderr
 
 
 def test_a_start_url_keeps_its_hash_route(site, command):
@@ -123,6 +127,20 @@ def test_a_document_in_an_embed_or_object_is_followed_if_documents_are_wanted(si
     site.text("/b.txt", "Second")
     assert set(command.crawl(site).index) == {"/"}
     assert set(command.crawl(site, "--documents").pages) == {"/", "/a.txt", "/b.txt"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<object><param name="src" value="/files/a b.pdf"></object>',
+        '<iframe data-src="/files/a b.pdf"></iframe>',
+        '<iframe src="/files/web/viewer.html?file=..%2Fa%20b.pdf#page=2"></iframe>',
+    ],
+)
+def test_a_document_in_a_viewer_is_asked_for(site, command, markup):
+    site.page("/", markup)
+    command.crawl(site, "--documents")
+    assert site.requested["/files/a%20b.pdf"] == 1
 
 
 def test_a_crawl_that_nofollow_ends_says_so(site, command):

@@ -115,7 +115,7 @@ def skip_warnings(totals: Totals) -> Iterator[str]:
     if junk := sum(skipped.get(reason, 0) for reason in JUNK_REASONS):
         yield f"{counted(junk, 'URL')} left out as junk; `crawler explain URL` says why, and --all-pages saves them"
     files = skipped.get(Reason.EXTENSION, 0) + skipped.get(Reason.NOT_A_PAGE, 0)
-    if Reason.SITEMAP in skipped and files > totals.outcomes["saved"]:  # as an llms.txt often has it
+    if Reason.SITEMAP in skipped and files > totals.outcomes["saved"]:
         yield "most of the listed URLs are not HTML; --documents also saves Markdown, text, PDF and Office files"
     if traps := skipped.get(Reason.TRAP):
         yield f"an endless-looking run of pages was cut, at {counted(traps, 'URL')}; --no-trap-guard follows it"

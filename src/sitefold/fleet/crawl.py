@@ -18,6 +18,7 @@ from sitefold.model.records import State, UrlRecord
 from sitefold.model.settings import Settings, load_settings
 from sitefold.pipeline.job import Job
 from sitefold.policy.rules import Rules
+from sitefold.policy.sitemaps import with_listed_files
 
 _MESSAGES = {State.QUEUED: CrawlJob, State.FETCHED: ParseJob}
 
@@ -29,7 +30,8 @@ class FleetCrawl:
         self.number = number
         self.plan = plan
         planned = load_settings(plan.settings, {})
-        self.settings = replace(own, **{name: getattr(planned, name) for name in plan.settings})
+        settings = replace(own, **{name: getattr(planned, name) for name in plan.settings})
+        self.settings = with_listed_files(settings, plan.start_urls)
         self.rules = Rules(self.settings, start_urls=len(plan.start_urls))
         self.table = Table(services.aws, number)
         self.quotas = Quotas(services.redis, number, self.settings.max_pages)

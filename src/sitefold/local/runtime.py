@@ -31,6 +31,7 @@ from sitefold.policy.admission import REASONS_TO_ASK_AGAIN
 from sitefold.policy.ending import PageCount, room_left
 from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import Rules
+from sitefold.policy.sitemaps import with_listed_files
 from sitefold.store import Store
 from sitefold.urls.parts import host_of, hostname_of
 from sitefold.urls.start_urls import urls_to_request
@@ -54,6 +55,7 @@ async def open_crawl(
     """Lock the folder and begin a run. `typed_urls` come from `as_typed`, and may hold a log-in."""
     credentials = Credentials(settings, typed_urls)
     start_urls = urls_to_request(typed_urls)
+    settings = with_listed_files(settings, start_urls)
     async with AsyncExitStack() as stack:
         parser = make_page_parser(settings.workers, forked)
         stack.push_async_callback(parser.close)

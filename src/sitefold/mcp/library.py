@@ -19,6 +19,7 @@ from sitefold.model.blobs import url_hash
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.settings import Settings
 from sitefold.pipeline.crawl import Hooks
+from sitefold.policy.sitemaps import is_llms_txt
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read
 from sitefold.store.pages import StoredPage
 from sitefold.urls.parts import path_of
@@ -80,7 +81,7 @@ class Library:
         shared = self._folder_named(site_of(url) + (folder_of(url) if scope == "path" else "/"))
         own = self._folder_named(f"{site_of(url)}{path.removesuffix('/')}/")
         may_be_folder = scope == "path" and not re.search(r"\.[A-Za-z]\w*$", path)
-        return own if _is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared
+        return own if is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared
 
     def start(self, url: str, scope: CrawlScope, max_pages: int | None) -> Background:
         """Or resume, or refresh. The crawl must not be running."""
@@ -127,8 +128,6 @@ class Library:
 
     async def _crawl(self, crawl: Path, order: CrawlOrder) -> None:
         settings = replace(self._settings, scope=order.scope, max_pages=order.max_pages)
-        if _is_llms_txt(order.urls[0]):  # most list Markdown files
-            settings = replace(settings, documents=True)
         try:
             # Without a network, or without --allow-private, a resumed crawl must wait, and not end in failures.
             await check_address(order.urls[0], settings)
@@ -137,10 +136,6 @@ class Library:
                 await runtime.run()
         except Exception as error:  # nobody waits for this thread, so `status` has to tell
             self.errors[crawl.name] = str(error) if isinstance(error, CrawlError) else repr(error)
-
-
-def _is_llms_txt(url: str) -> bool:
-    return path_of(url).endswith("/llms.txt")
 
 
 def _read_order(crawl: Path) -> CrawlOrder | None:

@@ -1,14 +1,27 @@
 """Which sitemaps a start URL leads to, and when it is one itself."""
 
 import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from sitefold.events import Reason, Skipped
 from sitefold.model.records import Ending, SitemapJob, UrlRecord
+from sitefold.model.settings import Settings
 from sitefold.policy.rules import Rules
 from sitefold.urls.parts import origin_of, path_of
 
 _XML_TYPE = r"(?:application|text)/(?:(?:rss\+|atom\+|x-)?xml)"
 _LIST_NAME = r"(?i)/(?:llms|[^/]*(?:sitemap|urllist)[^/]*)\.txt$|\.xml(?:\.gz)?$"
+
+
+def is_llms_txt(url: str) -> bool:
+    return path_of(url).lower().endswith("/llms.txt")
+
+
+def with_listed_files(settings: Settings, start_urls: Iterable[str]) -> Settings:
+    """Most llms.txt list Markdown files, and whoever starts at one wants those."""
+    return replace(settings, documents=True) if any(map(is_llms_txt, start_urls)) else settings
 
 
 def as_sitemap(record: UrlRecord, ending: Ending) -> Ending:
@@ -24,7 +37,7 @@ def _is_named_as_list(url: str) -> bool:
 
 
 def _is_sitemap(start: UrlRecord) -> bool:
-    """Under --documents, an llms.txt is saved as well."""
+    """Under --documents, a list in plain text is saved as well."""
     return start.ending == Skipped(start.url, Reason.SITEMAP) or (bool(start.page) and _is_named_as_list(start.url))
 
 
