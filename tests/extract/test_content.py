@@ -92,6 +92,17 @@ def test_post_below_a_sample_of_plain_pages_is_shown_to_the_extractor(extractor_
     assert content_of(post(50), learnt(lambda n: framed(n, story(n)))) == text_of(story(50) + prose(-50, 4))
 
 
+def test_dated_post_is_shown_to_the_extractor_although_few_sampled_pages_had_clutter(extractor_takes):
+    def make(n):
+        return framed(n, f"{story(n)}<pre>moor({n})</pre>" + '<a rel="tag" href="/t">Tides</a>' * (n == 3))
+
+    extractor_takes("article")
+    dated = '<meta property="article:published_time" content="2026-01-01">'
+    short = f"<article><h1>{title(50)}</h1><p>Back soon.</p></article>{links(range(40))}"
+
+    assert content_of(framed(50, short, dated), learnt(make)) == f"{title(50)} Back soon."
+
+
 def test_index_of_a_blog_keeps_its_links(extractor_takes):
     index = f"<h1>Archive</h1>{links(range(40))}"
     extractor_takes("h1")

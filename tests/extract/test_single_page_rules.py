@@ -58,10 +58,10 @@ LINKS = "".join(f'<li><a href="/{n}">Mill number {n}</a></li>' for n in range(4)
 CODE = "<pre>turn(mill);</pre>"
 
 
-def post(content):
+def post(content, head=ARTICLE):
     """As chosen with a model that likes nothing but prose."""
     model = SimpleNamespace(cues={}, scores=lambda page: [0.99 if size > 100 else 0.01 for size in page.prose])
-    return main_content(document(f"<h1>The old mill</h1><div>{content}</div>", ARTICLE), model)
+    return main_content(document(f"<h1>The old mill</h1><div>{content}</div>", head), model)
 
 
 @pytest.mark.parametrize(
@@ -103,8 +103,26 @@ TAG = '<a href="/tag/mills/" rel="tag">mills</a>'
     ],
 )
 def test_a_post_with_code_loses_its_labels(label):
-    content = f"<div>{prose(1, 12)}{CODE}</div>"
+    content = f'<div class="entry-content">{prose(1, 12)}{CODE}</div>'
     assert post(f"<main>{content}{label}</main>").text.endswith(document(content).find("body").text)
+
+
+DATED = f'{ARTICLE}<meta property="article:published_time" content="2024-03-15">'
+
+
+def test_a_post_with_code_loses_what_stands_around_its_text():
+    text = f'<div class="post-body">{prose(1, 12)}{CODE}<p>Fine.</p></div>'
+    body = f"<main><div><p>Ann</p><p>60 posts</p></div>{text}<div><p>This is my blog</p></div></main>"
+    assert post(body, DATED).text.endswith(document(text).find("body").text)
+    assert "60 posts" not in post(body, DATED).text
+    assert "60 posts" in post(body).text  # a manual keeps all of its main landmark
+
+
+def test_a_short_post_is_not_outweighed_by_the_teasers_below_it():
+    teasers = "".join(f'<a href="/{n}"><div>Other mill {n}</div><div>{sentence(n)}</div></a>' for n in range(2, 8))
+    page = document(f'<article>{prose(1, 1)}<p>Fine.</article><div class="related">{teasers}</div>{prose(9, 3)}', DATED)
+    model = SimpleNamespace(cues={}, scores=lambda page: [0.9, 0.9] + [0.45] * (len(page.blocks) - 2))
+    assert main_content(page, model).text == f"{sentence(1)}Fine."
 
 
 def test_the_entries_of_a_list_keep_their_labels():

@@ -6,7 +6,7 @@ from copy import deepcopy
 from turbohtml import Document, Element, Node
 
 from sitefold.extract.comments import drop_comments
-from sitefold.extract.template.clutter import find_pagers, is_cluttered, is_index
+from sitefold.extract.template.clutter import find_pagers, is_cluttered, is_dated, is_index
 from sitefold.extract.template.matching import cut, find_boilerplate
 from sitefold.extract.template.model import Template
 
@@ -34,7 +34,7 @@ def _by_template(document: Document, body: Element, templates: Sequence[Template
             continue
         if not template.is_manual and (extras := _shop_extras(body, boilerplate)) is not None:
             boilerplate += extras
-        elif is_cluttered(body, boilerplate, template.clutter):
+        elif is_cluttered(body, boilerplate, template):
             return _kept_by_both(document, boilerplate, template), index
         cut(boilerplate)
         return body, index
@@ -53,7 +53,7 @@ def _kept_by_both(document: Document, boilerplate: list[Node], template: Templat
 
     body = original.find("body") or Element("body")
     cut(find_boilerplate(body, template) or ())
-    if 2 * kept < len(body.text) and is_index(body):  # it took a page of links for one more menu
+    if 2 * kept < len(body.text) and is_index(body) and not is_dated(body):  # it took a page of links for a menu
         return body
     if 2 * kept < chosen:  # it took the boilerplate for the content, such as a long legal notice under a short post
         return _main_content(original)

@@ -2,6 +2,7 @@
 
 from itertools import compress
 
+from sitefold.extract.single_page import posts
 from sitefold.extract.single_page.columns import running_totals
 from sitefold.extract.single_page.head import THREAD_TYPES
 from sitefold.extract.single_page.inserts import drop_teasers_and_credits
@@ -35,10 +36,14 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     keep_siblings(page, kept, cues)
     keep_standfirst(page, kept, scores)
     keep_quotes(page, kept)
-    keep_plain_content(page, kept, scores, cues)
+    is_post = posts.is_post(page)
+    text = posts.text_box(page, scores) if is_post else None
+    keep_plain_content(page, kept, scores, cues, text)
+    if text:
+        posts.drop_what_follows(page, kept, scores, text)
     _keep_headings(page, kept, scores, cues)
     keep_code_and_figures(page, kept, cues)
-    drop_labels(page, kept, scores)
+    drop_labels(page, kept, scores, is_post)
     for index in page.notice_blocks:
         kept[index] = False
     drop_teasers_and_credits(page, kept)

@@ -28,6 +28,7 @@ class PageHead:
         self.description = _line(metas.get("og:description") or metas.get("description") or "")
         self.site_name = _line(metas.get("og:site_name") or "")
         self.og_type = _og_type(metas)
+        self.is_dated = "article:published_time" in metas
         microdata = {(item.attr("itemtype") or "").rpartition("/")[2] for item in document.select("[itemtype]")}
         self.schema_types = noted_schema_types(document) | microdata
 

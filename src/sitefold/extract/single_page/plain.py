@@ -24,20 +24,25 @@ _NEVER_CONTENT = Role.FOOTER | Role.OVERLAY | Role.COMMENT | Role.PROMOTION
 _MENU_IF_LINKS = Role.HEADER | Role.ASIDE | Role.CONTROL
 
 
-def keep_plain_content(page: SegmentedPage, kept: list[bool], scores: list[float], cues: Cues) -> None:
+def keep_plain_content(
+    page: SegmentedPage, kept: list[bool], scores: list[float], cues: Cues, post: Box | None
+) -> None:
+    """`post` is the box of a post's text. Sidebars and bylines stand around it, even within the main landmark."""
     running = running_totals(map(mul, page.sizes, kept))
     main = _main(page, running)
     is_small = page.running_size[-1] < _SMALL_PAGE
     region = main or page.boxes[0 if is_small else page.innermost_box(running)]
     if not (is_small or _is_plain(page, region, kept, is_main=main is not None)):
         return
+    if post and region.start <= post.start and post.end <= region.end:
+        region = post
     unwanted = _NEVER_CONTENT if is_small else _NEVER_CONTENT | Role.FORM
     candidates = [index for index in range(region.start, region.end) if not page.block_roles[index] & unwanted]
     content = {index for index in candidates if not _is_menu(page, index)}
     if not content:
         return
     if main:
-        for index in [*range(region.start), *range(region.end, len(kept))]:
+        for index in [*range(main.start), *range(main.end, len(kept))]:
             kept[index] &= not page.block_roles[index] & BOILERPLATE
     # Links amid the content are a table of contents. After a mere introduction, they are what the page is for.
     first = max(min(content), page.headline)

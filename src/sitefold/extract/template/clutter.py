@@ -11,7 +11,7 @@ from turbohtml import Element, Node
 
 from sitefold.extract.markdown.tree import text_size
 from sitefold.extract.template.blocks import MIN_PAGES, prose_size
-from sitefold.extract.template.model import Clutter
+from sitefold.extract.template.model import Clutter, Template
 
 # Open Graph, schema.org and HTML's own link types, then the words that themes use.
 POST_OR_PRODUCT = """
@@ -40,6 +40,10 @@ def has_marker(body: Element, boilerplate: Collection[Node]) -> bool:
     return _shows(MARKERS, body, boilerplate)
 
 
+def is_dated(body: Element) -> bool:
+    return _head_has('meta[property="article:published_time"]', body)
+
+
 def classify_clutter(pages: Sequence[Element], marked: int) -> Clutter:
     """Judge a layout by the sampled pages' bodies, of which `marked` have a marker outside their boilerplate."""
     is_shared = 2 * sum(_head_has(MADE_FOR_SHARING, body) for body in pages) > len(pages)
@@ -50,13 +54,13 @@ def classify_clutter(pages: Sequence[Element], marked: int) -> Clutter:
     return Clutter.ALL if is_shared or 2 * marked > len(pages) else Clutter.SUSPECT
 
 
-def is_cluttered(body: Element, boilerplate: Collection[Node], clutter: Clutter) -> bool:
+def is_cluttered(body: Element, boilerplate: Collection[Node], template: Template) -> bool:
     """Should the single-page extractor see this page as well?"""
-    match clutter:
-        case Clutter.NONE:
-            return False
+    match template.clutter:
+        case Clutter.NONE:  # a blog's sample may hold little but its lists, and so teach nothing of its posts
+            return template.has_markers and is_dated(body)
         case Clutter.MARKED:
-            return has_marker(body, boilerplate)
+            return is_dated(body) or has_marker(body, boilerplate)
         case Clutter.SUSPECT:
             return _head_has(POST_OR_PRODUCT, body) or _shows(WEAK_MARKERS, body, boilerplate)
         case Clutter.ALL:
