@@ -27,6 +27,7 @@ OFFERS = {
     "only a currency": lambda n: f"<h1>{title(n)}</h1><p>{n},99 zł</p>",
     "in parts": lambda n: f'<h1>{title(n)}</h1><p class="Price"><span>$</span><span>{n}</span><sup>99</sup></p>',
     "above the name": lambda n: f'<span itemprop="price">{n}.99</span><h1>{title(n)}</h1>',
+    "below a long text": lambda n: f"<h1>{title(n)}</h1>{prose(n, 9)}<p>£9<form><input name=qty></form>",
     "beside the gallery": lambda n: f"<h1>{title(n)}</h1><div>{GALLERY}<b>€{n}.99</b></div>",
 }
 EXTRAS = {
@@ -35,6 +36,8 @@ EXTRAS = {
     "row in a section": lambda n: f"<section><h2>Others bought</h2>{cards(n)}<a href='/all'>See all</a></section>",
     "one card": lambda n: f"<h2>Recently viewed</h2>{cards(n, 1)}",
     "buttons": lambda n: f'<a class="btn" href="/p/{n}/review">Write a review</a><div class="share">Tweet this</div>',
+    "cards with small headings": lambda n: f"<h2>Related</h2>{cards(n).replace('h3', 'h6').replace('img', 'i')}",
+    "forms": lambda n: '<label for="id_qty">Quantity</label><form action="/rating/"><label>1</label></form>',
     "alert": lambda n: '<form><p>We can tell you when it is back.</p><input type="email"></form>',
 }
 
@@ -97,3 +100,9 @@ def test_article_that_names_a_price_goes_to_the_extractor():
     html = framed(50, f'{story(50)}<p class="price">£5</p>', '<meta property="article:published_time" content="2024">')
 
     assert content_of(html, learnt(listing)) == title(50)
+
+
+def test_short_product_in_one_box_with_other_offers_is_no_list():
+    html = framed(50, f'<h1>{title(50)}</h1><div><p class="price">£9</p><h2>Related</h2>{cards(50, 2)}</div>')
+
+    assert content_of(html, learnt(listing)) == f"{title(50)} £9"

@@ -22,7 +22,7 @@ MAX_LEAD = 400  # characters beside a list, however few products it has: its tit
 MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or the product's options
 
 _NO_OFFER = "pre, code, label, option, nav, :is(div, ul, form, aside):is(.filter, .filters, [class*=facet i])"
-_CARD_LINK = "a[href]:has(img, h2, h3, h4, h5), :is(h2, h3, h4, h5) a[href]"
+_CARD_LINK = "a[href]:has(img, h2, h3, h4, h5, h6), :is(h2, h3, h4, h5, h6) a[href]"
 _PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
 _SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
 _SAYS_ARTICLE = 'meta[property="article:published_time"]'
@@ -32,7 +32,9 @@ _EXTRAS = """nav, :is(div, section, aside, ul):is(
     [class*=share i]:not([class*=shared i]), [class*=sharing i], [class*=social i], [class*=newsletter i],
     [class*=breadcrumb i], [class*=related i], [class*=upsell i], [class*=cross-sell i], [class*=crosssell i]
 )"""
-_SMALL_EXTRAS = "[role=dialog], .modal, form:has(input:is([type=email], [name*=email i]))"
+_SMALL_EXTRAS = """[role=dialog], .modal, form:has(input:is([type=email], [name*=email i])),
+    form:is([action*=rating i], [action*=vote i]), label:is([for*=quantity i], [for*=qty i]), form .help-block"""
+_TO_BUY = "form:has(input:is([name*=quantity i], [name=qty i]))"
 _FILE = r"(?i)\.(?!s?html?\b|php\b|aspx?\b|jsp\b)[a-z][a-z0-9]{1,3}(?:$|\?)"
 
 
@@ -44,10 +46,10 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
         return None
     gone = frozenset(boilerplate)
     title = next((each for each in body.select("h1") or body.select("h2") if _is_left(each, gone)), None)
-    if title is None or not (prices := _prices(body, title, gone, is_sure=says_product)):
+    if title is None or not (prices := _prices(body, title, gone, says_product or _sells_one(body))):
         return None
     around_title = frozenset((title, *title.ancestors))
-    card_of = {price: _card(price, around_title) for price in prices}
+    card_of = _cards(prices, around_title)
     cards = outermost(list(dict.fromkeys(filter(None, card_of.values()))))
     is_product = says_product or card_of[prices[0]] is None
     in_cards = sum(map(text_size, cards))
@@ -60,6 +62,11 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
         link for link in body.select(_BUTTONS) if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))
     ]
     return [*(each for each in extras if each not in needed), *(_rows_of(cards, needed) if is_product else ())]
+
+
+def _sells_one(body: Element) -> bool:
+    """Then the price may stand below a long description."""
+    return len(body.select(_TO_BUY)) == 1
 
 
 def _is_left(element: Element, gone: frozenset[Node]) -> bool:
@@ -92,6 +99,13 @@ def _is_price(text: str, box: Element) -> bool:
 
 def _is_named(box: Element) -> bool:
     return any(isinstance(each, Element) and each.matches(_NAMED_PRICE) for each in (box, *islice(box.ancestors, 2)))
+
+
+def _cards(prices: list[Element], around_title: frozenset[Node]) -> dict[Element, Element | None]:
+    """A box around several cards is none, however small."""
+    found = {price: _card(price, around_title) for price in prices}
+    held = Counter(box for card in set(found.values()) if card for box in card.ancestors)
+    return {price: card if card and held[card] < 2 else None for price, card in found.items()}
 
 
 def _card(price: Element, around_title: frozenset[Node]) -> Element | None:
