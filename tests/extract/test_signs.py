@@ -63,6 +63,7 @@ def test_a_page_about_not_finding_is_real(path, html):
     [
         ("/page", f"<nav>{prose('menu')}</nav><h1>Konto</h1>{FORM}"),
         ("/page", f"<title>Reset your password</title><p>{prose('help', 20)}</p>{FORM}"),
+        ("/page", "<h1>Send it again</h1><form method=post><label>Email</label><input name=email></form>"),
         ("/search", "<h1>Search</h1><form><input name=q></form>"),
         ("/search.html", "<nav><form><input type=search></form></nav><main><h1>Search</h1><div></div></main>"),
         ("/topic/7/reply", f"<form method=post><textarea></textarea></form><p>{prose('thread', 200)}"),

@@ -263,6 +263,19 @@ def test_listed_records_under_the_name_of_an_action_are_asked_for_although_most_
     assert set(command.crawl(site).pages) == {"/", *paths[:2]}
 
 
+@pytest.mark.parametrize("head", ["", NOINDEX])
+def test_log_in_forms_are_given_up_although_they_alone_link_to_a_page(site, command, head):
+    posts = [f"/post/{n}" for n in range(30)]
+    site.hub(*posts)
+    site.page("/help")
+    for post in posts:
+        site.page(post, links=[f"/login?next={post}"])
+        site.routes[f"/login?next={post}"] = wire(f"{head}<title>Log in</title>{LOG_IN}<a href=/help>Help</a>")
+
+    assert set(command.crawl(site).pages) == {"/", "/help", *posts}
+    assert sum(path.startswith("/login") for path in site.requested) == 6
+
+
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
     paths = [f"/{n}/history" for n in range(30)]
     site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))

@@ -113,7 +113,8 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
         return _opens_with_editor(nodes, forms) or (
             size <= limit and tags.isdisjoint(_SIGNS_OF_A_POST) and is_short_of_links
         )
-    own = [form for form in forms if not form.closest(_COMMENT_FORM) and len(form.select(FIELDS)) > 1]
+    own = [form for form in forms if len(form.select(FIELDS)) > 1 or form.select_one("input[name=email i]")]
+    own = [form for form in own if not form.closest(_COMMENT_FORM)]
     is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
     return is_alone and size <= _MAX_CAPTION and is_short_of_links
 

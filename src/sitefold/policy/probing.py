@@ -17,7 +17,7 @@ from sitefold.urls.shapes import names_action, names_page_number, parameters_of,
 
 _PROBES = 5
 _PROBES_OF_AN_ACTION = 3
-_PROBES_A_FIND = 3  # further ones, for each view that led to a real page
+_PROBES_A_FIND = 3  # further ones, for each view or form that led to a real page
 _SIDE_BY_SIDE = 8  # links on one page; then they are a list of records, of which the first few say nothing
 _VIEWS = (Reason.VIEW, Reason.SAME_CONTENT)
 _NOT_ASKED = RULE_REASONS | {
@@ -82,7 +82,10 @@ def _decide_shape(
     early = {record.url for record in tried if _may_precede_its_page(record) and record.url not in productive}
     verdicts = {record.url: verdict for record in tried if (verdict := _verdict_of(record)) and record.url not in early}
     views = [url for url, verdict in verdicts.items() if verdict.reason in _VIEWS]
-    is_useful = any(not verdict.reason or (url in productive and url not in views) for url, verdict in verdicts.items())
+    # A list leads to other pages each time. Views and forms, such as /login?next=/a, mostly lead to the same.
+    forms = [record.url for record in tried if record.page and record.page.signs and record.page.signs.form]
+    finds = {url for url in (*views, *forms) if url in productive}
+    is_useful = any(not verdict.reason or (url in productive and url not in finds) for url, verdict in verdicts.items())
     if is_useful and len(tried) >= probes:
         (wave.probes if views else wave.vouched).extend(held)
         return
@@ -97,7 +100,7 @@ def _decide_shape(
     )
     if is_one_page and not is_action and _are_side_by_side([*held, *tried]):
         junk = []
-    allowance = probes + len(early) + _PROBES_A_FIND * sum(url in productive for url in views) - len(junk)
+    allowance = probes + len(early) + _PROBES_A_FIND * len(finds) - len(junk)
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
         wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
         return
