@@ -276,6 +276,18 @@ def test_log_in_forms_are_given_up_although_they_alone_link_to_a_page(site, comm
     assert sum(path.startswith("/login") for path in site.requested) == 6
 
 
+@pytest.mark.parametrize("tool", ["{}/_history/", "/+history{}", "{}/@@diff", "{}/_plugin/attachments/"])
+def test_a_wikis_tools_are_junk_although_they_do_not_say_so(site, command, tool):
+    pages = [f"/mill-{n}" for n in range(12)]
+    real = ["/_source/intro", "/mill-0/_modules"]  # for no page, and no tool
+    site.hub(*pages, *real)
+    for path in (*pages, *real, *map(tool.format, pages)):
+        site.page(path, links=[tool.format(path)] if path in pages else [])
+
+    assert set(command.crawl(site).pages) == {"/", *pages, *real}
+    assert sum(site.requested[tool.format(path)] for path in pages) == 3
+
+
 def test_a_sitemap_vouches_for_a_url_of_a_junk_shape(site, command):
     paths = [f"/{n}/history" for n in range(30)]
     site.routes |= dict.fromkeys(paths[1:], wire(html_page("versions", head=NOINDEX)))

@@ -14,6 +14,7 @@ from sitefold.urls.shapes import (
     names_page_number,
     names_post_of,
     orders_action,
+    pages_of_tool,
     parameters_of,
 )
 
@@ -90,7 +91,7 @@ def possible_bases(record: UrlRecord, with_same_words: Iterable[str]) -> list[st
     if is_probe(record):
         path = f"{record.url.partition('?')[0]}?"
         bases += sorted(url for url in with_same_words if url.startswith(path) and not parameters_of(url))[:1]
-        bases += bases_of(record.url)
+        bases += pages_of_tool(record.url) + bases_of(record.url)
     return [url for url in dict.fromkeys(bases) if url != record.url]
 
 
@@ -110,6 +111,8 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     """Does `page` show nothing that `base`, or the pages which it lists, do not?"""
     if page == base:
         return Verdict(Reason.SAME_CONTENT, f"it is the same as {base_url}")  # the final pass makes it a duplicate
+    if base_url in pages_of_tool(record.url):
+        return Verdict(Reason.VIEW, f"its address names a tool for {base_url}, such as its history or its source")
     signs = (record.page and record.page.signs) or Signs()
     is_named = signs.canonical == base_url
     own, shared = _length(page.texts - base.texts), _length(page.texts & base.texts)

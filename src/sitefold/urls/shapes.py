@@ -14,6 +14,9 @@ _ACTIONS = """add new create edit editor delete remove move rename revert undo u
     login log-in signin sign-in signup sign-up register logout password lostpassword forgot-password reset-password
     search find cart basket add-to-cart checkout wishlist"""
 ACTION_WORDS = frozenset(_ACTIONS.split())
+# Wikis set their tools apart from the names of pages by a sign, as in /Mill/_history and /+history/Mill.
+_TOOL = r"""(?x) (?:_|\+|@@) (?: history\w* | revisions? | diff | compare | blame | source | raw | highlight | meta
+    | info | edit | modify | create | new | settings | dir | index | sitemap | \w*refs | similar\w* | plugin )"""
 _FORMATS = "txt text csv tsv tab rss rss2 atom json xml ics pdf"
 _ORDERS = ACTION_WORDS.union(_FORMATS.split())  # as the value of a verb
 _RETURNS = "returnto return return_to returnurl return_url redirect redirect_to next back"
@@ -86,6 +89,17 @@ def bases_of(url: str) -> list[str]:
     return [base for base in dict.fromkeys(bases) if base != url]
 
 
+def pages_of_tool(url: str) -> list[str]:
+    """If it names a wiki's tool, the URLs of the page that the tool may be for."""
+    segments = path_of(url).strip("/").split("/")
+    place = next((n for n, segment in enumerate(segments) if _is_tool(segment)), None)
+    if place is None:
+        return []
+    has_arguments = segments[place].startswith("_") and place > 0  # as /Mill/_plugin/attachments has
+    path = "/".join(["", *segments[:place], *([] if has_arguments else segments[place + 1 :])])
+    return [f"{origin_of(url)}{each}" for each in (path, f"{path}/") if each]
+
+
 def names_copy(url: str) -> bool:
     """As /story/print, /amp/story, ?printable=yes, a wiki's ?rev=12 and a shop's ?variant=7 do."""
     copy = r"(?i)[/?&;=.](?:print|printable|amp)(?![a-z-])|[?&;](?:version|rev|revision|oldid|variant)=\d+(?:[&;]|$)"
@@ -124,6 +138,8 @@ def refines(url: str, other: str) -> bool:
 
 def _may_name_action(path: str) -> bool:
     """A quick test, which most URLs fail."""
+    if "/_" in path or "/+" in path or "/@@" in path:
+        return True
     path = path.replace(".", "/")
     return not ACTION_WORDS.isdisjoint(path.split("/") + path.replace("-", "/").split("/"))
 
@@ -149,6 +165,7 @@ def _path_shape(path: str) -> tuple[str, bool]:
             return "/".join(["", *shaped, _namespace_of(f"{segment}/") + "*"]), True
         if action := _action_in(segment):
             has_hint = True
+            shaped = ["*"] * len(shaped) if _is_tool(segment) else shaped
             shaped.append(segment)
             if not is_last:
                 shaped.append("*")
@@ -162,9 +179,15 @@ def _path_shape(path: str) -> tuple[str, bool]:
 
 def _action_in(segment: str) -> str | None:
     """`edit`, `login.php` and `wp-login.php`, but no static file, and no title such as `How-to-edit`."""
+    if _is_tool(segment):
+        return segment
     name = _SCRIPT.sub("", segment)
     word = name.rpartition("-")[2] if name != segment else name
     return next((each for each in (name.lower(), word.lower()) if each in ACTION_WORDS), None)
+
+
+def _is_tool(segment: str) -> bool:
+    return segment.startswith(("_", "+", "@@")) and re.fullmatch(_TOOL, segment) is not None
 
 
 def _namespace_of(text: str) -> str:
