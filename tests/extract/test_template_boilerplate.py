@@ -72,6 +72,9 @@ LAYOUTS = {
     "menu in the title's box": lambda n: framed(
         n, f"<main><header><h1>{title(n)}</h1><nav>{tabs(n)}</nav></header><div>{prose(n)}</div></main>"
     ),
+    "title in the menu": lambda n: framed(
+        n, f"<nav><div><h1>{title(n)}</h1></div><div>{tabs(n)}</div></nav><div>{prose(n)}</div>"
+    ),
     "line for print": lambda n: wiki(n, last=f'<div class="printfooter">From <a href="/{n}">a.test/{n}</a></div>'),
     "last change": lambda n: wiki(n, last=f"<div>p{n}.txt · Last modified: 2026/01/{n} by {words(n, 1)}</div>"),
     "name above the title": lambda n: framed(n, f"<main><div>{title(n)}</div>{story(n)}</main>"),

@@ -18,7 +18,7 @@ EDGE = 16  # boilerplate stands among the first or the last blocks of its wrappe
 MAX_OPENING = 40  # characters
 TEXT = "#text"
 WRAPPERS = frozenset(
-    {"article", "center", "div", "font", "footer", "form", "header", "main", "section", "span"}
+    {"article", "center", "div", "font", "footer", "form", "header", "main", "nav", "section", "span"}
     | {"table", "tbody", "td", "tr"}
 )
 
