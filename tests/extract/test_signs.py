@@ -65,7 +65,6 @@ def test_a_page_about_not_finding_is_real(path, html):
         ("/page", f"<title>Reset your password</title><p>{prose('help', 20)}</p>{FORM}"),
         ("/page", "<h1>Send it again</h1><form method=post><label>Email</label><input name=email></form>"),
         ("/search", "<h1>Search</h1><form><input name=q></form>"),
-        ("/search.html", "<nav><form><input type=search></form></nav><main><h1>Search</h1><div></div></main>"),
         ("/topic/7/reply", f"<form method=post><textarea></textarea></form><p>{prose('thread', 200)}"),
         ("/a?do=edit", f"<p>{prose('licence', 200)}</p><form method=post><textarea>{prose(1)}</textarea></form>"),
     ],
@@ -93,7 +92,6 @@ def test_a_page_with_a_form_beside_its_content_is_real(html):
     ("path", "html"),
     [
         ("/fair", f"<title>Registration</title><p>{prose('fees', 30)}<form method=post><input name=a></form>"),
-        ("/docs/search.html", f"<nav><form><input name=q></form></nav><h1>Search</h1><p>{prose('manual', 40)}"),
         ("/docs/editor", f"<form><textarea>print(1)</textarea></form><p>{prose('manual', 200)}"),
         ("/report/2020", f"<p>{prose('report', 200)}<form method=post><textarea>Your view</textarea></form>"),
     ],

@@ -44,7 +44,6 @@ _FORM_TITLE = r"""(?x) \b(?: (?:log|sign)[ -]?(?:in|on|up) | regist(?:er|ration|
     | anmeld(?:en|ung) | passwort\ vergessen | connexion | inscription | iniciar\ sesión | accedi
     | inloggen | вход )\b"""
 _COMMENT_FORM = "[id*=comment i], [class*=comment i], [id=respond], [id*=newsletter i], [class*=newsletter i]"
-_SEARCH_BOX = "input:is([type=search i], [name=q])"
 _SIGNS_OF_A_POST = ("pre", "time")
 _CONTENT_TAGS = frozenset(["img", "video", "audio", "iframe", "object", "embed", *_SIGNS_OF_A_POST])
 
@@ -62,7 +61,7 @@ def read_signs(document: Document, url: str, base: str, title: str, text: str, *
         headings = [" ".join(heading.text.split()) for heading in _first_headings(document)]
         titles = [each.lower() for each in (title, *headings) if len(each) < _MAX_TITLE]
         is_not_found = _says_not_found(document, url, titles + _opening(document, text))
-        is_form = _is_only_a_form(document, url, titles[:2]) or _is_empty_search(document, url)
+        is_form = _is_only_a_form(document, url, titles[:2])
     if noindex or is_form or is_not_found or canonical:
         return Signs(noindex, is_form, is_not_found, is_amp, canonical)
     return None
@@ -117,14 +116,6 @@ def _is_only_a_form(document: Document, url: str, titles: list[str]) -> bool:
     own = [form for form in own if not form.closest(_COMMENT_FORM)]
     is_alone = bool(own) and not _measure(root, frozenset(own))[0] and tags.isdisjoint(_CONTENT_TAGS)
     return is_alone and size <= _MAX_CAPTION and is_short_of_links
-
-
-def _is_empty_search(document: Document, url: str) -> bool:
-    """The page on which a manual's script shows results. Its box may be in the menu."""
-    if not url.endswith(("/search", "/search/", "/search.html")) or not document.select_one(_SEARCH_BOX):
-        return False
-    size, tags = _measure(content_root(document))
-    return size <= 2 * _MAX_CAPTION and tags.isdisjoint(("a", *_CONTENT_TAGS))
 
 
 def _opens_with_editor(nodes: list[Text | Element], forms: list[Element]) -> bool:
