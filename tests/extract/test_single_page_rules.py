@@ -125,6 +125,13 @@ def test_a_short_post_is_not_outweighed_by_the_teasers_below_it():
     assert main_content(page, model).text == f"{sentence(1)}Fine."
 
 
+def test_a_post_keeps_some_text_although_the_model_likes_only_its_teasers():
+    teasers = "".join(f'<div class="related"><a href="/{n}">{sentence(n) * 3}</a></div>' for n in range(6))
+    page = document(f"<article><p>Yes</p></article>{teasers}", DATED)
+    model = SimpleNamespace(cues={}, scores=lambda page: [0.5] + [1.0] * 6)
+    assert main_content(page, model).text.strip()
+
+
 def test_the_entries_of_a_list_keep_their_labels():
     entries = [f'<div><p>{sentence(n)}</p><p class="meta">Day {n} {TAG}</p></div>' for n in range(12)]
     text = post(f"<main>{''.join(entries)}{CODE}</main>").text

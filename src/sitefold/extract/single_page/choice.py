@@ -39,15 +39,15 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     is_post = posts.is_post(page)
     text = posts.text_box(page, scores) if is_post else None
     keep_plain_content(page, kept, scores, cues, text)
-    if text:
-        posts.drop_what_follows(page, kept, scores, text)
     _keep_headings(page, kept, scores, cues)
     keep_code_and_figures(page, kept, cues)
+    if text and any(kept[text.start : text.end]):
+        posts.drop_what_follows(page, kept, scores, text)
     drop_labels(page, kept, scores, is_post)
     for index in page.notice_blocks:
         kept[index] = False
     drop_teasers_and_credits(page, kept)
-    return kept
+    return kept if any(kept) else [score >= limit for score in scores]
 
 
 def _best_threshold(sizes: list[int], scores: list[float]) -> float:
