@@ -127,8 +127,8 @@ def test_a_short_post_is_not_outweighed_by_the_teasers_below_it():
 
 def test_a_post_keeps_some_text_although_the_model_likes_only_its_teasers():
     teasers = "".join(f'<div class="related"><a href="/{n}">{sentence(n) * 3}</a></div>' for n in range(6))
-    page = document(f"<article><p>Yes</p></article>{teasers}", DATED)
-    model = SimpleNamespace(cues={}, scores=lambda page: [0.5] + [1.0] * 6)
+    page = document(f'<article><p>Hm</p><p class="meta">Yes</p></article>{teasers}', DATED)
+    model = SimpleNamespace(cues={}, scores=lambda page: [0.0, 0.6] + [1.0] * 6)
     assert main_content(page, model).text.strip()
 
 

@@ -41,7 +41,7 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     keep_plain_content(page, kept, scores, cues, text)
     _keep_headings(page, kept, scores, cues)
     keep_code_and_figures(page, kept, cues)
-    if text and any(kept[text.start : text.end]):
+    if text:
         posts.drop_what_follows(page, kept, scores, text)
     drop_labels(page, kept, scores, is_post)
     for index in page.notice_blocks:
