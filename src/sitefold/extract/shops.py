@@ -12,6 +12,7 @@ from turbohtml import Element, Node, Text
 
 from sitefold.extract.markdown.prices import AMOUNT, MAX_PRICE
 from sitefold.extract.markdown.tree import ANY_HEADING, first_of, outermost, text_size
+from sitefold.extract.template.clutter import DATED
 
 _NAMED_PRICE = "[class*=price i], [itemprop=price]"
 MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
@@ -25,7 +26,6 @@ _NO_OFFER = "pre, code, label, option, nav, :is(div, ul, form, aside):is(.filter
 _CARD_LINK = "a[href]:has(img, h2, h3, h4, h5, h6), :is(h2, h3, h4, h5, h6) a[href]"
 _PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
 _SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
-_SAYS_ARTICLE = 'meta[property="article:published_time"]'
 _OF_A_SHOP = f"{_NAMED_PRICE}, [class*=product i], form:is([action*=cart i], [action*=basket i], .cart)"
 _BUTTONS = "a:is(.btn, .button, [role=button], [class*=wishlist i], [class*=compare i], [class*=add-to-])"
 _EXTRAS = """nav, :is(div, section, aside, ul):is(
@@ -42,7 +42,7 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
     """What to cut from a product's page or a list of products, beside its boilerplate. None for any other page."""
     head = (body.parent or body).find("head") or body
     says_product = head.select_one(_SAYS_PRODUCT) is not None
-    if not says_product and (head.select_one(_SAYS_ARTICLE) or body.select_one(_OF_A_SHOP) is None):
+    if not says_product and (head.select_one(DATED) or body.select_one(_OF_A_SHOP) is None):
         return None
     gone = frozenset(boilerplate)
     title = next((each for each in body.select("h1") or body.select("h2") if _is_left(each, gone)), None)

@@ -90,15 +90,17 @@ def _decide_shape(
         (wave.probes if views else wave.vouched).extend(held)
         return
 
-    trusts_signs = is_action or _may_be_one_kind([*held, *tried])
+    members = [*held, *tried]
+    are_listed = _are_side_by_side(members)
+    trusts_signs = is_action or _may_be_one_kind(members, are_listed)
     junk = [record for record in tried if _is_evidence(record, is_action, trusts_signs, wants_files)]
-    if not _are_unendorsed([*held, *tried]) and _are_side_by_side([*held, *tried]):  # /report/7 may be withdrawn
+    if are_listed and not _are_unendorsed(members):  # /report/7 may be withdrawn
         junk = [record for record in junk if not _is_missing(record)]
     # A closed record may show the list of them, at /jobs?id=7 as at /jobs.
     is_one_page = len(set(verdicts.values())) == 1 and all(
         each.reason == Reason.SAME_CONTENT for each in verdicts.values()
     )
-    if is_one_page and not is_action and _are_side_by_side([*held, *tried]):
+    if is_one_page and not is_action and are_listed:
         junk = []
     allowance = probes + len(early) + _PROBES_A_FIND * len(finds) - len(junk)
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
@@ -118,11 +120,11 @@ def _may_precede_its_page(record: UrlRecord) -> bool:
     return bool(canonical and shape_of(canonical) not in (None, record.shape)) and _verdict_of(record) == REAL
 
 
-def _may_be_one_kind(members: Sequence[UrlRecord]) -> bool:
+def _may_be_one_kind(members: Sequence[UrlRecord], are_listed: bool) -> bool:
     """Not if one parameter names each page, or a page lists them: the first few may be closed, and the next open."""
     if _are_unendorsed(members):
         return True
-    return len(parameters_of(members[0].url)) > 1 and not (_are_side_by_side(members) or _are_one_list(members))
+    return len(parameters_of(members[0].url)) > 1 and not (are_listed or _are_one_list(members))
 
 
 def _are_unendorsed(members: Sequence[UrlRecord]) -> bool:

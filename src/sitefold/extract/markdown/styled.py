@@ -28,9 +28,9 @@ def rewrite(page: PageTree) -> None:
     _keep_lines(page)
     declared = {price: {"text-decoration": "line-through"} | page.styles.get(price, {}) for price in old_prices(page)}
     styles = {element: style for element, style in (page.styles | declared).items() if not element.closest(_CODE)}
-    boxes: set[Node | None] = {each for each, style in styles.items() if style.get("display") == "inline-block"}
     if not styles:
         return
+    boxes: set[Node | None] = {each for each, style in styles.items() if style.get("display") == "inline-block"}
     for element, style in styles.items():
         display = style.get("display")
         if display in _SETS_CHILDREN_APART:

@@ -3,14 +3,13 @@
 from collections import Counter
 
 from sitefold.extract.single_page.page import SegmentedPage
-from sitefold.extract.single_page.posts import TO_COMMENT_OR_SHARE
+from sitefold.extract.single_page.posts import LIKELY, TO_COMMENT_OR_SHARE
 
 _NAMES = frozenset({"breadcrumb", "breadcrumbs", "pager", "pagination"})
 _NAMES_ON_A_POST = _NAMES | {"rating", "ratings", "vote", "votes", "share", "sharing", "tags", "meta", "byline"}
 _MAX_LABEL = 200
 _MAX_ALIKE = 2  # above the text, and below it
 _MAX_BESIDE_LINK = 20
-_LIKELY = 0.7
 
 
 def drop_labels(page: SegmentedPage, kept: list[bool], scores: list[float], is_post: bool) -> None:
@@ -22,7 +21,7 @@ def drop_labels(page: SegmentedPage, kept: list[bool], scores: list[float], is_p
             for index, block in enumerate(page.blocks)
             if block.size - block.link_size <= _MAX_BESIDE_LINK and not holders.isdisjoint(block.nodes)
         ]
-    enough = min(_LIKELY, max(scores))
+    enough = min(LIKELY, max(scores))
     for index in labels:
         kept[index] &= scores[index] >= enough or index == page.headline
 

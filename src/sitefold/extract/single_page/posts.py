@@ -9,7 +9,7 @@ TO_COMMENT_OR_SHARE = """a:is([href$="#comments"], [href$="#respond"], [href*="/
 _OF_A_POST = f'a:is([rel~=tag], [href*="/tag/"], [href*="/tags/"]), {TO_COMMENT_OR_SHARE}'
 _OF_A_TEXT = frozenset({"<article>", "<main>", "content", "body", "entry", "markdown", "prose", "text"})
 _NO_TEXT = Role.PROMOTION | Role.NAVIGATION | Role.FOOTER | Role.ASIDE
-_LIKELY, _POSSIBLE = 0.7, 0.5
+LIKELY, _POSSIBLE = 0.7, 0.5
 
 
 def is_post(page: SegmentedPage) -> bool:
@@ -20,7 +20,7 @@ def text_box(page: SegmentedPage, scores: list[float]) -> Box | None:
     """The smallest box around all the likely blocks that is named as a text's. Failing that, the smallest."""
     own = [index for index, score in enumerate(scores) if score >= _POSSIBLE and not _is_teaser(page, index)]
     own = [index for index in own if index != page.headline]
-    likely = [index for index in own if scores[index] >= _LIKELY] or own
+    likely = [index for index in own if scores[index] >= LIKELY] or own
     if not likely:
         return None
     around = [

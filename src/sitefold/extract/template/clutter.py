@@ -14,8 +14,9 @@ from sitefold.extract.template.blocks import MIN_PAGES, prose_size
 from sitefold.extract.template.model import Clutter, Template
 
 # Open Graph, schema.org and HTML's own link types, then the words that themes use.
-POST_OR_PRODUCT = """
-    meta[property="article:published_time"], meta[property^="product:"],
+DATED = 'meta[property="article:published_time"]'
+POST_OR_PRODUCT = f"""
+    {DATED}, meta[property^="product:"],
     meta[property="og:type"]:is([content*="product"], [content="article"])
 """
 MADE_FOR_SHARING = 'meta[property="og:image"], meta[name="twitter:image"], link[rel="pingback"]'
@@ -41,7 +42,7 @@ def has_marker(body: Element, boilerplate: Collection[Node]) -> bool:
 
 
 def is_dated(body: Element) -> bool:
-    return _head_has('meta[property="article:published_time"]', body)
+    return _head_has(DATED, body)
 
 
 def classify_clutter(pages: Sequence[Element], marked: int) -> Clutter:
