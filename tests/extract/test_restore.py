@@ -167,6 +167,7 @@ def article(shown="", body=BODY, **more):
     escaped_html=(article(body=escape(f"<p>{BODY}</p>")), BODY),
     lead=(article(f"<p>{FIRST}</p>"), f"{FIRST}\n\n{' '.join(REST)}"),
     shown=(article(f"<p>{BODY.replace('.', '!')}</p>"), BODY.replace(".", "!")),
+    last_comma=(article().replace("}]}", ",},]}"), BODY),
     paid=(article("a", isAccessibleForFree="False"), "a"),
     of_another_page=(article("a", headline="Lock"), "a"),
 )

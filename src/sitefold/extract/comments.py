@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from turbohtml import Document, Element, Node, Text
 
+from sitefold.extract import json_ld
 from sitefold.extract.markdown.tree import HEADINGS, enclosing, first_of, outermost, text_size
 
 MIN_ARTICLE = 200  # characters of prose above the comments
@@ -79,8 +80,8 @@ def is_blog(body: Element) -> bool:
 
 def says_forum(document: Document, url: str) -> bool:
     """By its address or its JSON-LD, which are not at hand when the content is chosen."""
-    scripts = document.select('script[type="application/ld+json"]')
-    return is_forum_address(url) or any(kind in script.text for script in scripts for kind in _FORUM_TYPES)
+    sources = json_ld.sources_in(document)
+    return is_forum_address(url) or any(kind in source for source in sources for kind in _FORUM_TYPES)
 
 
 def is_forum_address(url: str) -> bool:

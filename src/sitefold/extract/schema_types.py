@@ -4,15 +4,17 @@ import re
 
 from turbohtml import Document
 
+from sitefold.extract import json_ld
+
 _TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(\w+)"')
 _ATTRIBUTE = "data-sitefold-types"
 
 
 def note_schema_types(document: Document) -> None:
     """Note them on the root element, since scripts are removed before the content is chosen."""
-    scripts = document.select('script[type="application/ld+json"]')
-    if scripts and document.root is not None:
-        types = {name for script in scripts for name in _TYPE.findall(script.text)}
+    sources = json_ld.sources_in(document)
+    if sources and document.root is not None:
+        types = {name for source in sources for name in _TYPE.findall(source)}
         document.root.attrs[_ATTRIBUTE] = " ".join(sorted(types))
 
 

@@ -6,9 +6,10 @@ from urllib.parse import unquote, urlsplit
 
 from turbohtml import Document
 
+from sitefold.extract import json_ld
 from sitefold.extract.markdown.characters import one_line
 from sitefold.extract.metadata.dates import day_in_address, read_day
-from sitefold.extract.metadata.json_ld import LinkedData
+from sitefold.extract.metadata.linked_data import LinkedData
 from sitefold.extract.metadata.names import without_by
 from sitefold.extract.metadata.site import choose_name
 from sitefold.urls.normalize import normalize
@@ -61,7 +62,7 @@ def read_metadata(document: Document, base_url: str, title: str = "") -> dict[st
     """Language, description, author, date (of publication, YYYY-MM-DD), canonical URL and site, where stated."""
     stated = _meta_statements(document)
     links = document.select("link[rel~=canonical i]")
-    scripts = document.select('script[type="application/ld+json" i]')
+    scripts = json_ld.sources_in(document)
     root = document.root
     language = (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
     if not (stated or links or scripts or _may_have_byline(document)):
@@ -70,7 +71,7 @@ def read_metadata(document: Document, base_url: str, title: str = "") -> dict[st
 
     hrefs = [link.attr("href") or "" for link in links] + stated.get("canonical", [])
     addresses = [url for href in hrefs if href.strip() and (url := normalize(href.strip(), base_url))]
-    data = LinkedData([script.text for script in scripts], [base_url, *addresses]) if scripts else None
+    data = LinkedData(scripts, [base_url, *addresses]) if scripts else None
     if data:
         _add_linked_data(stated, data)
     found = {

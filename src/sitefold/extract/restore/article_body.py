@@ -1,12 +1,13 @@
 """An article whose body is only in its JSON-LD, from which a script would draw it."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import cast
 
 import turbohtml
 from turbohtml import Document, Element, Text
+
+from sitefold.extract import json_ld
 
 _MIN_BODY = 200  # characters
 _PROBES = 40  # runs of the body that are looked for in the page
@@ -21,7 +22,7 @@ _Thing = dict[str, object]
 
 
 def fill_in(document: Document) -> None:
-    sources = [script.text for script in document.select('script[type="application/ld+json" i]')]
+    sources = json_ld.sources_in(document)
     articles = [thing for source in sources if '"articleBody"' in source for thing in _articles(source)]
     # Several articles are a list of teasers, and a body that is not free is not shown to this visitor.
     if len({article["articleBody"] for article in articles}) != 1 or _is_paid(articles[0]):
@@ -36,10 +37,7 @@ def fill_in(document: Document) -> None:
 
 
 def _articles(source: str) -> Iterator[_Thing]:
-    try:
-        waiting = [json.loads(source, strict=False)]  # line breaks are often left raw inside strings
-    except (ValueError, RecursionError):
-        return
+    waiting = [json_ld.parse(source)]
     while waiting:
         item = waiting.pop()
         if isinstance(item, list):
@@ -56,7 +54,7 @@ def _is_paid(article: _Thing) -> bool:
 
 def _parse(body: str) -> Element:
     """The body is plain text with a paragraph on each line, or HTML, which may be escaped once more."""
-    body = body.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
+    body = json_ld.without_surrogates(body)
     text = turbohtml.unescape(body)
     if markup := next((each for each in (body, text) if re.search(_MARKUP, each)), None):
         return turbohtml.parse_fragment(markup, positions=False).remove("script, style, title, base, meta, link")

@@ -1,11 +1,10 @@
 """What a page's JSON-LD says about the page itself."""
 
-import re
 from collections.abc import Iterable, Iterator
 
-import msgspec
 from turbohtml import unescape
 
+from sitefold.extract import json_ld
 from sitefold.extract.markdown.characters import one_line
 
 MAX_VALUE = 1000  # characters
@@ -49,21 +48,13 @@ class LinkedData:
                 named = self._by_id.get(key, {}) if isinstance(key := item.get("@id"), str) else {}
                 parts = (part for key in ("givenName", "familyName") if isinstance(part := item.get(key), str))
                 item = item.get("name") or item.get("@value") or named.get("name") or " ".join(parts)
-            if isinstance(item, str) and (name := one_line(unescape(item[:MAX_VALUE]))):
+            if isinstance(item, str) and (name := one_line(unescape(json_ld.without_surrogates(item[:MAX_VALUE])))):
                 names.append(name)
         return ", ".join(dict.fromkeys(names))
 
 
 def _things(source: str) -> Iterator[_Thing]:
-    # Templates leave raw line breaks in strings, a comma after the last item, and CDATA or a comment around the whole.
-    source = source.replace("\n", " ").replace("\r", " ").replace("\t", " ")
-    source = source.replace("<![CDATA[", "").replace("]]>", "").strip(" /*;<!->")
-    source = re.sub(r", *+(?=[\]}])", "", source)
-    try:
-        data = msgspec.json.decode(source)
-    except (ValueError, RecursionError):
-        return
-    for item in _dicts(data):
+    for item in _dicts(json_ld.parse(source)):
         for thing in _dicts(item.get("@graph", item)):
             yield thing
             yield from _dicts(thing.get("mainEntity"))[:1]
