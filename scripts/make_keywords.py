@@ -7,7 +7,7 @@ python scripts/make_keywords.py
 from pathlib import Path
 from typing import get_type_hints
 
-from sitefold.model.settings import OPTIONS, Option, Settings, values
+from sitefold.settings import OPTIONS, Option, Settings, values
 
 TARGET = Path(__file__).parents[1] / "src/sitefold/api/keywords.py"
 HEAD = '''"""The settings as keyword arguments, for type checkers. Written by scripts/make_keywords.py; do not edit."""

@@ -1,11 +1,11 @@
 """The processors that ship, and the types for writing one's own."""
 
-from sitefold.extract.processors.base import Document, Processor
-from sitefold.extract.processors.gif import GifInfo, GifStats
-from sitefold.extract.processors.html import LinkExtractor, TagCounter
-from sitefold.extract.processors.office import OfficeToMarkdown
-from sitefold.extract.processors.pdf import PdfToMarkdown
-from sitefold.extract.processors.text import MarkdownText, PlainText
+from sitefold.documents.base import Document, Processor
+from sitefold.documents.gif import GifInfo, GifStats
+from sitefold.documents.html import LinkExtractor, TagCounter
+from sitefold.documents.office import OfficeToMarkdown
+from sitefold.documents.pdf import PdfToMarkdown
+from sitefold.documents.text import MarkdownText, PlainText
 
 __all__ = [
     "Document",

@@ -9,7 +9,7 @@ import pytest
 
 import sitefold
 from sitefold.api.keywords import Options
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from support.command import wait_until
 from support.documents import gif
 from support.sites import wire

@@ -10,7 +10,7 @@ from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.http import Http
 from sitefold.fetch.request import Request
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 
 class Renderer:

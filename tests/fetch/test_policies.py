@@ -4,7 +4,7 @@ import pytest
 
 from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.guard import AddressGuard
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sitefold.events import Reason, Skipped
 from sitefold.local.frontier import LocalFrontier
 from sitefold.model.records import Discovery, State
-from sitefold.model.settings import Settings
 from sitefold.policy.admission import discovered
 from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
 from sitefold.store import open_to_write
 
 HOME = "http://a.test/"

@@ -21,9 +21,9 @@ from sitefold.local.pages import LocalPages
 from sitefold.local.throttle import LocalThrottle
 from sitefold.local.waiting import LocalWaitingUrls
 from sitefold.model.pages import ConvertOptions
-from sitefold.model.settings import Settings
 from sitefold.output.final_pass import FinalPass
 from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
 from sitefold.store import open_to_write
 from sitefold.urls.parts import host_of
 from sitefold.workers.pool import make_page_parser

@@ -1,8 +1,8 @@
 """Records and rules for the tables of these tests."""
 
 from sitefold.model.records import Discovery, State, UrlRecord
-from sitefold.model.settings import Settings
 from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
 
 HOME = "http://a.test/"
 URL = "http://a.test/page"

@@ -1,7 +1,7 @@
 import pytest
 
-from sitefold.model.settings import Settings
 from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
 
 
 @pytest.mark.parametrize(

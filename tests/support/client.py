@@ -8,7 +8,7 @@ from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.http import Http
 from sitefold.fetch.reply import FetchError
 from sitefold.fetch.request import Request
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 PAGE = b"<p>" + b"word " * 300
 

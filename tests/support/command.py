@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from sitefold.model.settings import OPTIONS
+from sitefold.settings import OPTIONS
 
 COMMAND = [sys.executable, "-m", "sitefold"]
 _OUR_VARIABLES = {option.variable for group in OPTIONS.values() for option in group}

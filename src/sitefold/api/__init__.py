@@ -3,9 +3,9 @@
 from sitefold.api.asking import changes, get, search
 from sitefold.api.crawler import Crawler
 from sitefold.api.single_page import convert
-from sitefold.extract.processors.base import Page
+from sitefold.documents.base import Page
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.output.changes import Change
-from sitefold.output.search.ranking import Hit
+from sitefold.search.ranking import Hit
 
 __all__ = ["Change", "CrawlError", "Crawler", "Hit", "Page", "UsageError", "changes", "convert", "get", "search"]

@@ -7,11 +7,11 @@ from typing import Unpack
 from sitefold.api.background import result_of
 from sitefold.api.crawler import read_options, start_urls
 from sitefold.api.keywords import Options
-from sitefold.extract.processors.base import Page, make_page
+from sitefold.documents.base import Page, make_page
 from sitefold.local.one_page import SETTINGS, get_page
 from sitefold.model.errors import UsageError
 from sitefold.output.changes import Change, changes_since, resolve_since
-from sitefold.output.search.ranking import DEFAULT_LIMIT, Hit, scored_hits
+from sitefold.search.ranking import DEFAULT_LIMIT, Hit, scored_hits
 from sitefold.store import open_to_read
 
 

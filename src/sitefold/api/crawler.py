@@ -20,12 +20,12 @@ from sitefold.api.keywords import Options
 from sitefold.api.processing import Processing, Processors
 from sitefold.api.results import Results
 from sitefold.api.run import CrawlRequest, run_crawl
+from sitefold.documents.base import Page
 from sitefold.events import Event
-from sitefold.extract.processors.base import Page
 from sitefold.local.lasting_options import given_names
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.model.settings import Settings, load_settings
 from sitefold.pipeline.options import check_selectors
+from sitefold.settings import Settings, load_settings
 from sitefold.urls.normalize import normalize
 from sitefold.urls.start_urls import start_url
 

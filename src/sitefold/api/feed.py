@@ -7,10 +7,10 @@ from concurrent.futures import Future
 
 from sitefold.api.background import Background, new_signal
 from sitefold.api.results import Results, load_page
+from sitefold.documents.base import Page
 from sitefold.events import Event, SavePage, Unchanged
-from sitefold.extract.processors.base import Page
-from sitefold.model.settings import Settings
 from sitefold.output.final_pass import file_settings
+from sitefold.settings import Settings
 from sitefold.store import Store
 
 MAX_UNREAD = 32

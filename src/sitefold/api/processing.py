@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from sitefold.documents.base import Document, DocumentError, Processor
 from sitefold.events import Failed, Reason
-from sitefold.extract.processors.base import Document, DocumentError, Processor
 from sitefold.fetch.reply import Reply, declared_type
 from sitefold.model.errors import UsageError
 from sitefold.urls.extensions import type_matches

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TypeVar
 
-from sitefold.extract.processors.base import Document, Page, make_page
+from sitefold.documents.base import Document, Page, make_page
 from sitefold.model.errors import CrawlError
 from sitefold.store import NoCrawlError, Store, open_to_read
 from sitefold.urls.normalize import normalize

@@ -18,8 +18,8 @@ from sitefold.fetch.reply import Reply
 from sitefold.local.lasting_options import with_lasting_options
 from sitefold.local.runs import RunKind
 from sitefold.local.runtime import open_crawl
-from sitefold.model.settings import Settings
 from sitefold.pipeline.crawl import Hooks
+from sitefold.settings import Settings
 
 Argument = TypeVar("Argument")
 

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from sitefold.api.keywords import Texts
-from sitefold.extract.processors.base import Page, make_page
+from sitefold.documents.base import Page, make_page
 from sitefold.model.errors import UsageError
-from sitefold.model.settings import load_settings
 from sitefold.pipeline.options import check_selectors, convert_options_for
+from sitefold.settings import load_settings
 from sitefold.urls.normalize import as_typed, normalize, without_login
 
 
@@ -22,9 +22,9 @@ def convert(
 
     Links are resolved against `url`. Without it, relative links stay as written, and are not in `Page.links`.
     """
+    from sitefold.documents.html import links_of
     from sitefold.extract.convert import convert as convert_html
     from sitefold.extract.document import parse_html
-    from sitefold.extract.processors.html import links_of
 
     if not isinstance(html, str | bytes):
         raise TypeError(f"expected HTML as str or bytes, not {type(html).__name__}")

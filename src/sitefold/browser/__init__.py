@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sitefold.fetch.reply import Reply
 from sitefold.fetch.request import Request
 from sitefold.model.pages import Rendering
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 if TYPE_CHECKING:
     from sitefold.browser.chromium import Chromium

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from sitefold.browser.program import find_program
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 try:
     from playwright import async_api as playwright

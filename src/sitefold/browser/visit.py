@@ -13,7 +13,7 @@ from sitefold.browser.stability import POLL_SECONDS, PageSample, StabilityCheck
 from sitefold.browser.tab import Tab
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 _MAX_STEPS = 300  # scrolls and clicks; the script has limits of its own, but a page can tamper with it
 

@@ -12,10 +12,10 @@ from typing import Any, NoReturn
 
 from sitefold.cli.terminal import terminal_width
 from sitefold.model.errors import UsageError, hide_logins
-from sitefold.model.settings import OPTIONS, Option, Settings, load_settings
-from sitefold.model.settings.files import read_dotenv, read_text
 from sitefold.model.text import decode_text
 from sitefold.pipeline.options import check_selectors
+from sitefold.settings import OPTIONS, Option, Settings, load_settings
+from sitefold.settings.files import read_dotenv, read_text
 from sitefold.urls.start_urls import read_url_list, start_url
 
 ALL_OPTIONS = [option for group in OPTIONS.values() for option in group]

@@ -21,11 +21,11 @@ from sitefold.fetch.reply import SNIFF_SIZE, actual_type, inflate
 from sitefold.model.blobs import pack
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.pages import Converted, ParsePage
-from sitefold.model.settings import Settings
 from sitefold.output.exports.destination import write_whole
 from sitefold.output.page_text import front_matter, page_text
 from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.content_types import document_type
+from sitefold.settings import Settings
 from sitefold.urls.normalize import normalize
 from sitefold.urls.start_urls import start_url
 

@@ -15,9 +15,9 @@ from sitefold.cli.terminal import counted, say
 from sitefold.local.runs import RunKind
 from sitefold.local.runtime import LocalRuntime, open_crawl
 from sitefold.model.errors import CrawlError
-from sitefold.model.settings import Settings
 from sitefold.output.index import write_index
 from sitefold.pipeline.crawl import Hooks
+from sitefold.settings import Settings
 from sitefold.store import open_to_write
 from sitefold.urls.scope import Scope, folder_of
 from sitefold.workers.process import Process

@@ -13,8 +13,8 @@ from sitefold.fleet.dead_letters import redrive
 from sitefold.fleet.formats import CrawlHeader
 from sitefold.fleet.seeding import loading
 from sitefold.fleet.status import status_of
-from sitefold.model.settings import Settings
 from sitefold.output.index import json_line
+from sitefold.settings import Settings
 
 _STATES = {"loading": "loading; if that was cut short, run the same command again"}
 

@@ -13,7 +13,7 @@ from sitefold.cli.main import run_command
 from sitefold.cli.terminal import counted, say
 from sitefold.fleet.config import ServiceConfig
 from sitefold.model.errors import UsageError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from sitefold.urls.normalize import login_of
 from sitefold.urls.scope import Scope
 from sitefold.urls.start_urls import urls_to_request

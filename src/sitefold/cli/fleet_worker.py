@@ -13,7 +13,7 @@ from sitefold.cli.loop import run_until_done
 from sitefold.cli.main import run_command
 from sitefold.fetch.credentials import Credentials
 from sitefold.fleet.config import ServiceConfig
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 CRAWLER, PARSER = "crawler-worker", "parsing-worker"
 _PURPOSES = {

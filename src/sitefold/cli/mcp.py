@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitefold.cli.arguments import Parser
 from sitefold.model.errors import CrawlError
-from sitefold.model.settings import load_settings
+from sitefold.settings import load_settings
 
 _DESCRIPTION = """Let an assistant fetch pages, crawl sites and search them, over the Model Context Protocol.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sitefold.model.errors import UsageError
-from sitefold.model.settings.files import read_text
+from sitefold.settings.files import read_text
 
 _NETSCAPE_LINE = re.compile(
     r"(?i)(?:#HttpOnly_)?(\S+)\s+(true|false)\s+(\S+)\s+(true|false)(?:\s+(-?[\d.]+)\s+|\t\t)([^\s=;]+)(?:\s+(.*))?"

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 
 from sitefold.fetch.cookies import Cookie, read_cookies
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from sitefold.urls.normalize import login_of, normalize
 from sitefold.urls.parts import host_of, origin_of
 

@@ -22,7 +22,7 @@ from sitefold.fetch.reply import FetchError, Reply, as_octets
 from sitefold.fetch.request import Request
 from sitefold.fetch.selector import SelectorThread
 from sitefold.fetch.transfer import Transfer
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from sitefold.urls.parts import hostname_of, origin_of, port_of, target_of
 
 NEEDS_THREAD = sys.platform == "win32"

@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 import pycurl
 
 from sitefold.model.errors import UsageError
-from sitefold.model.settings import values
+from sitefold.settings import values
 from sitefold.urls.parts import host_of, hostname_of
 
 

@@ -15,10 +15,10 @@ from sitefold.fleet.frontier import FleetFrontier
 from sitefold.fleet.overflow import OverflowQueue
 from sitefold.fleet.quotas import Quotas
 from sitefold.model.records import State, UrlRecord
-from sitefold.model.settings import Settings, load_settings
 from sitefold.pipeline.job import Job
 from sitefold.policy.rules import Rules
 from sitefold.policy.sitemaps import with_listed_files
+from sitefold.settings import Settings, load_settings
 
 _MESSAGES = {State.QUEUED: CrawlJob, State.FETCHED: ParseJob}
 

@@ -14,8 +14,8 @@ from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.formats import CrawlHeader, Phase, Plan
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.records import Discovery
-from sitefold.model.settings import Settings
 from sitefold.pipeline.admission import Admission
+from sitefold.settings import Settings
 from sitefold.urls.parts import hostname_of
 
 

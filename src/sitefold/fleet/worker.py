@@ -18,7 +18,7 @@ from sitefold.fleet.formats import CrawlHeader, NewerFormatError, Phase, UrlMess
 from sitefold.fleet.inbox import Inbox
 from sitefold.fleet.sweep import sweep
 from sitefold.model.errors import UsageError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 _TICK = 0.5  # seconds
 _GRACE_SECONDS = 5  # for jobs to finish when the worker is told to stop, and again for handing back the rest

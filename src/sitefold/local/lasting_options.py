@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sitefold.model.errors import CrawlError
-from sitefold.model.settings import FILE_SETTINGS, Settings
+from sitefold.settings import FILE_SETTINGS, Settings
 from sitefold.store import Store, open_to_read, open_to_write
 
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sitefold.events import Event
 from sitefold.local.runtime import open_crawl
 from sitefold.model.errors import CrawlError
-from sitefold.model.settings import Settings
 from sitefold.pipeline.crawl import Hooks
+from sitefold.settings import Settings
 from sitefold.store import Store
 from sitefold.store.pages import StoredPage
 from sitefold.store.reports import Entry

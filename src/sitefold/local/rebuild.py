@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from sitefold.events import Event
 from sitefold.local.runs import reopen
-from sitefold.model.settings import Settings
 from sitefold.output.final_pass import FinalPass
+from sitefold.settings import Settings
 from sitefold.store import Store
 from sitefold.workers.pool import make_page_parser
 

@@ -7,10 +7,10 @@ import msgspec
 
 from sitefold.model.blobs import digest
 from sitefold.model.errors import UsageError
-from sitefold.model.settings import RULE_SETTINGS
 from sitefold.output.review import Review
 from sitefold.pipeline.crawl import Hooks
 from sitefold.policy.rules import RULE_REASONS, Rules
+from sitefold.settings import RULE_SETTINGS
 from sitefold.store import Store
 
 

@@ -19,7 +19,6 @@ from sitefold.local.throttle import LocalThrottle
 from sitefold.local.waiting import LocalWaitingUrls
 from sitefold.model.pages import PageParser
 from sitefold.model.records import Discovery, SitemapJob
-from sitefold.model.settings import Settings
 from sitefold.output.final_pass import FinalPass
 from sitefold.output.index import write_index
 from sitefold.pipeline.crawl import Crawl, Hooks, Ports
@@ -32,6 +31,7 @@ from sitefold.policy.ending import PageCount, room_left
 from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import Rules
 from sitefold.policy.sitemaps import with_listed_files
+from sitefold.settings import Settings
 from sitefold.store import Store
 from sitefold.urls.parts import host_of, hostname_of
 from sitefold.urls.start_urls import urls_to_request

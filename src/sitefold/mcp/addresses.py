@@ -4,7 +4,7 @@ from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.proxies import Proxies
 from sitefold.fetch.reply import FetchError
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from sitefold.urls.normalize import login_of, normalize
 from sitefold.urls.parts import hostname_of
 from sitefold.urls.start_urls import start_url

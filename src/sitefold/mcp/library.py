@@ -17,9 +17,9 @@ from sitefold.local.runtime import open_crawl
 from sitefold.mcp.addresses import check_address, web_url
 from sitefold.model.blobs import url_hash
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.model.settings import Settings
 from sitefold.pipeline.crawl import Hooks
 from sitefold.policy.sitemaps import is_llms_txt
+from sitefold.settings import Settings
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read
 from sitefold.store.pages import StoredPage
 from sitefold.urls.parts import path_of

@@ -16,7 +16,7 @@ from sitefold.mcp.library import Library
 from sitefold.mcp.replies import MAX_REPLY
 from sitefold.mcp.tools import Tools
 from sitefold.model.errors import CrawlError
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 from sitefold.version import VERSION
 
 _INSTRUCTIONS = """Read and search websites, such as a product's manual. For one page, call `fetch`. For questions \

@@ -11,10 +11,10 @@ import msgspec
 from sitefold.events import Event, SavePage
 from sitefold.model.blobs import DamagedError, digest
 from sitefold.model.pages import Converted
-from sitefold.model.settings import Settings
 from sitefold.output import names
 from sitefold.output.page_text import file_text
 from sitefold.output.source_line import has_markup
+from sitefold.settings import Settings
 from sitefold.store import STATE_FOLDER, Store
 from sitefold.store.opening import remove_file
 

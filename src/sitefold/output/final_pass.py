@@ -6,7 +6,6 @@ from collections.abc import Callable
 from sitefold.events import Event, Moved, Reason
 from sitefold.model.pages import PageParser
 from sitefold.model.records import Ending
-from sitefold.model.settings import FILE_SETTINGS, Settings
 from sitefold.output.files import Files
 from sitefold.output.index import write_index
 from sitefold.output.review import Review
@@ -15,6 +14,7 @@ from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.junk import junk_ending
 from sitefold.policy.redirects import MAX_REDIRECTS, is_endless, too_many_redirects
+from sitefold.settings import FILE_SETTINGS, Settings
 from sitefold.store import Store
 
 

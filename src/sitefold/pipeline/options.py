@@ -2,7 +2,7 @@
 
 from sitefold.model.errors import UsageError
 from sitefold.model.pages import ConvertOptions
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 
 def convert_options_for(settings: Settings) -> ConvertOptions:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sitefold.events import Failed, Notice, Skipped
 from sitefold.fetch.robots import ROBOTS_SIZE, Robots
 from sitefold.model.records import RobotsCopy
-from sitefold.model.settings import Settings
 from sitefold.pipeline.downloader import Downloader
 from sitefold.pipeline.ports import RobotsStore
 from sitefold.pipeline.requests import request_file
 from sitefold.policy.retries import never_connected
 from sitefold.policy.robots import ROBOTS_RETRY_SECONDS, ROBOTS_SECONDS, is_fresh, means_no_rules, robots_verdict
+from sitefold.settings import Settings
 from sitefold.urls.parts import host_of, origin_of, target_of
 
 _MAX_CACHED = 20_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from sitefold.model.pages import PAGE_TYPE
-from sitefold.model.settings import Settings
+from sitefold.settings import Settings
 
 PDF_TYPE = "application/pdf"
 

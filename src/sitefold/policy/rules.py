@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitefold.events import Reason
-from sitefold.model.settings import Settings
 from sitefold.policy.content_types import wanted_types
+from sitefold.settings import Settings
 from sitefold.urls.actions import url_changes_site, url_logs_out
 from sitefold.urls.extensions import unwanted_extensions
 from sitefold.urls.parts import path_of, target_of

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from sitefold.events import Reason, Skipped
 from sitefold.model.records import Ending, SitemapJob, UrlRecord
-from sitefold.model.settings import Settings
 from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
 from sitefold.urls.parts import origin_of, path_of
 
 _XML_TYPE = r"(?:application|text)/(?:(?:rss\+|atom\+|x-)?xml)"

@@ -87,7 +87,7 @@ def learn_template(task: LearnTemplate) -> LearntTemplate | Failed:
 def _read_document(task: ParsePage) -> ParseResult | Failed:
     from io import BytesIO
 
-    from sitefold.extract.processors import base, converters
+    from sitefold.documents import base, converters
 
     document = base.Document(task.url, task.mime_type, BytesIO(unpack(task.packed_body)), task.charset)
     try:

@@ -1,0 +1,22 @@
+"""Word, PowerPoint, Excel and OpenDocument files to Markdown."""
+
+from importlib.util import find_spec
+
+from sitefold.documents.base import Document, DocumentError, Page
+from sitefold.documents.properties import document_page
+from sitefold.events import Reason
+
+
+class OfficeToMarkdown:
+    """The text of a word processor's file, of slides or of a workbook. It needs the extra `office`."""
+
+    def process(self, document: Document) -> Page:
+        if find_spec("anydoc") is None:
+            detail = "converting an Office file needs firecrawl-anydoc: pip install 'sitefold[office]'"
+            raise DocumentError(Reason.NEEDS_EXTRA, detail)
+        from sitefold.documents.office.reader import read_office
+
+        root, stated, heading = read_office(document.body)
+        if not root.text.strip():
+            raise DocumentError(Reason.CONVERSION_FAILED, "it holds no text")
+        return document_page(document, root, stated, heading)

@@ -1,0 +1,205 @@
+"""Office files, and documents that are served as something else."""
+
+import gzip
+import io
+import random
+import sys
+from xml.sax.saxutils import escape
+
+import pytest
+from markdown_it import MarkdownIt
+
+from sitefold import Crawler
+from sitefold.documents.base import DocumentError
+from sitefold.documents.office import reader, workbook
+from sitefold.processors import Document, OfficeToMarkdown
+from support.documents import compound_file, docx, odt, paragraph, pdf, pptx, xlsx, zipped
+from support.sites import wire
+
+WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+STATED = (
+    "<dc:title>Minutes</dc:title><dc:creator>Ada</dc:creator><dcterms:created>2024-02-29T10:00:00Z</dcterms:created>"
+)
+
+
+def run(text, style=""):
+    return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+
+
+def para(*runs, style="Normal"):
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{"".join(runs)}</w:p>'
+
+
+def read(body):
+    return OfficeToMarkdown().process(Document("https://example.com/a.docx", WORD, io.BytesIO(body)))
+
+
+MINUTES = docx(para(run("All agreed.")), STATED)
+AGREED = {
+    "pdf": pdf(paragraph("All agreed.")),
+    "docx": MINUTES,
+    "xlsx": xlsx({"A1": "All agreed."}),
+    "pptx": pptx("Minutes", "All agreed."),
+    "odt": odt("All agreed."),
+    "rtf": rb"{\rtf1\ansi All agreed.\par}",
+}
+
+
+def test_a_word_file_keeps_its_structure():
+    rows = [["Boat", "Day", "Time"], ["Swift", "", "12:15"]]
+    table = "".join(f"<w:tr>{''.join(f'<w:tc>{para(run(cell))}</w:tc>' for cell in row)}</w:tr>" for row in rows)
+    body = [
+        para(run("Fares"), style="H1"),
+        para(run("Very ", "<w:b/>"), run("cheap", "<w:b/>"), '<w:r><w:footnoteReference w:id="2"/></w:r>'),
+        para(run("Times"), style="H2"),
+        para(
+            *(f'<w:hyperlink r:id="r{number}">{run(text)}</w:hyperlink>' for number, text in enumerate(["See", " it"]))
+        ),
+        f"<w:tbl>{table}</w:tbl>",
+    ]
+    page = read(docx("".join(body), STATED, ["tides.html", "javascript:alert(1)"], note=para(run("In winter."))))
+    assert (page.title, page.metadata) == ("Minutes", {"author": "Ada", "date": "2024-02-29"})
+    assert page.markdown.split("\n\n") == [
+        "## Fares",
+        "**Very cheap**[^1]",
+        "### Times",
+        "[See](https://example.com/tides.html) it",
+        "| Boat | Day | Time |\n| --- | --- | --- |\n| Swift |  | 12:15 |",
+        "[^1]: In winter.\n",
+    ]
+
+
+def test_word_runs_are_written_as_they_are_shown():
+    raised, lowered = (f'<w:vertAlign w:val="{place}script"/>' for place in ("super", "sub"))
+    runs = [run("Draft ", "<w:vanish/>"), run("10", '<w:vanish w:val="0"/>'), run("3", raised), run(" l of H")]
+    hidden_mark = "<w:p><w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>"
+    body = para(*runs, run("2", lowered), run("O")) + f"{hidden_mark}{run('1')}{run('st', raised)}</w:p>"
+    assert read(docx(body)).markdown == "10^3 l of H₂O\n\n1st\n"
+
+
+def test_the_first_slide_gives_the_title():
+    page = read(pptx("Plans", "More boats"))
+    assert (page.title, page.markdown) == ("Plans", "More boats\n")
+
+
+def test_the_author_of_an_open_document_is_who_began_it():
+    stated = "<dc:creator>Bob</dc:creator><meta:initial-creator>Ada</meta:initial-creator>"
+    assert read(odt("Text", stated)).metadata == {"author": "Ada"}
+
+
+def test_a_sheet_has_its_title_above_its_table_and_no_empty_rows_or_columns():
+    page = read(xlsx({"B2": "Fares", "B4": "Route", "E4": "Price", "B5": "a|b", "E5": "4", "E900": "9"}))
+    assert page.markdown == "Fares\n\n| Route | Price |\n| --- | --- |\n| a\\|b | 4 |\n|  | 9 |\n"
+
+
+def test_one_cell_in_the_far_corner_is_only_a_cell():
+    assert read(xlsx({"XFD1048576": "Far"})).markdown == "Far\n"
+
+
+@pytest.mark.parametrize("text", ["<script>alert(1)</script>", "# [a](javascript:b) *c* `d`", "> &amp; ![e](f) | g"])
+def test_the_text_of_an_office_file_stays_text(text):
+    for body in (docx(para(run(text))), xlsx({"A1": escape(text)}), odt(escape(text))):
+        _, inline, _ = MarkdownIt().parse(read(body).markdown)
+        assert [(token.type, token.content) for token in inline.children] == [("text", text)]
+
+
+FAILURES = {
+    "empty": (b"", "damaged-document", "not an Office file"),
+    "html": (b"<html>Please log in", "damaged-document", "not an Office file"),
+    "cut": (MINUTES[:600], "damaged-document", "cut short"),
+    "locked": (compound_file("EncryptionInfo", "EncryptedPackage"), "encrypted-document", "key"),
+    "no text": (docx(para()), "conversion-failed", "no text"),
+    "both corners": (xlsx({"A1": "Near", "XFD1048576": "Far"}), "too-large", "too many cells"),
+    "many cells": (xlsx({f"{x}{y}": "a" for y in range(1, 5) for x in "ABC"}), "too-large", "10 cells"),
+    "bomb": (docx(" " * 200_000), "too-large", "100000 bytes"),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_an_office_file_that_cannot_be_read_is_a_named_failure(name, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_XML_BYTES", 100_000)
+    monkeypatch.setattr(workbook, "MAX_CELLS", 10)
+    body, reason, detail = FAILURES[name]
+    with pytest.raises(DocumentError, match=detail) as failure:
+        read(body)
+    assert failure.value.reason == reason
+
+
+@pytest.mark.parametrize("kind", ["docx", "xlsx", "pptx", "odt", "rtf"])
+def test_wrong_bytes_give_a_page_or_a_named_failure(kind):
+    dice = random.Random(kind)
+    for _ in range(100):
+        body = bytearray(AGREED[kind])
+        body[dice.randrange(len(body))] = dice.randrange(256)
+        try:
+            assert read(bytes(body)).title
+        except DocumentError as error:
+            assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("kind", AGREED)
+def test_a_document_is_known_by_its_bytes_whatever_it_is_served_as(site, kind):
+    types = ["application/octet-stream", "application/force-download", "application/x-download", "application/zip"]
+    types += ["application/pdf", "application/msword", "text/html", "text/plain", "download", None]
+    replies = [wire(AGREED[kind], content_type=mime_type) for mime_type in types]
+    replies.append(wire(AGREED[kind], content_type="image/png", content_disposition="attachment"))
+    replies.append(wire(gzip.compress(AGREED[kind]), content_type="application/download", content_encoding="gzip"))
+    for number, reply in enumerate(replies):
+        site.routes[f"/{number}"] = reply
+        with Crawler(site.url(f"/{number}"), rate=0, documents=True, sitemaps=False) as crawler:
+            crawler.crawl()
+            assert [page.markdown for page in crawler.pages.values()] == ["All agreed.\n"], reply[:80]
+
+
+def test_the_command_saves_downloads_that_are_documents_and_skips_the_others(site, command):
+    downloads = {
+        "/get?word": MINUTES,
+        "/get?pdf": b"\r\n" + pdf(paragraph("After a blank line.")),
+        "/notes.txt": b"Some notes.",
+        "/get?locked": FAILURES["locked"][0],
+        "/get?zip": zipped({"word.txt": "word/document.xml"}),
+        "/get?installer": compound_file("Setup"),
+        "/get?data": b"a,b\n" * 500,
+    }
+    site.routes.update({path: wire(body, content_type="application/x-download") for path, body in downloads.items()})
+    site.routes["/get?md"] = wire("*Hi*", content_type="application/x", content_disposition='inline; filename="a.md"')
+    site.hub(*site.routes)
+
+    result = command.crawl(site, "--documents")
+
+    assert result.pages.keys() == {"/", "/get?word", "/get?pdf", "/notes.txt", "/get?md"}
+    assert result.index["/get?word"].items() >= {"title": "Minutes", "author": "Ada", "date": "2024-02-29"}.items()
+    assert result.ending("/get?locked") == ("failed", "encrypted-document")
+    assert {result.ending(f"/get?{name}") for name in ("zip", "installer", "data")} == {("skipped", "not-a-page")}
+
+
+def test_without_the_setting_a_download_keeps_the_type_that_it_is_served_as(site):
+    class Size:
+        def process(self, document):
+            return len(document.body)
+
+    site.routes["/minutes"] = wire(MINUTES, content_type="application/zip")
+    site.hub("/minutes", "/a.docx")
+    with Crawler(site.url(), rate=0, processors={"application/zip": Size()}) as crawler:
+        crawler.crawl()
+        assert crawler.results == {site.url("/minutes"): [len(MINUTES)]}
+    assert "/a.docx" not in site.requested
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    with pytest.raises(DocumentError, match=r"pip install 'sitefold\[office\]'"):
+        read(MINUTES)
+
+
+def test_convert_takes_documents_by_name_and_from_a_folder_if_asked(command, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    for kind, body in AGREED.items():
+        (folder / f"{kind}.{kind}").write_bytes(body)
+    (folder / "cut.docx").write_bytes(MINUTES[:600])
+
+    assert command.run("convert", folder / "pdf.pdf").stdout.endswith("---\n\nAll agreed.\n")
+    assert "holds no HTML file" in command.run("convert", folder).stderr
+    result = command.run("convert", folder, "--documents", "--output", "output")
+    assert result.files.keys() == {f"{kind}.md" for kind in AGREED}
+    assert "cut.docx: damaged-document: the Office file is broken or cut short\n" in result.stderr
