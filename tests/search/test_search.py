@@ -180,6 +180,14 @@ def test_an_index_that_cannot_be_used_is_made_again(crawl, tmp_path, harm):
     assert paths("zeppelins", tmp_path) == ["/a"]
 
 
+def test_the_index_is_no_more_readable_than_the_state(crawl, tmp_path):
+    crawl()
+    for mode in (0o640, 0o600):  # a new index, and one that is older than the log-in
+        (tmp_path / ".crawl/state.sqlite").chmod(mode)
+        search("x", tmp_path)
+        assert (tmp_path / ".crawl/search.sqlite").stat().st_mode & 0o777 & ~mode == 0
+
+
 def test_damage_that_only_an_update_meets_is_not_blamed_on_the_state(site, crawl, tmp_path):
     crawl()
     search("x", tmp_path)

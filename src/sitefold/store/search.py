@@ -59,11 +59,13 @@ _TABLES = {
     "sections": "TABLE sections (id INTEGER PRIMARY KEY, stored BLOB NOT NULL)",
     "words": f"VIRTUAL TABLE words USING fts5({_COLUMNS}, content = '', {_TOKENIZER})",
 }
-_MATCHES = f"""
-    WITH scores AS MATERIALIZED (
-        SELECT words.rowid AS id, -bm25(words{", ?" * len(Columns._fields)}) * weight AS score, is_keyword
-        FROM terms CROSS JOIN words WHERE words MATCH expression),
-    best AS (SELECT id, sum(score) AS score, sum(is_keyword) FROM scores GROUP BY id ORDER BY 2 DESC, id LIMIT ?)
+# Two statements: SQLite before 3.39 would merge a subquery into the sum, where bm25() cannot be used.
+_SCORE = f"""
+    CREATE TEMP TABLE scores AS
+    SELECT words.rowid AS id, -bm25(words{", ?" * len(Columns._fields)}) * weight AS score, is_keyword
+    FROM terms CROSS JOIN words WHERE words MATCH expression"""
+_BEST = """
+    WITH best AS (SELECT id, sum(score) AS score, sum(is_keyword) FROM scores GROUP BY id ORDER BY 2 DESC, id LIMIT ?)
     SELECT (SELECT url FROM pages WHERE first <= best.id ORDER BY first DESC LIMIT 1), * FROM best ORDER BY id"""
 
 
@@ -119,7 +121,8 @@ class SearchIndex(Queries):
         """The sections with the highest sums of BM25, in the order of their pages' text."""
         self._execute("CREATE TEMP TABLE terms (expression, weight, is_keyword)")
         self._execute_many("INSERT INTO terms VALUES (?, ?, ?)", [(_expression(each[0]), *each[1:]) for each in terms])
-        return list(map(Match._make, self._execute(_MATCHES, (*weights, limit))))
+        self._execute(_SCORE, weights)
+        return list(map(Match._make, self._execute(_BEST, (limit,))))
 
     def section(self, match: Match) -> IndexedSection:
         return _STORED.decode(unpack(self._value("SELECT stored FROM sections WHERE id = ?", match.section)))[0]

@@ -32,6 +32,8 @@ def use_index(
     file = folder / STATE_FOLDER / "search.sqlite"
 
     def attempt(path: Path | str) -> Answer:
+        if path:
+            _make_as_private_as_the_state(file)
         with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as connection:
             index = SearchIndex(connection)
             _begin(connection, "BEGIN", notify)
@@ -58,6 +60,16 @@ def use_index(
         return attempt("")  # a temporary file
     except sqlite3.OperationalError as error:
         raise CrawlError(f"cannot search {folder}: {error}; without {file}, the index is built again") from None
+
+
+def _make_as_private_as_the_state(file: Path) -> None:
+    """Before SQLite opens it, which gives its journal the same mode. A folder that is read-only shows itself later."""
+    with suppress(OSError):
+        allowed = file.with_name("state.sqlite").stat().st_mode & 0o666 | 0o600
+        if not file.exists():
+            file.touch(allowed)
+        elif file.is_file() and (mode := file.stat().st_mode & 0o777) & ~allowed:
+            file.chmod(mode & allowed)
 
 
 def _begin(connection: sqlite3.Connection, statement: str, notify: Callable[[str], None]) -> None:
