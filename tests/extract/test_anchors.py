@@ -3,7 +3,7 @@ import pytest
 from sitefold import convert
 from sitefold.extract.anchors import anchors_of
 from sitefold.extract.document import parse_html
-from sitefold.search.sections import HeadingTree
+from sitefold.searching.sections import HeadingTree
 
 
 def anchors(body, select="main"):

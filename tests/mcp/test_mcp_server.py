@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 from sitefold.local.one_page import NoPageError, get_page
 from sitefold.mcp.replies import MAX_REPLY, hits_text, part_of
-from sitefold.search.ranking import Hit
+from sitefold.searching.ranking import Hit
 from sitefold.settings import Settings
 from support.command import COMMAND, clean_environment
 from support.sites import html_page, prose, wire

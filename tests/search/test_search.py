@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitefold import Crawler, CrawlError, search
-from sitefold.search import indexing
+from sitefold.searching import indexing
 from support.command import COMMAND, Command, clean_environment
 from support.sites import Site, prose
 

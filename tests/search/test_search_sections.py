@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitefold.output.exports.chunks import chunks_of
-from sitefold.search.passage import passage_of
-from sitefold.search.sections import HeadingTree
+from sitefold.searching.passage import passage_of
+from sitefold.searching.sections import HeadingTree
 from support.sites import prose
 
 CODE = "````md\n" + "# not a heading\n\n```\n" * 150 + "````"

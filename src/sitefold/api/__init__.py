@@ -6,6 +6,6 @@ from sitefold.api.single_page import convert
 from sitefold.documents.base import Page
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.output.changes import Change
-from sitefold.search.ranking import Hit
+from sitefold.searching.ranking import Hit
 
 __all__ = ["Change", "CrawlError", "Crawler", "Hit", "Page", "UsageError", "changes", "convert", "get", "search"]

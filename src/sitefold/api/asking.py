@@ -11,7 +11,7 @@ from sitefold.documents.base import Page, make_page
 from sitefold.local.one_page import SETTINGS, get_page
 from sitefold.model.errors import UsageError
 from sitefold.output.changes import Change, changes_since, resolve_since
-from sitefold.search.ranking import DEFAULT_LIMIT, Hit, scored_hits
+from sitefold.searching.ranking import DEFAULT_LIMIT, Hit, scored_hits
 from sitefold.store import open_to_read
 
 

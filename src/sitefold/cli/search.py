@@ -7,7 +7,7 @@ from sitefold.cli.main import COULD_NOT_GO_ON
 from sitefold.cli.terminal import say, show, show_bytes, show_marked, terminal_width
 from sitefold.cli.unfinished import warn_if_unfinished
 from sitefold.output.index import json_line
-from sitefold.search.ranking import DEFAULT_LIMIT, Hit, breadcrumb, scored_hits
+from sitefold.searching.ranking import DEFAULT_LIMIT, Hit, breadcrumb, scored_hits
 from sitefold.store import open_to_read
 
 _DESCRIPTION = """Find the sections of a crawl that best match some words or a question, with no network.
@@ -55,7 +55,7 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, str]:
 
 
 def _show_hit(number: int, hit: Hit, query: str) -> None:
-    from sitefold.search.passage import passage_of
+    from sitefold.searching.passage import passage_of
 
     if number > 1:
         show("")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sitefold.model.errors import UsageError
-from sitefold.search.ranking import Hit, breadcrumb
+from sitefold.searching.ranking import Hit, breadcrumb
 
 MAX_REPLY = 20_000  # characters
 _MAX_PART = MAX_REPLY - 200  # the rest is for the line that says how to go on

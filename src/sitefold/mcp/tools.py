@@ -14,7 +14,7 @@ from sitefold.mcp.replies import hits_text, part_of
 from sitefold.mcp.status import describe
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.output.page_text import page_text
-from sitefold.search.ranking import Hit, scored_hits
+from sitefold.searching.ranking import Hit, scored_hits
 from sitefold.settings import Settings
 from sitefold.store import NoCrawlError, open_to_read
 from sitefold.store.pages import StoredPage

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from sitefold.model.blobs import DamagedError
 from sitefold.output.anchors import stored_anchors
-from sitefold.search.sections import HeadingTree, PageSection
-from sitefold.search.words import searchable, visible_text
+from sitefold.searching.sections import HeadingTree, PageSection
+from sitefold.searching.words import searchable, visible_text
 from sitefold.store import Store
 from sitefold.store.search import Columns, IndexedSection, SearchIndex
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from sitefold.search import words
-from sitefold.search.query import keywords_of
+from sitefold.searching import words
+from sitefold.searching.query import keywords_of
 from sitefold.store.search import with_same_stems
 
 _MARKUP = re.compile(

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from sitefold.search import words
+from sitefold.searching import words
 from sitefold.store.search import Term
 
 _MAX_LENGTH = 2000  # characters; the rest of a query is ignored

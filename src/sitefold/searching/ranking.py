@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 from urllib.parse import quote
 
-from sitefold.search.query import terms_of
+from sitefold.searching.query import terms_of
 from sitefold.store import open_to_read
 from sitefold.store.search import Columns, Match, SearchIndex
 from sitefold.store.search_file import use_index
@@ -50,7 +50,7 @@ def scored_hits(
     keywords = max(sum(term.is_keyword for term in terms), 1)
 
     def update(index: SearchIndex) -> None:
-        from sitefold.search.indexing import update_index  # most searches need none of its parsers
+        from sitefold.searching.indexing import update_index  # most searches need none of its parsers
 
         update_index(index, store, notify)
 

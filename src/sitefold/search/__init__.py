@@ -1,1 +1,0 @@
-"""Search a folder's pages by their words, with no network."""
