@@ -117,9 +117,8 @@ def test_what_an_unfinished_run_has_fetched_is_served_to_nobody(site, crawl, sin
     assert "is unfinished" in command.run("changes").stderr
 
 
-@pytest.mark.parametrize("stored_format", [1, 2])
-def test_a_folder_without_history_counts_as_one_run(site, command, stored_format):
-    with zipfile.ZipFile(Path(__file__).parents[1] / f"formats/{stored_format}/finished.zip") as archive:
+def test_a_folder_without_history_counts_as_one_run(site, command):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats/1/finished.zip") as archive:
         archive.extractall(command.output)
     assert [(each.change, each.run) for each in changes(command.output)] == [("added", 1)] * 13
 

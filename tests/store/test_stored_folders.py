@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from sitefold import Crawler
-from sitefold.store.formats import FORMAT
+from sitefold.store import formats, open_to_read, open_to_write
 from store.stored_site import ORIGIN, PAGES, crawl, serve, serve_unlinked
 from support.command import read_files
 from support.sites import prose
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=[1, 3])
 def unpack(request, command, site):
     def unpack(name):
         with zipfile.ZipFile(Path(__file__).parents[1] / "formats" / str(request.param) / f"{name}.zip") as archive:
@@ -97,8 +97,8 @@ def test_readers_understand_a_stored_folder_and_leave_it_as_it_is(unpack, comman
     assert layout_of(command.output) == before
 
 
-def test_a_folder_of_format_2_that_was_killed_during_fresh_is_searched_and_exported(command):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "formats/2/finished.zip") as archive:
+def test_a_folder_of_format_3_that_was_killed_during_fresh_is_searched_and_exported(command):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats/3/finished.zip") as archive:
         archive.extractall(command.output)
     with closing(sqlite3.connect(command.output / ".crawl/state.sqlite")) as state:
         for table in ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter"):
@@ -116,8 +116,30 @@ def test_a_migrated_state_has_the_layout_of_a_new_one(unpack, command, site):
     assert layout_of(command.output) == layout_of(command.folder / "new")
 
 
+def test_additions_to_the_schema_reach_readers_and_writers_of_a_stored_folder(unpack, command, monkeypatch):
+    unpack("killed_refresh")
+    schema = formats._schema() + "ALTER TABLE pages ADD stars INTEGER NOT NULL DEFAULT 5; CREATE TABLE notes (text);"
+    monkeypatch.setattr(formats, "_schema", lambda: schema)
+    query = "SELECT min(stars), (SELECT count(*) FROM notes) FROM urls JOIN pages USING (id)"
+
+    for opening in (open_to_read(command.output, served=True), open_to_write(command.output)):
+        with opening as store:
+            assert store.pages._row(query) == (5, 0)
+
+
+def test_a_format_that_was_never_released_is_refused(unpack, command):
+    unpack("finished")
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite")) as state:
+        state.execute("PRAGMA user_version = 2")
+
+    for run in (command.run("status"), command.run("rebuild")):
+        assert (run.status, run.stderr.count("\n")) == (1, 1)
+        assert "has format 2, which no release wrote" in run.stderr
+
+
 def layout_of(folder):
-    columns = """SELECT t.name, c.name, c.type, c."notnull", c.dflt_value
+    """Only the rows of `urls` are never written by the position of their columns."""
+    columns = """SELECT t.name, c.name, c.type, c."notnull", c.dflt_value, iif(t.name = 'urls', 0, c.cid)
                  FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"""
     queries = ("PRAGMA user_version", columns, "SELECT sql FROM sqlite_schema WHERE type = 'index'")
     with closing(sqlite3.connect(folder / ".crawl/state.sqlite")) as state:

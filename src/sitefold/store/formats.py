@@ -1,61 +1,48 @@
-"""The state's format: create the present one, and open those of earlier releases."""
+"""The state's format: create the present one, and open those of earlier releases.
+
+Format 1 is that of release 0.1.0, and format 3 that of 0.2.0. The tables, columns and indexes that a state lacks are
+found by comparing it with schema.sql: a writer adds them, and a reader sees them through temporary views. So only a
+change to the data needs a statement here.
+"""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from sitefold.model.errors import CrawlError
 
-FORMAT = 3
+FORMAT = 4
 _MIN_SQLITE = (3, 35)
 
 # Format 1 added a billion to a depth for each step of `source`.
-_FROM_FORMAT_1 = """
-    ALTER TABLE urls ADD COLUMN source INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE urls ADD COLUMN via TEXT NOT NULL DEFAULT '';
-    DROP INDEX queue; DROP INDEX under_way; DROP INDEX holds; DROP INDEX suspects;
-    UPDATE urls SET source = depth / 1000000000, depth = depth % 1000000000 WHERE depth >= 1000000000;
-    CREATE INDEX queue ON urls (host, source, depth, rank) WHERE state = 'queued';
-    CREATE INDEX under_way ON urls (host, source, depth, rank) WHERE state = 'active';
-    CREATE INDEX holds ON urls (host, suspect, source, depth, rank) WHERE state = 'held';
-"""
-# It also left it to the final pass to give a redirect's target the redirect's best referrer.
+_URLS_OF_FORMAT_1 = {"source": "depth / 1000000000", "depth": "depth % 1000000000"}
+_INDEXES_OF_FORMAT_1 = ("queue", "under_way", "holds", "suspects")
+# It had no history. A finished folder's pages count as its first run.
+_IS_FINISHED = "EXISTS (SELECT 1 FROM meta WHERE name = 'finished' AND value != 'null')"
+_FIRST_RUN = (
+    f"""INSERT INTO history (url, run, digest, file, fetched) SELECT url, 1, digest, file, fetched
+        FROM urls JOIN replies USING (id) WHERE kind = 'page' AND file NOTNULL AND digest NOTNULL AND {_IS_FINISHED}""",
+    f"INSERT INTO history_range (first, last) SELECT 0, 1 WHERE {_IS_FINISHED}",
+)
+# It left it to the final pass to give a redirect's target the redirect's best referrer.
 _PASS_ON_REFERRERS = """
     UPDATE urls SET referrer = hop.referrer FROM urls AS hop WHERE hop.outcome = 'moved' AND urls.url = hop.same_as
         AND (hop.source, hop.depth) = (urls.source, urls.depth) AND hop.referrer < urls.referrer
 """
-_COLUMNS_OF_FORMAT_2 = ("parent_suspect", "parent_words", "continues_run")
-_NEW_COLUMNS = (
-    *(f"{name} INTEGER NOT NULL DEFAULT 0" for name in ("indirect", "nofollow", "vouched", "doubtful")),
-    *(f"{name} TEXT" for name in ("action", "entry", "shape", "signs", "verdict", "evidence")),
-)
-_VIEWS_OF_FORMAT_2 = [
-    f"CREATE TEMP VIEW {table} AS SELECT *, NULL AS entry FROM main.{table}" for table in ("urls", "earlier_urls")
-]
-_VIEW_OF_FORMAT_1 = """
-    CREATE TEMP VIEW urls AS SELECT id, url, host, depth / 1000000000 AS source, depth % 1000000000 AS depth, rank,
-        referrer, state, outcome, reason, detail, status, same_as, passing, wall, kind, file, digest, baseline,
-        NULL AS entry
-    FROM main.urls
-"""
-# Before format 3 there was no history. A finished folder's pages count as its first run.
-_IS_FINISHED = "EXISTS (SELECT 1 FROM meta WHERE name = 'finished' AND value != 'null')"
-_FIRST_RUN = {
-    "history": f"""SELECT url, 1 AS run, NULL AS until, digest, file, fetched FROM urls JOIN replies USING (id)
-                   WHERE kind = 'page' AND file NOTNULL AND digest NOTNULL AND {_IS_FINISHED}""",
-    "history_range": f"SELECT 0 AS first, 1 AS last WHERE {_IS_FINISHED}",
-}
-_TO_FORMAT_3 = f"""
-    CREATE INDEX echoes ON urls (host, words) WHERE echo;
-    CREATE INDEX doubts ON urls (id) WHERE doubtful;
-    CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
-    CREATE INDEX finds ON urls (id) WHERE indirect;
-    CREATE TABLE history (url TEXT NOT NULL, run INTEGER NOT NULL, until INTEGER, digest BLOB NOT NULL,
-        file TEXT NOT NULL, fetched REAL NOT NULL, PRIMARY KEY (url, run)) WITHOUT ROWID;
-    CREATE TABLE history_range (first INTEGER NOT NULL, last INTEGER NOT NULL);
-    INSERT INTO history {_FIRST_RUN["history"]};
-    INSERT INTO history_range {_FIRST_RUN["history_range"]};
-    PRAGMA user_version = 3;
-"""
+
+
+def _upgrade_from_1(connection: sqlite3.Connection) -> None:
+    connection.execute(f"UPDATE urls SET (source, depth) = ({', '.join(_URLS_OF_FORMAT_1.values())})")
+    for statement in _FIRST_RUN:
+        connection.execute(statement)
+    while connection.execute(_PASS_ON_REFERRERS).rowcount:
+        pass
+
+
+def _upgrade_from_3(connection: sqlite3.Connection) -> None:
+    """The changes to the data of format 3, whose state has all of schema.sql by now."""
 
 
 def format_of(connection: sqlite3.Connection, folder: Path) -> int:
@@ -66,37 +53,94 @@ def format_of(connection: sqlite3.Connection, folder: Path) -> int:
     found: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if found > FORMAT:
         raise CrawlError(f"{folder} has format {found}, and this release reads up to {FORMAT}: upgrade sitefold")
+    if found == 2:
+        raise CrawlError(f"{folder} has format 2, which no release wrote: crawl the site into another --output")
     return found
 
 
 def prepare_to_write(connection: sqlite3.Connection, found: int) -> None:
     """In one transaction, so that a kill leaves either format whole."""
     if found == 0:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
         connection.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
-        connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
-    elif found == 1:
-        connection.executescript(f"BEGIN; {_FROM_FORMAT_1} {_additions('urls')} {_TO_FORMAT_3}")
-        while connection.execute(_PASS_ON_REFERRERS).rowcount:
-            pass
+        connection.executescript(f"BEGIN; {_schema()}; PRAGMA user_version = {FORMAT}; COMMIT")
+    elif found < FORMAT:
+        connection.execute("BEGIN")
+        for index in _INDEXES_OF_FORMAT_1 if found == 1 else ():
+            connection.execute(f"DROP INDEX {index}")
+        for table, columns in _missing_columns(connection):
+            for column in columns:
+                connection.execute(f"ALTER TABLE {table} ADD COLUMN {column.definition}")
+        for statement in _missing(connection, "table") + _missing(connection, "index"):
+            connection.execute(statement)
+        if found == 1:
+            _upgrade_from_1(connection)
+        _upgrade_from_3(connection)
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
         connection.execute("COMMIT")
-    elif found == 2:
-        is_moved_aside = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'earlier_meta'").fetchone()
-        script = "BEGIN; DROP INDEX runs;"
-        for table in ("urls", "earlier_urls") if is_moved_aside else ("urls",):
-            script += "".join(f"ALTER TABLE {table} DROP COLUMN {name};" for name in _COLUMNS_OF_FORMAT_2)
-            script += _additions(table)
-        connection.executescript(f"{script} {_TO_FORMAT_3} COMMIT")
 
 
 def prepare_to_read(connection: sqlite3.Connection, found: int) -> None:
     """A reader changes nothing: the folder may be an archive, or an earlier release may be writing to it."""
-    if found < 3:
-        for view in [_VIEW_OF_FORMAT_1] if found == 1 else _VIEWS_OF_FORMAT_2:
-            connection.execute(view)
-        for table, query in _FIRST_RUN.items():
-            connection.execute(f"CREATE TEMP VIEW {table} AS {query}")
+    if found == FORMAT:
+        return
+    for table, missing in _missing_columns(connection):
+        values = {column.name: column.name for column in _columns(connection, table)}
+        values |= {column.name: column.default or "NULL" for column in missing}
+        values |= _URLS_OF_FORMAT_1 if (found, table) == (1, "urls") else {}
+        selected = ", ".join(f"{value} AS {name}" for name, value in values.items())
+        connection.execute(f"CREATE TEMP VIEW upgraded_{table} AS SELECT {selected} FROM main.{table}")
+        connection.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM upgraded_{table}")  # served.py may replace it
+    for statement in _missing(connection, "table"):
+        connection.execute(statement.replace("CREATE", "CREATE TEMP", 1))
+    for statement in _FIRST_RUN if found == 1 else ():
+        connection.execute(statement)
 
 
-def _additions(table: str) -> str:
-    return "".join(f"ALTER TABLE {table} ADD COLUMN {column};" for column in _NEW_COLUMNS)
+# Comparing a state with schema.sql
+
+
+class _Column(NamedTuple):
+    name: str
+    type: str
+    is_required: bool
+    default: str | None  # as SQL
+
+    @property
+    def definition(self) -> str:
+        default = "" if self.default is None else f" DEFAULT {self.default}"
+        return f"{self.name} {self.type}{' NOT NULL' * self.is_required}{default}"
+
+
+def _schema() -> str:
+    return Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+
+
+def _new_state() -> closing[sqlite3.Connection]:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(_schema())
+    return closing(connection)
+
+
+def _statements(connection: sqlite3.Connection, kind: str) -> dict[str, str]:
+    """What created each table, or each index, by name."""
+    return dict(connection.execute("SELECT name, sql FROM main.sqlite_master WHERE type = ? AND sql NOTNULL", (kind,)))
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> list[_Column]:
+    return [_Column(*row[1:5]) for row in connection.execute(f"PRAGMA main.table_info({table})")]
+
+
+def _missing(connection: sqlite3.Connection, kind: str) -> list[str]:
+    present = _statements(connection, kind)
+    with _new_state() as new:
+        return [statement for name, statement in _statements(new, kind).items() if name not in present]
+
+
+def _missing_columns(connection: sqlite3.Connection) -> Iterator[tuple[str, list[_Column]]]:
+    """By table. The copy that an unfinished run has made of a table gets the same ones."""
+    present = _statements(connection, "table")
+    with _new_state() as new:
+        for table in sorted(_statements(new, "table").keys() & present.keys()):
+            names = {column.name for column in _columns(connection, table)}
+            if missing := [column for column in _columns(new, table) if column.name not in names]:
+                yield from ((name, missing) for name in (table, f"earlier_{table}") if name in present)

@@ -1,4 +1,5 @@
--- The state of one crawl. A change here needs a new FORMAT and a migration in formats.py.
+-- The state of one crawl. Once a format is released, a change here needs a new FORMAT in formats.py.
+-- An older state gains a new table, index or column by itself. A new column goes last, and has a default or allows NULL.
 -- earlier.py adds copies of these tables while a refresh is unfinished.
 -- Some names are older than the code's words for them; the comments give those.
 

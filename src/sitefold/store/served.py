@@ -14,8 +14,11 @@ class ServedPages(Queries):
     def hide_unfinished_run(self, *, is_replacing: bool) -> None:
         """For a reader of a state that has earlier tables. These views take the place of the tables in every query."""
         for table in ("urls", "replies", "pages") if is_replacing else ("replies", "pages"):
-            unchanged = "" if is_replacing else f"UNION ALL SELECT * FROM main.{table} AS latest WHERE {_IS_UNCHANGED}"
-            self._execute(f"DROP VIEW IF EXISTS temp.{table}")  # an earlier format is read through one
+            # formats.py may have made such a view of an earlier format.
+            upgraded = self._value("SELECT name FROM sqlite_temp_master WHERE name = ?", f"upgraded_{table}")
+            latest = upgraded or f"main.{table}"
+            unchanged = "" if is_replacing else f"UNION ALL SELECT * FROM {latest} AS latest WHERE {_IS_UNCHANGED}"
+            self._execute(f"DROP VIEW IF EXISTS temp.{table}")
             self._execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM earlier_{table} {unchanged}")
 
     def version(self) -> str | None:
