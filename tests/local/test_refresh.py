@@ -31,6 +31,33 @@ def test_an_unchanged_site_touches_no_file(site, command, layout):
     assert "if-modified-since" in site.requests("/dated")[1].headers
 
 
+@pytest.mark.parametrize("etag", [None, '"same"'])
+def test_a_nofollow_header_that_has_gone_no_longer_holds(site, command, etag):
+    def home(tag):
+        whole = wire(html_page("/", links=["/a"]), etag=etag, x_robots_tag=tag)
+        return lambda request: wire(status=304) if "if-none-match" in request.headers else whole
+
+    site.page("/a")
+    site.routes["/"] = home("nofollow")
+    assert set(command.crawl(site).pages) == {"/"}
+    site.routes["/"] = home(None)
+    assert set(command.crawl(site).pages) == {"/", "/a"}
+
+
+def test_the_headers_of_a_304_replace_the_stored_ones(site, command):
+    site.hub("/a", "/b", "/c")
+    site.routes["/a"] = wire(html_page("/a"), etag='"1"')
+    site.routes["/b"] = wire(html_page("/b"), etag='"1"')
+    command.crawl(site)
+    site.routes["/a"] = wire(status=304, etag='"2"', content_type="text/plain")
+    site.routes["/b"] = wire(status=304, x_robots_tag="noindex")
+    assert command.crawl(site).ending("/b") == ("skipped", "noindex")
+    site.page("/b")
+    run = command.crawl(site)
+    assert site.requests("/a")[-1].headers["if-none-match"] == '"2"'
+    assert run.ending("/a") == run.ending("/b") == ("saved", None)
+
+
 def test_what_removes_a_file_and_what_does_not(site, command):
     endings = {
         "/404": wire(status=404),

@@ -16,7 +16,13 @@ def never(_):
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [(never, "timeout"), (lambda _: iter(()), "reset"), (wire(status=502), "server-error")]
+    ("fault", "reason"),
+    [
+        (never, "timeout"),
+        (lambda _: iter(()), "reset"),
+        (wire(status=502), "server-error"),
+        (wire(status=429), "rate-limited"),
+    ],
 )
 def test_a_dead_host_is_given_up_and_the_next_run_asks_again(site, command, fault, reason):
     site.hub(*PATHS)
@@ -48,8 +54,9 @@ def test_the_pages_behind_a_broken_section_are_saved(site, command):
     assert command.crawl(site, *QUICK).pages.keys() == {"/", *others}
 
 
-def test_a_host_that_answers_now_and_then_is_asked_for_every_url(site, command):
-    site.routes |= {path: wire(status=503) for number, path in enumerate(PATHS[:100]) if number % 3}
+@pytest.mark.parametrize("status", [503, 429])
+def test_a_host_that_answers_now_and_then_is_asked_for_every_url(site, command, status):
+    site.routes |= {path: wire(status=status) for number, path in enumerate(PATHS[:100]) if number % 3}
     site.hub(*PATHS[:100])
 
     assert "given up" not in command.crawl(site, *QUICK).stderr

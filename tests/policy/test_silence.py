@@ -3,7 +3,7 @@
 import pytest
 
 from sitefold.events import Failed, Reason
-from sitefold.policy.silence import Silence, is_no_answer
+from sitefold.policy.silence import Silence
 
 HOST = "https://a.test"
 
@@ -40,8 +40,3 @@ def test_only_a_long_run_of_failures_spares_the_urls_that_are_like_them(paths, s
 
 def test_a_host_that_was_given_up_long_ago_is_asked_again():
     assert silence_of(numbered("/p/{}"), 60).verdict(f"{HOST}/p/new", 3600) is None
-
-
-def test_a_refusal_is_an_answer():
-    assert not is_no_answer(Failed(HOST, Reason.RATE_LIMITED, passing=True))
-    assert not is_no_answer(Failed(HOST, Reason.NOT_FOUND))

@@ -157,3 +157,4 @@ class EarlierReply(NamedTuple):
     scan_key: bytes
     mime_type: str
     charset: str | None
+    headers: list[tuple[str, str]]

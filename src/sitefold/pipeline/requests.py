@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 
-from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped, Unchanged
+from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped
 from sitefold.fetch.reply import FetchError, Reply, status_error
 from sitefold.fetch.request import Request
 from sitefold.model.records import Ending
@@ -25,8 +25,8 @@ async def request_page(
     may_be_route: Callable[[Reply], Awaitable[bool]],
     *,
     is_start: bool,
-) -> Reply | Unchanged | Ending:
-    """One request, for whoever holds a slot."""
+) -> Reply | Ending:
+    """One request, for whoever holds a slot. The reply to a conditional one may be a 304."""
     url = event.url
     validators = {"If-None-Match": event.etag, "If-Modified-Since": event.last_modified}
     headers = {name: value for name, value in validators.items() if value}
@@ -37,7 +37,7 @@ async def request_page(
         if reply.status == 404 and await may_be_route(reply):
             return reply
         if reply.status == 304 and headers:
-            return Unchanged(url)
+            return reply
         if target := _redirect_target(reply):
             return Moved(url, target, reply.status, permanent=reply.status in PERMANENT_STATUSES)
         _raise_for_status(reply)

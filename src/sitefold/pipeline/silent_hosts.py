@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from sitefold.events import Failed, Notice
-from sitefold.policy.silence import Silence, is_no_answer
+from sitefold.policy.silence import Silence
 from sitefold.urls.parts import origin_of
 
 
@@ -16,7 +16,7 @@ class SilentHosts:
 
     def note(self, host: str, answer: object) -> None:
         """What came of a request for a page."""
-        if not (isinstance(answer, Failed) and is_no_answer(answer)):
+        if not (isinstance(answer, Failed) and answer.passing):
             self._silences.pop(host, None)
         elif silence := self._silences.get(host):
             was_given_up = silence.is_given_up

@@ -1,6 +1,6 @@
 """When a host that has stopped answering is given up, and which of its URLs that holds for."""
 
-from sitefold.events import Failed, Reason
+from sitefold.events import Failed
 from sitefold.urls.parts import path_of
 
 # Failures in a row, of so many URLs and over so long, that neither a few bad pages nor a restart explain them.
@@ -14,13 +14,8 @@ _MAX_SECTIONS = 10  # once so many have failed, the others are not tried
 _EXPIRY_SECONDS = 600.0  # after the last failure; longer than any pause that a host can ask for
 
 
-def is_no_answer(failure: Failed) -> bool:
-    """A time-out, a lost connection or a 5xx. A 429 comes from a host that works."""
-    return failure.passing and failure.reason != Reason.RATE_LIMITED
-
-
 class Silence:
-    """The requests to one host that have failed since its last answer."""
+    """The requests to one host that have had a time-out, no connection, a 429 or a 5xx since its last answer."""
 
     def __init__(self, first: Failed, now: float, timeout: float) -> None:
         self._min_seconds = min(_MIN_TIMEOUTS * timeout, _MAX_SECONDS)

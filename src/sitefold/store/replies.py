@@ -24,26 +24,34 @@ class ReplyTable(Queries):
     def put(self, row: int, result: ReadResult, fetched: float) -> None:
         reply = result.reply
         assert reply is not None
-        headers = msgspec.json.encode([header for header in reply.headers if header[0] not in _COOKIE_HEADERS])
+        headers = _without_cookies(reply.headers)
         self._put(
             "replies",
             *(row, reply.status, fetched, reply.mime_type, reply.charset),
             *(reply.header("etag"), reply.header("last-modified"), digest(reply.body), result.scan_key),
-            *(headers.decode(), pack(msgspec.msgpack.encode(result.scan)), result.packed_rendering, result.packed_body),
+            *(headers, pack(msgspec.msgpack.encode(result.scan)), result.packed_rendering, result.packed_body),
         )
         if result.page is None:
             self._execute("UPDATE pages SET stamp = NULL WHERE id = ?", (row,))
 
-    def renew_validators(self, reply: Reply) -> None:
-        """The same body came under new ones."""
-        query = "UPDATE replies SET etag = ?, last_modified = ? WHERE id = (SELECT id FROM urls WHERE url = ?)"
-        self._execute(query, (reply.header("etag"), reply.header("last-modified"), reply.url))
+    def renew_headers(self, url: str, headers: list[tuple[str, str]], *, rescan: bool) -> None:
+        """The same body came under new ones. With `rescan`, its stored scan no longer holds."""
+        first = dict(reversed(headers))
+        self._execute(
+            """UPDATE replies SET etag = ?, last_modified = ?, headers = ?, surveyed_for = iif(?, x'', surveyed_for)
+               WHERE id = (SELECT id FROM urls WHERE url = ?)""",
+            (first.get("etag"), first.get("last-modified"), _without_cookies(headers), rescan, url),
+        )
 
     def earlier(self, url: str) -> EarlierReply | None:
         """None for a rendered page too: its scripts may fetch other text, though its body is the same."""
-        query = f"SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset FROM {_REPLIES}"
-        found = self._row(f"{query} WHERE url = ? AND rendering IS NULL", url)
-        return EarlierReply(*found) if found else None
+        query = f"SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers FROM {_REPLIES}"
+        if not (found := self._row(f"{query} WHERE url = ? AND rendering IS NULL", url)):
+            return None
+        try:
+            return EarlierReply._make((*found[:-1], _HEADERS.decode(found[-1])))
+        except _DAMAGE:
+            return None
 
     def is_intact(self, url: str) -> bool:
         """Can its stored reply, scan and Markdown all be read back?"""
@@ -104,6 +112,10 @@ class ReplyTable(Queries):
         for table in ("pages", "replies"):
             self._execute(f"DELETE FROM {table} WHERE id IN (SELECT id FROM urls WHERE {unused})")
         self._execute(f"UPDATE urls SET kind = NULL WHERE {unused}")
+
+
+def _without_cookies(headers: list[tuple[str, str]]) -> str:
+    return msgspec.json.encode([header for header in headers if header[0] not in _COOKIE_HEADERS]).decode()
 
 
 def _checked(packed: bytes, expected: bytes | None) -> bytes:

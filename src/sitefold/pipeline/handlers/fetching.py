@@ -3,6 +3,7 @@
 from sitefold.events import CrawlPage, Event, Fetched, QueueUrl, Unchanged
 from sitefold.fetch.reply import Reply
 from sitefold.model.blobs import digest
+from sitefold.model.pages import PAGE_TYPE
 from sitefold.model.records import EarlierReply, Ending, ReplyFacts
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.job import Job
@@ -10,8 +11,14 @@ from sitefold.pipeline.no_page import end_or_retry
 from sitefold.pipeline.ports import ReplyCache
 from sitefold.pipeline.requests import request_page
 from sitefold.policy.progress import fetched
+from sitefold.policy.robots import header_directives
 from sitefold.urls.extensions import type_matches
 from sitefold.urls.parts import host_of
+
+Headers = list[tuple[str, str]]
+
+_OF_THE_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
+_NEW_EACH_TIME = ("date", "age", "expires", "connection", "keep-alive", "set-cookie", "set-cookie2")
 
 
 async def schedule_request(crawl: Crawl, job: Job[QueueUrl]) -> list[Job[Event]]:
@@ -54,31 +61,53 @@ async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
     return [Job(event, record, silent=silent) for record in changed]
 
 
-async def _keep(crawl: Crawl, answer: Reply | Unchanged) -> tuple[Fetched | Unchanged, ReplyFacts, bool]:
+async def _keep(crawl: Crawl, answer: Reply) -> tuple[Fetched | Unchanged, ReplyFacts, bool]:
     """Hand the body on, if it has to be read. Return the next event, the reply's facts, and whether it is silent."""
     cache = crawl.ports.cache
     earlier = _earlier_reply(crawl, answer.url)
     if not (cache and earlier and _is_same(answer, earlier, cache)):
-        assert isinstance(answer, Reply)
         return _fetched(answer), await crawl.ports.bodies.put(answer), False
 
-    if isinstance(answer, Reply):
-        cache.renew_validators(answer)
-    if earlier.scan_key == crawl.reader.scan_key and not type_matches(earlier.mime_type, crawl.hooks.processed_types):
+    headers = _after_304(earlier.headers, answer.headers) if answer.status == 304 else answer.headers
+    has_other_directives = _directives(crawl, headers) != _directives(crawl, earlier.headers)
+    if _lasting(headers) != _lasting(earlier.headers):  # a write copies the stored body too
+        cache.renew_headers(answer.url, headers, rescan=has_other_directives)
+    is_scan_valid = earlier.scan_key == crawl.reader.scan_key and not has_other_directives
+    if is_scan_valid and not type_matches(earlier.mime_type, crawl.hooks.processed_types):
         return Unchanged(answer.url), ReplyFacts(200, earlier.mime_type), False
-    # The body is the same, but the stored scan was made under other settings, or a processor wants to see it.
+    # The body is the same, but its scan was made under other settings or headers, or a processor wants to see it.
     crawl.hooks.on_event(Unchanged(answer.url))
     stored = cache.reply(answer.url)
     return _fetched(stored), await crawl.ports.bodies.put(stored), True
 
 
 def _request_for(crawl: Crawl, url: str) -> CrawlPage:
-    """Conditional only if the stored copy can stand in for the body."""
+    """Conditional only if the stored copy can stand in for the reply."""
     cache = crawl.ports.cache
     earlier = _earlier_reply(crawl, url)
-    if cache and earlier and (earlier.etag or earlier.last_modified) and cache.is_intact(url):
-        return CrawlPage(url, earlier.etag, earlier.last_modified)
-    return CrawlPage(url)
+    if not (cache and earlier and (earlier.etag or earlier.last_modified) and cache.is_intact(url)):
+        return CrawlPage(url)
+    # A 304 cannot say that a header has gone, and these would keep pages out of the crawl for good.
+    if earlier.mime_type == PAGE_TYPE and _directives(crawl, earlier.headers):
+        return CrawlPage(url)
+    return CrawlPage(url, earlier.etag, earlier.last_modified)
+
+
+def _after_304(stored: Headers, sent: Headers) -> Headers:
+    """RFC 9111 §3.2: each header that is sent replaces its stored values, unless it describes the body."""
+    new = [header for header in sent if header[0] not in _OF_THE_BODY]
+    names = {name for name, _ in new}
+    return [header for header in stored if header[0] not in names] + new
+
+
+def _lasting(headers: Headers) -> set[tuple[str, str]]:
+    return {header for header in headers if header[0] not in _NEW_EACH_TIME}
+
+
+def _directives(crawl: Crawl, headers: Headers) -> set[str]:
+    """Those of X-Robots-Tag that a scan takes up."""
+    tags = [value for name, value in headers if name == "x-robots-tag"]
+    return header_directives(tags, crawl.settings.user_agent) & {"nofollow", "noindex"}
 
 
 def _earlier_reply(crawl: Crawl, url: str) -> EarlierReply | None:
@@ -86,8 +115,8 @@ def _earlier_reply(crawl: Crawl, url: str) -> EarlierReply | None:
     return earlier if earlier and type_matches(earlier.mime_type, crawl.rules.wanted_types) else None
 
 
-def _is_same(answer: Reply | Unchanged, earlier: EarlierReply, cache: ReplyCache) -> bool:
-    if isinstance(answer, Unchanged):
+def _is_same(answer: Reply, earlier: EarlierReply, cache: ReplyCache) -> bool:
+    if answer.status == 304:
         return True
     is_same_type = (answer.mime_type, answer.charset) == (earlier.mime_type, earlier.charset)
     return is_same_type and digest(answer.body) == earlier.body_digest and cache.is_intact(answer.url)
