@@ -95,7 +95,11 @@ class RequestRouter:
     async def _fetch(self, paused: PausedRequest, url: str) -> Reply | None:
         headers = self._headers_for(paused)
         request = Request(
-            url, self._max_size, headers, _is_no_media, any_status=True, method=paused.method, body=paused.body
+            *(url, self._max_size, headers, _is_no_media),
+            any_status=True,
+            method=paused.method,
+            body=paused.body,
+            for_browser=True,
         )
         try:
             reply = await (self._sender.send_cached if paused.kind in _FILES else self._sender.send)(request)

@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import pycurl
+from msgspec.structs import replace
 
 from sitefold.events import Reason
 from sitefold.fetch.certificates import ca_bundle
@@ -18,6 +19,7 @@ from sitefold.fetch.failures import failure
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.jar import Jar, Jars, Loan
 from sitefold.fetch.proxies import Proxies, proxy_options
+from sitefold.fetch.redaction import Redactor
 from sitefold.fetch.reply import FetchError, Reply, as_octets
 from sitefold.fetch.request import Request
 from sitefold.fetch.selector import SelectorThread
@@ -60,6 +62,7 @@ class Http:
         self._credentials = credentials
         self._proxies = Proxies(settings.proxy)
         self._jars = Jars(credentials)
+        self.redactor = Redactor(credentials)
         self._headers = {
             "User-Agent": as_octets(settings.user_agent),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -78,10 +81,19 @@ class Http:
 
         `on_sending` is called once there is a connection, as the request leaves.
         """
+        url = request.url
+        if (address := self.redactor.address_to_send(url)) != url and not request.for_browser:
+            request = replace(request, url=address)
         if self._thread:
             notify = partial(asyncio.get_running_loop().call_soon_threadsafe, on_sending)
-            return await self._thread.run(self._send(request, notify))
-        return await self._send(request, on_sending)
+            reply = await self._thread.run(self._send(request, notify))
+        else:
+            reply = await self._send(request, on_sending)
+        reply.url = url
+        self.redactor.learn(reply)
+        if not request.for_browser:
+            self.redactor.hide_in_reply(reply)
+        return reply
 
     def script_cookies(self, url: str) -> dict[str, str]:
         """The cookies that a request for `url` would carry, less those that are HttpOnly."""

@@ -25,6 +25,7 @@ class Request(Struct, frozen=True):
     method: str = "GET"
     body: bytes = b""
     filters_cookies: bool = False  # keep only some of those that the reply sets; see policy/cookies.py
+    for_browser: bool = False  # its reply is never stored, and so keeps any secret; see redaction.py
     page_of_404: bool = False  # read the HTML of a 404 too, if that can be had: it may be an application
 
 

@@ -64,6 +64,7 @@ async def open_crawl(
         guard = AddressGuard(allow_private=settings.allow_private)
         http = Http(settings, guard, credentials)
         stack.push_async_callback(http.close)
+        start_urls = list(map(http.redactor.hide_in_text, start_urls))  # one copied from a browser may hold its session
         store = stack.enter_context(open_folder(output, replace=settings.fresh))
         stack.callback(parser.dismiss)  # the workers end while the state is being closed
         check_start_urls(store, start_urls)

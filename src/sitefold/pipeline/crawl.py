@@ -7,7 +7,7 @@ from msgspec import Struct
 from sitefold.browser import Browser
 from sitefold.events import Event, Failed
 from sitefold.fetch.http import Http
-from sitefold.fetch.reply import Reply
+from sitefold.fetch.reply import FetchError, Reply
 from sitefold.model.pages import PageParser, Rendering
 from sitefold.pipeline.admission import Admission
 from sitefold.pipeline.downloader import Downloader
@@ -56,7 +56,8 @@ class Crawl:
         self.downloader = Downloader(http, ports.throttle, settings.concurrency)
         self.robots = RobotsCache(settings, self.downloader, ports.robots, hooks.on_event)
         self.silent_hosts = SilentHosts(settings.timeout, hooks.on_event)
-        self.reader = ReplyReader(rules, parser, self._render, hooks.on_event)
+        self.reader = ReplyReader(rules, parser, self._render, hooks.on_event, http.redactor)
+        self._redactor = http.redactor
         self._browser = Browser(settings, self.downloader.send_for_browser, http.script_cookies)
 
     async def close(self) -> None:
@@ -65,4 +66,10 @@ class Crawl:
     async def _render(self, reply: Reply) -> Rendering:
         if self.reads_for_others:
             await self.robots.verdict(reply.url)  # for the Crawl-delay, which the page's own requests keep to
-        return await self._browser.render(reply)
+        redactor = self._redactor
+        try:
+            rendering = await self._browser.render(redactor.as_received(reply))
+        except FetchError as error:
+            error.detail = redactor.hide_in_text(error.detail)
+            raise
+        return Rendering(redactor.hide(rendering.html), redactor.hide_in_text(rendering.failed_request))

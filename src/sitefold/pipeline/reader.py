@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from msgspec.structs import replace
 
 from sitefold.events import Failed, Notice, Reason, Skipped
+from sitefold.fetch.redaction import Redactor
 from sitefold.fetch.reply import FetchError, Reply
 from sitefold.model.blobs import pack
 from sitefold.model.pages import (
@@ -34,6 +35,7 @@ class ReplyReader:
         parser: PageParser,
         render: Callable[[Reply], Awaitable[Rendering]],
         notify: Callable[[Notice], None],
+        redactor: Redactor,
     ) -> None:
         """`render` gives a page once its scripts have run, or raises FetchError."""
         self._rules = rules
@@ -41,6 +43,7 @@ class ReplyReader:
         self._parser = parser
         self._render = render
         self._notify = notify
+        self._redactor = redactor
         self._notices = 0
         self._routes = RouteCheck(parser, self._read_rendering)
         product = product_token(settings.user_agent)
@@ -92,6 +95,8 @@ class ReplyReader:
         parsed = await self._parser.parse(task)
         if isinstance(parsed, Failed):
             return ReadResult(PageScan(), ending=parsed)
+        if parsed.page and task.mime_type != PAGE_TYPE:  # a document's text is compressed in its reply
+            self._redactor.hide_in_page(parsed.page)
         return ReadResult(parsed.scan, parsed.page, parsed.scan.refresh, scan_key=self.scan_key)
 
     async def _read_in_browser(self, reply: Reply, task: ParsePage, unrendered: PageScan) -> ReadResult:

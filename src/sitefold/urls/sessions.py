@@ -2,6 +2,8 @@
 
 import re
 
+REDACTED = "REDACTED-"  # with a cookie's or a header's name, it stands for that secret wherever a site repeats it
+
 _SESSION_NAMES = r"(?:\w*sess(?:ion)?[-_]?(?:id|key|token)?|aspsessionid\w*|sid|oscsid|zenid|cfid|cftoken)"
 _NAMED_SESSION = re.compile(rf"(?i)(?<=[?&;]){_SESSION_NAMES}=[^&;/?]*|(?<=/)\(S\(\w+\)\)")
 _RANDOM_VALUE = re.compile(r"(?<==)(?=[\w-]*\d)(?:[0-9A-Za-z]{16,}|[0-9a-fA-F-]{36})(?=[&;]|$)")
