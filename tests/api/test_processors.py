@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitefold import UsageError
-from sitefold.documents.base import DocumentError
 from sitefold.events import Failed, Notice, Skipped
+from sitefold.model.errors import DocumentError
 from sitefold.processors import Document, GifInfo, GifStats, LinkExtractor, TagCounter
 from support.documents import gif
 from support.sites import html_page, wire

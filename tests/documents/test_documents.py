@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sitefold import Crawler
-from sitefold.documents.base import DocumentError
+from sitefold.model.errors import DocumentError
 from sitefold.processors import Document, MarkdownText, PdfToMarkdown, PlainText
 from support.documents import line, paragraph, pdf
 from support.sites import html_page, redirect, wire

@@ -10,8 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sitefold import Crawler
-from sitefold.documents.base import DocumentError
 from sitefold.documents.office import reader, workbook
+from sitefold.model.errors import DocumentError
 from sitefold.processors import Document, OfficeToMarkdown
 from support.documents import compound_file, docx, odt, paragraph, pdf, pptx, xlsx, zipped
 from support.sites import wire

@@ -90,8 +90,8 @@ def test_killed_workers_cost_nothing(manual, command):
 )
 def test_a_page_that_crashes_or_hangs_its_worker_fails_alone(tmp_path, monkeypatch, fault, reason):
     (tmp_path / "sitecustomize.py").write_text(
-        "import os, time\nfrom sitefold.workers import tasks\nreal = tasks.parse_pages\n"
-        f"tasks.parse_pages = lambda jobs: {fault} if any('poison' in job.url for job in jobs) else real(jobs)\n"
+        "import os, time\nfrom sitefold.workers import tasks\nreal = tasks.read_all\n"
+        f"tasks.read_all = lambda jobs: {fault} if any('poison' in job.url for job in jobs) else real(jobs)\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr(workers, "MAX_TASK_SECONDS", 6 if "sleep" in fault else 60)

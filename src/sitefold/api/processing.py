@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from sitefold.documents.base import Document, DocumentError, Processor
+from sitefold.documents.base import Document, Processor
 from sitefold.events import Failed, Reason
 from sitefold.fetch.reply import Reply, declared_type
-from sitefold.model.errors import UsageError
+from sitefold.model.errors import DocumentError, UsageError
 from sitefold.urls.extensions import type_matches
 
 Process = Callable[[Document], object]

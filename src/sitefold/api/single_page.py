@@ -18,22 +18,18 @@ def convert(
     select: Texts = "",
     remove: Texts = "",
 ) -> Page:
-    """Convert HTML as `crawler convert` does, with no network. Bytes are decoded as a browser would decode them.
+    """Convert HTML, or the bytes of a document, as `crawler convert` does, with no network. Raises CrawlError.
 
     Links are resolved against `url`. Without it, relative links stay as written, and are not in `Page.links`.
     """
-    from sitefold.documents.html import links_of
-    from sitefold.extract.convert import convert as convert_html
-    from sitefold.extract.document import parse_html
+    from sitefold.read import read_file
 
     if not isinstance(html, str | bytes):
         raise TypeError(f"expected HTML as str or bytes, not {type(html).__name__}")
     settings = load_settings({"content": content, "select": select, "remove": remove}, {})
     check_selectors(settings)
     url = _address(url) if url else ""
-    tree = parse_html(html.encode(errors="replace"), "utf-8") if isinstance(html, str) else parse_html(html)
-    links = links_of(tree, url)  # first, as conversion uses the tree up
-    page = convert_html(tree, url, convert_options_for(settings))
+    page, links = read_file(html, url, convert_options_for(settings), settings.max_size)
     return make_page(url, page.title, page.markdown.decode(), links, page.metadata)
 
 

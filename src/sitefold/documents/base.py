@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
-from sitefold.events import Reason
-
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -54,11 +52,3 @@ def make_page(url: str, title: str, markdown: str, links: list[str], metadata: d
     """Its Markdown begins and ends as that of a file does."""
     body = markdown.strip("\n")
     return Page(url, title, f"{body}\n" if body else "", links, metadata)
-
-
-class DocumentError(Exception):
-    """A document cannot be read, for a reason that has a name."""
-
-    def __init__(self, reason: Reason, detail: str) -> None:
-        super().__init__(detail)
-        self.reason = reason

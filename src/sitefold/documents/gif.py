@@ -5,8 +5,9 @@ import struct
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from sitefold.documents.base import Document, DocumentError
+from sitefold.documents.base import Document
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 MAX_PIXELS = 50_000_000  # of one frame; a few bytes can claim billions
 MAX_PIXELS_IN_ALL = 2_000_000_000

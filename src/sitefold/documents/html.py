@@ -2,12 +2,8 @@
 
 from collections import Counter
 
-import turbohtml
-
 from sitefold.documents.base import Document
-from sitefold.extract.document import parse_html
-from sitefold.extract.links import base_of, hrefs_of
-from sitefold.urls.normalize import normalize_all
+from sitefold.extract.document import links_of, parse_html
 
 
 class LinkExtractor:
@@ -27,7 +23,3 @@ class TagCounter:
         counts = Counter(element.tag for element in parse_html(document.body, document.charset).iter_elements())
         self.total.update(counts)
         return counts
-
-
-def links_of(tree: turbohtml.Document, url: str) -> list[str]:
-    return normalize_all(hrefs_of(tree), base_of(tree, url))

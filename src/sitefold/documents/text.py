@@ -4,9 +4,10 @@ import re
 
 from turbohtml import unescape
 
-from sitefold.documents.base import Document, DocumentError, Page, make_page
+from sitefold.documents.base import Document, Page, make_page
 from sitefold.events import Reason
 from sitefold.extract.metadata import title_or_name
+from sitefold.model.errors import DocumentError
 
 _MAX_TITLE = 120
 
@@ -62,7 +63,7 @@ def _readable_text(document: Document) -> str:
     text = _TERMINAL_COLOUR.sub("", _LINE_END.sub("\n", document.text))
     readable = _CONTROL.sub("", text)
     if "\0" in text and len(readable) < 0.95 * len(text):
-        raise DocumentError(Reason.DAMAGED_DOCUMENT, f"it is served as {document.mime_type}, but is not text")
+        raise DocumentError(Reason.DAMAGED_DOCUMENT, "it is not text, but binary data")
     return readable
 
 

@@ -10,7 +10,9 @@ import re
 import turbohtml
 from turbohtml import Document
 
+from sitefold.extract.links import HeadLinks, base_of, encode_queries, hrefs_of
 from sitefold.extract.restore import article_body, cloudflare, embedded, shadow_dom, streaming, xhtml
+from sitefold.urls.normalize import normalize_all
 
 _XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,40}encoding=["'](?!(?i:utf))([\w.-]{1,30})""")
 _META_REACH = 1024  # bytes in which a browser looks for a meta charset
@@ -29,7 +31,13 @@ def parse_html(body: bytes, charset: str | None = None) -> Document:
     shadow_dom.flatten(document)
     cloudflare.unmask(document)
     article_body.fill_in(document)
+    encode_queries(document)
     return document
+
+
+def links_of(document: Document, url: str) -> list[str]:
+    """Absolute, distinct, and in the page's order."""
+    return normalize_all(hrefs_of(document) + HeadLinks(document).pages, base_of(document, url))
 
 
 def _parse(body: bytes, charset: str | None) -> Document:

@@ -2,6 +2,8 @@
 
 import re
 
+from sitefold.events import Reason
+
 # A password may hold any character, and a token may stand alone. A path such as /@ann is neither.
 _LOGIN = re.compile(r"""(?<![^\s'"/=])[^\s'"/:@]+:(?!/|\d+/)\S*@|(?<=:/)[^\s/]+@|(?<=://)[^\s/]+@""")
 
@@ -12,6 +14,14 @@ class CrawlError(Exception):
 
 class UsageError(CrawlError, ValueError):
     """A setting, an argument or an input file is wrong."""
+
+
+class DocumentError(Exception):
+    """A page or document cannot be read, for a reason that has a name."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
 
 
 def hide_logins(message: str) -> str:

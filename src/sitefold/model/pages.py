@@ -51,6 +51,7 @@ class ParsePage(Struct, frozen=True, tag=True):
     scan_options: ScanOptions | None
     convert_options: ConvertOptions | None
     rendered: bool = False  # the body is what a browser made of the page
+    is_file: bool = False  # no crawl goes on from it, so its links are all the scan that it needs
 
 
 class LearnTemplate(Struct, frozen=True, tag=True):

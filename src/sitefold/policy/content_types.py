@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from sitefold.model.pages import PAGE_TYPE
 from sitefold.settings import Settings
+from sitefold.urls.parts import path_of
 
 PDF_TYPE = "application/pdf"
 
@@ -33,6 +34,9 @@ _DOCUMENT_TYPES = (PDF_TYPE, *sorted(OFFICE_TYPES), "text/plain", "text/markdown
 _BEFORE_A_PDF = b"\xef\xbb\xbf \t\r\n"  # a script may write a byte-order mark or blank lines first
 _ZIP_START, _ZIP_END, _COMPOUND_FILE_START = b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0"
 _TEXT_NAME = r'(?i)\.(txt|md|markdown)"?\s*+(?:;|$)'
+_BEFORE_MARKUP = b"\xfe\xff" + _BEFORE_A_PDF
+_TAG = rb"(?i)</[a-z][a-z0-9]*>|<(?:br|hr|p|li)\s?/?>|<(?:a|img|meta) [a-z]+="
+_SNIFFED = 65_536  # bytes
 _FIRST_NAME = 30  # where that of a ZIP file's first part stands
 _FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"customXml/", b"word/", b"ppt/", b"xl/", *_IN_A_ZIP)
 
@@ -71,6 +75,23 @@ def named_text_type(path: str, disposition: str | None) -> str | None:
     """Text has no first bytes to know it by, so the name of a download has to tell."""
     found = re.search(_TEXT_NAME, disposition if disposition and "filename" in disposition.lower() else path)
     return ("text/plain" if found[1].lower() == "txt" else "text/markdown") if found else None
+
+
+def file_type(body: bytes, name: str, url: str, *, is_text: bool) -> str:
+    """The type of bytes that no server has labelled. `is_text` means that they were given as a string."""
+    if not is_text and (found := document_type(body)):
+        return found
+    name = name.lower().removesuffix(".gz")
+    if name.endswith(("htm", "html")):
+        return PAGE_TYPE
+    if named := named_text_type(name, None):
+        return named
+    head = body[:_SNIFFED].replace(b"\0", b"")  # so that UTF-16 shows its tags
+    if head.lstrip(_BEFORE_MARKUP).startswith(b"<"):  # a code browser shows README.md as HTML
+        return PAGE_TYPE
+    if url and (named := named_text_type(path_of(url), None)):
+        return named
+    return PAGE_TYPE if is_text or re.search(_TAG, head) else "text/plain"
 
 
 def wants_pictures(wanted: Collection[str]) -> bool:

@@ -40,13 +40,13 @@ class InProcess:
         """The code loads with the first page."""
 
     async def parse(self, task: ParsePage) -> ParseResult | Failed:
-        from sitefold.workers.tasks import parse_page
+        from sitefold.read import read
 
         if task.mime_type != "text/html":  # a PDF can take seconds, in which the requests in flight would time out
             async with self._one_document:
-                return await asyncio.to_thread(parse_page, task)
+                return await asyncio.to_thread(read, task)
         await asyncio.sleep(0)  # so that a long run of tasks can be cancelled
-        return parse_page(task)
+        return read(task)
 
     async def learn(self, task: LearnTemplate) -> LearntTemplate | Failed:
         from sitefold.workers.tasks import learn_template

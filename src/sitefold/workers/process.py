@@ -117,16 +117,14 @@ def _serve(channel: socket.socket, parent: int, *, eager: bool) -> NoReturn:
     from sitefold.workers import tasks
 
     if eager:  # while the first page is on its way, load what that will need
-        tasks.parse_page(
-            ParsePage("http://localhost/", "text/html", None, pack(b"<p>Ready."), ScanOptions(), ConvertOptions())
-        )
+        page = ParsePage("http://localhost/", "text/html", None, pack(b"<p>Ready."), ScanOptions(), ConvertOptions())
+        tasks.run([page])
     gc.freeze()
     gc.enable()
     requests = channel.makefile("rb", buffering=65_536)
     decoder: msgspec.msgpack.Decoder[Work] = msgspec.msgpack.Decoder(Work)
     while length := int.from_bytes(requests.read(LENGTH_BYTES)):
-        work = decoder.decode(requests.read(length))
-        channel.sendall(framed(tasks.parse_pages(work) if isinstance(work, list) else [tasks.learn_template(work)]))
+        channel.sendall(framed(tasks.run(decoder.decode(requests.read(length)))))
     os._exit(0)
 
 

@@ -2,9 +2,10 @@
 
 from importlib.util import find_spec
 
-from sitefold.documents.base import Document, DocumentError, Page
+from sitefold.documents.base import Document, Page
 from sitefold.documents.properties import document_page
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 
 class OfficeToMarkdown:

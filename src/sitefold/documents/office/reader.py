@@ -9,12 +9,12 @@ from zipfile import BadZipFile, ZipFile
 import anydoc
 from turbohtml import Element
 
-from sitefold.documents.base import DocumentError
 from sitefold.documents.office.tree import as_tree
 from sitefold.documents.office.word import XML_PARTS, with_runs_as_shown
 from sitefold.documents.office.workbook import workbook_as_tree
 from sitefold.documents.properties import Properties
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 MAX_XML_BYTES = 64_000_000  # unpacked
 

@@ -3,9 +3,9 @@
 import anydoc
 from turbohtml import Element
 
-from sitefold.documents.base import DocumentError
 from sitefold.documents.office.tree import TreeBuilder
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 MAX_CELLS = 1_000_000  # without empty rows and columns
 

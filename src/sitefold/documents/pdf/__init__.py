@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from sitefold.documents.base import Document, DocumentError, Page
+from sitefold.documents.base import Document, Page
 from sitefold.documents.pdf.blocks import PdfBlock, PdfBlockType, find_blocks
 from sitefold.documents.pdf.columns import in_reading_order
 from sitefold.documents.pdf.line import BROKEN_WORD, PdfTable
@@ -10,6 +10,7 @@ from sitefold.documents.pdf.running import without_running_lines
 from sitefold.documents.pdf.writer import as_tree
 from sitefold.documents.properties import document_page
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 
 class PdfToMarkdown:

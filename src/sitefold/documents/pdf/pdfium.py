@@ -7,7 +7,6 @@ from contextlib import closing
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from sitefold.documents.base import DocumentError
 from sitefold.documents.pdf.grids import with_ruled_tables
 from sitefold.documents.pdf.line import Flow
 from sitefold.documents.pdf.links import PageLinks
@@ -15,6 +14,7 @@ from sitefold.documents.pdf.rules import read_rules
 from sitefold.documents.pdf.text import TextPage
 from sitefold.documents.properties import Properties
 from sitefold.events import Reason
+from sitefold.model.errors import DocumentError
 
 MAX_PAGES = 20_000
 MAX_CHARACTERS = 32_000_000

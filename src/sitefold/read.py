@@ -1,0 +1,138 @@
+"""The one way from bytes to a page. HTML takes the passes of `extract`, and any other body goes to `documents`."""
+
+import zlib
+from collections.abc import Callable
+from io import BytesIO
+
+from turbohtml import Document
+
+from sitefold.events import Failed, Reason
+from sitefold.extract import convert, links
+from sitefold.extract.document import links_of, parse_html
+from sitefold.extract.markdown import escape_line
+from sitefold.extract.scan import scan_page
+from sitefold.fetch.reply import SNIFF_SIZE, actual_type, inflate
+from sitefold.model.blobs import pack, unpack
+from sitefold.model.errors import CrawlError, DocumentError
+from sitefold.model.pages import (
+    PAGE_TYPE,
+    Converted,
+    ConvertOptions,
+    PageScan,
+    ParsePage,
+    ParseResult,
+    content_digest,
+)
+from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, file_type
+
+
+def read(reply: ParsePage) -> ParseResult | Failed:
+    """The links and the Markdown of one body. It never raises."""
+    return read_all([reply])[0]
+
+
+def read_all(replies: list[ParsePage]) -> list[ParseResult | Failed]:
+    """All pages take each pass together: the code of one pass fits in a core's cache, and that of all does not."""
+    readings = [_Reading(reply) for reply in replies]
+    for run_pass in _PASSES:
+        for reading in readings:
+            try:
+                if reading.result is None:
+                    run_pass(reading)
+            except Exception as error:  # a fault in a parser, or in us, must cost this page alone
+                reading.result = failure(reading.reply.url, error)
+    return [reading.result for reading in readings if reading.result]
+
+
+def read_file(
+    content: bytes | str, url: str, options: ConvertOptions, max_size: int, name: str = ""
+) -> tuple[Converted, list[str]]:
+    """The page and the links of what no server sent, and what therefore has no stated type. Raises CrawlError."""
+    charset = "utf-8" if isinstance(content, str) else None
+    body = content.encode(errors="replace") if isinstance(content, str) else _unzipped(content, max_size)
+    mime_type = file_type(body, name, url, is_text=bool(charset))
+    if mime_type == PAGE_TYPE and not charset and (found := actual_type(PAGE_TYPE, body[:SNIFF_SIZE], "")) != PAGE_TYPE:
+        raise CrawlError(f"it is not HTML, but {found}")
+    result = read(ParsePage(url, mime_type, charset, pack(body), None, options, is_file=True))
+    if isinstance(result, Failed):
+        raise CrawlError(result.message)
+    assert result.page
+    return result.page, result.scan.links
+
+
+def tree_of(reply: ParsePage) -> Document:
+    return parse_html(unpack(reply.packed_body), "utf-8" if reply.rendered else reply.charset)
+
+
+def failure(url: str, error: Exception) -> Failed:
+    if isinstance(error, DocumentError):
+        return Failed(url, error.reason, str(error))
+    if isinstance(error, MemoryError):
+        return Failed(url, Reason.CONVERSION_FAILED, "there is not enough memory for it")
+    return Failed(url, Reason.CONVERSION_FAILED, f"{type(error).__name__}: {error}"[:200])
+
+
+class _Reading:
+    """One body on its way through `_PASSES`. The first pass that sets its result ends it."""
+
+    def __init__(self, reply: ParsePage) -> None:
+        self.reply = reply
+        self.result: ParseResult | Failed | None = None
+
+    def parse(self) -> None:
+        if self.reply.mime_type == PAGE_TYPE:
+            self._tree = tree_of(self.reply)
+        else:
+            self.result = ParseResult(PageScan(), _read_document(self.reply))
+
+    def scan(self) -> None:
+        reply = self.reply
+        if reply.scan_options:
+            scan = scan_page(self._tree, reply.url, reply.scan_options, rendered=reply.rendered)
+        else:
+            scan = PageScan(links=links_of(self._tree, reply.url) if reply.is_file else [])
+        self._scan = scan
+        if len(scan.links) > links.MAX_LINKS:
+            self.result = Failed(reply.url, Reason.TOO_MANY_LINKS, f"more than {links.MAX_LINKS} links")
+        elif reply.convert_options is None or scan.refresh or scan.needs_browser:
+            self.result = ParseResult(scan)
+        else:
+            self.conversion = convert.Conversion(self._tree, reply.url, reply.convert_options)
+
+    def finish(self) -> None:
+        self.result = ParseResult(self._scan, self.conversion.result())
+
+
+def _on_conversion(run_pass: Callable[[convert.Conversion], None]) -> Callable[[_Reading], None]:
+    return lambda reading: run_pass(reading.conversion)
+
+
+_PASSES = (_Reading.parse, _Reading.scan, *map(_on_conversion, convert.PASSES), _Reading.finish)
+
+
+def _read_document(reply: ParsePage) -> Converted:
+    from sitefold import processors  # most crawls meet no document
+
+    body = unpack(reply.packed_body)
+    document = processors.Document(reply.url, reply.mime_type, BytesIO(body), reply.charset)
+    # Release 0.1.0 stored a PDF that was served as plain text under that type.
+    if reply.mime_type == PDF_TYPE or body.startswith(b"%PDF-"):
+        page = processors.PdfToMarkdown().process(document)
+    elif reply.mime_type in OFFICE_TYPES:
+        page = processors.OfficeToMarkdown().process(document)
+    elif reply.mime_type == "text/plain":
+        page = processors.PlainText().process(document)
+    else:
+        page = processors.MarkdownText().process(document)
+    heading, markdown = escape_line(page.title), page.markdown.encode(errors="replace")
+    return Converted(page.title, heading, markdown, page.metadata, content_digest(heading, markdown))
+
+
+def _unzipped(data: bytes, max_size: int) -> bytes:
+    try:
+        body = inflate(data, max_size) if data.startswith(b"\x1f\x8b") and len(data) <= max_size else data
+    except (EOFError, zlib.error):
+        raise CrawlError("its gzip data is damaged") from None
+    if len(body) > max_size:
+        raise CrawlError(f"{Reason.TOO_LARGE}: it is larger than --max-size, {max_size} bytes")
+    return body
