@@ -116,7 +116,8 @@ def test_x_robots_tag(value, forbids):
         (2.5, 0, 0.4, (3, 1.2)),
         (0.1, 0, 10, (1, 10)),
         (0, 0, 0, (1, 0)),
-        (None, 0.01, 0.01, (1, 0.01)),
+        (None, 0.01, 1, (1, 1)),
+        (None, 3, 3, (1, 3)),
         (0, 7, 7, (1, 7)),
         (50, 0.5, 0.5, (1, 0.5)),
         (0.1, 2, 10, (1, 10)),
@@ -126,6 +127,18 @@ def test_x_robots_tag(value, forbids):
 def test_the_rate_and_the_crawl_delay(rate, crawl_delay, interval, window):
     assert interval_for(rate, crawl_delay) == pytest.approx(interval)
     assert window_for(rate, crawl_delay) == pytest.approx(window)
+
+
+def test_a_short_crawl_delay_caps_auto_and_does_not_raise_it():
+    limiter = RateLimiter(None)
+    limiter.crawl_delay = 0.2
+    assert limiter.interval == 0.25
+    for _ in range(20):
+        limiter.observe(0.1, overloaded=False)
+    assert limiter.interval == 0.2
+    limiter.observe(0.1, overloaded=True)
+    limiter.observe(0.1, overloaded=True)
+    assert limiter.interval == 0.4
 
 
 def test_auto_climbs_from_four_to_ten_and_falls_under_overload():

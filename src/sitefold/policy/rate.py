@@ -23,9 +23,8 @@ class Window(NamedTuple):
 
 
 def interval_for(rate: float | None, crawl_delay: float, auto_rate: float = _SHARED_RATE) -> float:
-    """Seconds between requests. A Crawl-delay replaces the automatic rate; beside the user's, the slower holds."""
-    if rate is None:
-        return crawl_delay or 1 / auto_rate
+    """Seconds between requests. A Crawl-delay is the least pause that a site asks for, so it can only slow."""
+    rate = auto_rate if rate is None else rate
     return max(1 / rate if rate else 0, crawl_delay)
 
 
