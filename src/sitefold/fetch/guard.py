@@ -5,8 +5,9 @@ import socket
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from typing import Any
 
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
@@ -36,22 +37,45 @@ def is_public(address: Address) -> bool:
     return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
-def refusal(address: str) -> FetchError:
-    return FetchError(Reason.PRIVATE_ADDRESS, f"{address} is a private address; --allow-private permits it")
+@lru_cache(1024)
+def is_private_name(hostname: str) -> bool:
+    """Can only a private network know it? Any name under a top-level domain that is not public, and any with no dot."""
+    with suppress(ValueError):
+        parse_address(hostname)
+        return False  # an address is judged as one
+    name = hostname.lower().strip(".")
+    # The public list has .arpa, where home.arpa is. It lacks .example, which RFC 6761 §6.5 has us take as any other.
+    if "." not in name or name.endswith(".arpa"):
+        return True
+    return not (name.endswith(".example") or _public_domains().publicsuffix(name))
+
+
+@cache
+def _public_domains() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList(accept_unknown=False, only_icann=True)
+
+
+def refusal(host: str, kind: str = "address") -> FetchError:
+    return FetchError(Reason.PRIVATE_ADDRESS, f"{host} is a private {kind}; --allow-private permits it")
 
 
 class AddressGuard:
     """Names are resolved here, and connections go to the addresses that it gives, so DNS cannot get round it."""
 
-    def __init__(self, *, allow_private: bool, trusted: Iterable[str] = ()) -> None:
+    def __init__(self, *, allow_private: bool, trusted: Iterable[str] = (), trusted_names: Iterable[str] = ()) -> None:
+        """`trusted` addresses may be private, and so may the `trusted_names` that a proxy is asked for."""
         self._allow_private = allow_private
         self._trusted = set(map(parse_address, trusted))
+        self._trusted_names = set(trusted_names)
         self._resolved: dict[str, tuple[float, list[str]]] = {}
 
     async def trust(self, hostnames: Iterable[str]) -> list[str]:
-        """Allow the very addresses that these names have now, and return them."""
+        """Allow these names, and the very addresses that they have now. Return those."""
+        self._trusted_names |= (names := set(hostnames))
         # A name that does not resolve is reported by the request for it.
-        found = await asyncio.gather(*map(self.resolve, set(hostnames)), return_exceptions=True)
+        found = await asyncio.gather(*map(self.resolve, names), return_exceptions=True)
         addresses = [address for each in found if isinstance(each, list) for address in each]
         self._trusted.update(map(parse_address, addresses))
         return addresses
@@ -61,6 +85,8 @@ class AddressGuard:
 
     async def allowed_addresses(self, hostname: str, *, proxied: bool = False) -> list[str]:
         """Empty if a proxy is to be asked for a name that does not resolve here: it may know more names."""
+        if proxied and not (self._allow_private or hostname in self._trusted_names) and is_private_name(hostname):
+            raise refusal(hostname, "name")
         try:
             addresses = await self.resolve(hostname, retry=not proxied)
         except FetchError:
@@ -68,8 +94,9 @@ class AddressGuard:
                 raise
             addresses = self._remember(hostname, [])
         allowed = [address for address in addresses if self.allows(address)]
-        if addresses and not allowed:
-            raise refusal(addresses[0])
+        refused = [address for address in addresses if address not in allowed]
+        if refused and (proxied or not allowed):  # a proxy may choose any of them
+            raise refusal(refused[0])
         return allowed
 
     async def resolve(self, hostname: str, *, retry: bool = True) -> list[str]:

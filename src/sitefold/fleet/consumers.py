@@ -29,7 +29,7 @@ from sitefold.pipeline.options import convert_options_for
 from sitefold.pipeline.sitemaps import read_sitemaps
 from sitefold.policy.rate import window_for
 from sitefold.policy.redirects import leads_back
-from sitefold.urls.parts import host_of
+from sitefold.urls.parts import host_of, hostname_of
 
 _MAX_WAIT = 5.0  # seconds that a job waits here for the throttle; a longer wait is spent as a delayed message
 _MAX_DELAY = 60  # SQS allows 900, but a replaced crawl's delayed messages would keep the new one from finishing
@@ -46,7 +46,11 @@ class Consumer:
         services = crawl.services
         credentials = Credentials(settings, crawl.plan.start_urls)
         crawl.rules.logged_in = bool(credentials)
-        guard = AddressGuard(allow_private=settings.allow_private, trusted=crawl.plan.trusted_addresses)
+        guard = AddressGuard(
+            allow_private=settings.allow_private,
+            trusted=crawl.plan.trusted_addresses,
+            trusted_names=map(hostname_of, crawl.plan.start_urls),
+        )
         self._http = Http(settings, guard, credentials)
         ports = Ports(
             frontier=crawl.frontier,
