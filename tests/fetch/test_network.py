@@ -5,16 +5,21 @@ import socket
 import ssl
 import subprocess
 from base64 import b64encode
+from contextlib import ExitStack
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 import trustme
+import wassima
 
+from sitefold import Crawler
+from sitefold.fetch import certificates
 from sitefold.fetch.guard import AddressGuard
 from sitefold.model.errors import UsageError
 from support.client import PAGE, fetch, send
 from support.servers import Server, socks5, tunnel
-from support.sites import wire
+from support.sites import html_page, redirect, wire
 
 
 @pytest.fixture
@@ -84,16 +89,35 @@ def test_a_connection_to_the_proxy_does_not_open_its_address_to_requests(make_si
     proxy = make_site("127.0.0.2")
     monkeypatch.setenv("http_proxy", proxy.origin)
     monkeypatch.setenv("no_proxy", "127.0.0.2")
-    assert fetch("http://a.test/", proxy.url()) == "private-address"
-    assert proxy.requested == {"http://a.test/": 1}
+    assert fetch("http://a.example/", proxy.url()) == "private-address"
+    assert proxy.requested == {"http://a.example/": 1}
 
 
-def test_behind_a_proxy_only_names_that_are_private_here_are_refused(proxy, names):
-    names["inside.test"] = ["127.0.0.2"]
-    assert fetch("http://inside.test/", proxy=proxy.origin) == "private-address"
-    assert fetch(*["http://unknown.test/"] * 3, proxy=proxy.origin) == b"<p>By proxy"
-    assert proxy.requested == {"http://unknown.test/": 3}
-    assert names[""].count("unknown.test") == 1
+def test_behind_a_proxy_a_public_name_is_refused_only_if_it_has_a_private_address_here(proxy, names):
+    names["inside.example"] = ["127.0.0.1", "127.0.0.2"]
+    assert fetch("http://inside.example/", proxy=proxy.origin) == "private-address"
+    assert fetch(*["http://unknown.example/"] * 3, proxy=proxy.origin) == b"<p>By proxy"
+    assert proxy.requested == {"http://unknown.example/": 3}
+    assert names[""].count("unknown.example") == 1
+
+
+def test_a_proxy_is_asked_for_no_private_name_but_that_of_a_start_url(proxy, names, tmp_path):
+    proxy.text("http://wiki.internal/robots.txt", "Sitemap: http://maps.lan/sitemap.xml")
+    proxy.routes["http://wiki.internal/"] = wire(html_page("home", links=["/a", "/b", "https://pay.internal./"]))
+    proxy.routes["http://wiki.internal/a"] = redirect("http://printer.local/")
+    proxy.routes["http://wiki.internal/b"] = redirect("http://intranet/")
+
+    def hosts_asked(**settings):
+        list(
+            Crawler(
+                "http://wiki.internal/", proxy=proxy.origin, scope="any", rate=0, retries=0, **settings
+            ).iter_pages()
+        )
+        return {request.headers["host"] for request in proxy.log}
+
+    assert hosts_asked(output=tmp_path / "guarded") == {"wiki.internal"}
+    assert names[""] == ["wiki.internal"]
+    assert hosts_asked(output=tmp_path / "open", allow_private=True) >= {"maps.lan", "printer.local", "intranet"}
 
 
 def test_failures_to_connect(site, names, closed_address):
@@ -127,6 +151,24 @@ def test_authorities_may_be_in_a_folder(secure_site, tmp_path, monkeypatch, vari
     assert fetch(secure_site.url()) == "tls"
     subprocess.run(["openssl", "rehash", tmp_path], check=True)
     assert fetch(secure_site.url()) == PAGE
+
+
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_the_system_s_store_is_trusted_beside_the_variables(secure_site, make_site, monkeypatch, platform):
+    company, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    company.issue_cert("127.0.0.1").configure_cert(context)
+    inside = make_site(tls=context)
+    inside.fallback = wire(PAGE)
+    monkeypatch.setattr(wassima, "root_pem_certificates", lambda: [company.cert_pem.bytes().decode()])
+    monkeypatch.setattr(certificates, "sys", SimpleNamespace(platform=platform))
+    assert [fetch(site.url()) for site in (inside, secure_site)] == [PAGE, PAGE]
+
+
+def test_there_are_authorities_although_openssl_s_paths_are_empty(tmp_path, monkeypatch):
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    with ExitStack() as cleanup:
+        assert len(ssl.create_default_context(cafile=certificates.ca_bundle(cleanup)).get_ca_certs()) > 50
 
 
 def test_a_bundle_adds_to_the_other_authorities(secure_site, tmp_path, monkeypatch):
@@ -181,13 +223,14 @@ def test_secure_requests_tunnel_through_the_proxy(secure_site, monkeypatch):
 @pytest.mark.parametrize(("scheme", "asked"), [("socks5h", "a.localhost"), ("SOCKS5", "127.0.0.1")])
 def test_socks(site, secure_site, monkeypatch, scheme, asked):
     site.fallback = wire(PAGE)
+    guard = AddressGuard(allow_private=False, trusted=["127.0.0.1", "::1"], trusted_names=["a.localhost", "localhost"])
     with Server(socks5) as proxy:
         monkeypatch.setenv("ALL_PROXY", f"{scheme}://ann:p%40ss@{proxy.address}")
         for each in (site, secure_site):
-            assert fetch(each.url("/%c3").replace("127.0.0.1", "a.localhost")) == PAGE
+            assert fetch(each.url("/%c3").replace("127.0.0.1", "a.localhost"), guard=guard) == PAGE
             assert each.requested == {"/%c3": 1}
         assert fetch(site.url(), proxy=f"socks5://{proxy.address}") == PAGE
-        assert fetch(secure_site.url().replace("127.0.0.1", "localhost")) == "tls"
+        assert fetch(secure_site.url().replace("127.0.0.1", "localhost"), guard=guard) == "tls"
         refused = failure(site.url(), proxy=f"socks5://ann:wrong@{proxy.address}")
     assert proxy.log[:3] == [asked, asked, "127.0.0.1"]
     assert refused == ("proxy", "the proxy refused the log-in", False)

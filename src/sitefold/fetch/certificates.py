@@ -7,6 +7,8 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import pycurl
+
 from sitefold.model.errors import UsageError
 
 _CERTIFICATE = re.compile(rb"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----[^-]+-----END [A-Z0-9 ]*CERTIFICATE-----")
@@ -29,10 +31,10 @@ def ca_bundle(cleanup: ExitStack) -> str:
         except OSError as error:
             raise UsageError(f"{name}: cannot read certificates from {path}: {error}") from None
     trusted = set[bytes]().union(*found.values())
-    if sys.platform == "win32":  # its store is not a file
-        trusted.update(
-            ssl.DER_cert_to_PEM_cert(der).encode() for der in ssl.create_default_context().get_ca_certs(True)
-        )
+    if not (trusted and _openssl_has_system_store(defaults)):
+        import wassima
+
+        trusted.update(pem.strip().encode() for pem in wassima.root_pem_certificates())
     if complete := [path for path in found if found[path] == trusted and Path(path).is_file()]:
         return complete[0]
     from tempfile import TemporaryDirectory
@@ -40,6 +42,25 @@ def ca_bundle(cleanup: ExitStack) -> str:
     bundle = Path(cleanup.enter_context(TemporaryDirectory(prefix="sitefold-")), "authorities.pem")
     bundle.write_bytes(b"\n".join(trusted) + b"\n")
     return str(bundle)
+
+
+def trust_only(curl: pycurl.Curl, bundle: str) -> None:
+    for file, folder, options in (
+        (pycurl.CAINFO, pycurl.CAPATH, pycurl.SSL_OPTIONS),
+        (pycurl.PROXY_CAINFO, pycurl.PROXY_CAPATH, pycurl.PROXY_SSL_OPTIONS),
+    ):
+        curl.setopt(file, os.fsencode(bundle))
+        with suppress(pycurl.error):  # Schannel, on Windows, knows no folders
+            curl.setopt(folder, None)
+        # Schannel alone looks for revocation lists: a company's authority may have none, and a certificate could
+        # name any address for them, past the guard and the proxy.
+        curl.setopt(options, pycurl.SSLOPT_NO_REVOKE)
+
+
+def _openssl_has_system_store(paths: ssl.DefaultVerifyPaths) -> bool:
+    """That of macOS or Windows is not a file, and a Python that was built elsewhere may look in the wrong place."""
+    is_there = Path(paths.openssl_cafile).is_file() or Path(paths.openssl_capath).is_dir()
+    return is_there and sys.platform not in ("darwin", "win32")
 
 
 def _read(path: Path) -> set[bytes]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pycurl
 
@@ -14,6 +15,13 @@ from sitefold.urls.parts import hostname_of
 _E_HTTP2_STREAM, _E_PROXY, _E_TOO_LARGE = 92, 97, 100  # pycurl has no names for these
 # libcurl sees no error in headers that are cut short.
 _HUNG_UP = (pycurl.E_OK, pycurl.E_GOT_NOTHING, pycurl.E_PARTIAL_FILE, pycurl.E_RECV_ERROR, pycurl.E_SEND_ERROR)
+# As other systems say it, and not in the user's language.
+_WINSOCK_ERRORS = {
+    10051: "network is unreachable",
+    10060: "connection timed out",
+    10061: "connection refused",
+    10065: "no route to host",
+}
 _TRUST_ADVICE = "if its authority is your company's or its proxy's, set SSL_CERT_FILE to a PEM file that holds it"
 
 
@@ -43,7 +51,7 @@ def _proxy_failure(curl: pycurl.Curl, code: int, message: str, proxy: str) -> Fe
     if code in (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE):
         cause = _certificate_fault(code, message, hostname_of(f"{proxy_address(proxy)}/"))
         return FetchError(Reason.TLS, f"the proxy's certificate is not valid: {cause}")
-    if "wrong version number" in message:
+    if re.search("wrong version number|SEC_E_INVALID_TOKEN", message):
         return FetchError(Reason.PROXY, "no secure connection to the proxy; try its address with http://")
     detail = "the proxy hung up" if code in _HUNG_UP else f"cannot reach the proxy {proxy_address(proxy)}"
     return FetchError(Reason.PROXY, detail, passing=True)
@@ -57,16 +65,30 @@ def _connect_failure(curl: pycurl.Curl, code: int, message: str, hostname: str) 
         return FetchError(Reason.TLS, f"no secure connection: {found[1].lower()}; {advice}")
     if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_URL_MALFORMAT):
         return FetchError(Reason.DNS, f"the name {hostname} does not resolve")
-    cause = os.strerror(number).lower() if (number := curl.getinfo(pycurl.OS_ERRNO)) else "the server hung up"
+    if "SEC_E_INVALID_TOKEN" in message:
+        return FetchError(Reason.TLS, "no secure connection: the reply is not TLS; try the URL with http://")
+    if found := re.search(r"SEC_E_(ILLEGAL_MESSAGE|ALGORITHM_MISMATCH|UNSUPPORTED_FUNCTION)", message):
+        cause = found[1].lower().replace("_", " ")
+        return FetchError(Reason.TLS, f"no secure connection: {cause}; ask the site's owner about its TLS")
+    cause = _socket_error(number) if (number := curl.getinfo(pycurl.OS_ERRNO)) else "the server hung up"
     return FetchError(Reason.UNREACHABLE, f"cannot connect: {cause}", passing=True)
+
+
+def _socket_error(number: int) -> str:
+    if sys.platform == "win32":  # its C library has no words for the errors of sockets
+        from ctypes import FormatError
+
+        return _WINSOCK_ERRORS.get(number) or FormatError(number).lower().rstrip(".")
+    return os.strerror(number).lower()
 
 
 def _certificate_fault(code: int, message: str, hostname: str) -> str:
     """What is wrong, and what to do about it."""
     if code == pycurl.E_SSL_CACERT_BADFILE:
         return "there is no authority to trust; set SSL_CERT_FILE to a PEM file of authorities"
-    if not (found := re.search(r"(?:result|problem): (.*?)(?: \(\d+\))?$", message)):
+    found = re.search(r"(?:result|problem): (.*?)(?: \(\d+\))?$", message)
+    if not (found := found or re.search(r"schannel: (?!.*name)(.*)", message)):
         return f"it is not for {hostname}; use the host name that it was issued for"
-    if re.search("expired|not yet valid", found[1]):
+    if re.search("expired|not (yet|time) valid", found[1]):
         return f"{found[1]}; check this machine's clock, or ask the owner to renew it"
     return f"{found[1]}; {_TRUST_ADVICE}"

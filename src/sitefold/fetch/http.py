@@ -1,7 +1,6 @@
 """The HTTP client, on libcurl: one request, no redirects followed, bounded in time and size."""
 
 import asyncio
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -13,7 +12,7 @@ import pycurl
 from msgspec.structs import replace
 
 from sitefold.events import Reason
-from sitefold.fetch.certificates import ca_bundle
+from sitefold.fetch.certificates import ca_bundle, trust_only
 from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.failures import failure
 from sitefold.fetch.guard import AddressGuard
@@ -34,8 +33,6 @@ _FIXED_OPTIONS = {
     pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
     pycurl.PATH_AS_IS: True,
     pycurl.NOSIGNAL: True,
-    pycurl.CAPATH: None,
-    pycurl.PROXY_CAPATH: None,
     pycurl.COOKIEFILE: "",  # turns cookies on
     pycurl.HTTP_CONTENT_DECODING: False,  # libcurl's fails on a false Content-Encoding, and passes a cut stream
     pycurl.MAXAGE_CONN: 30,  # seconds idle
@@ -71,7 +68,7 @@ class Http:
         self._multi = pycurl.AsyncCurlMulti()
         self._multi.setopt(pycurl.M_MAXCONNECTS, _MAX_IDLE_CONNECTIONS)
         self._idle_handles: list[tuple[pycurl.Curl, _Setup]] = []
-        self._ca_bundle = b""
+        self._ca_bundle = ""
         self._http1_origins: set[str] = set()
         self._cleanup = ExitStack()
         self._thread = self._cleanup.enter_context(closing(SelectorThread())) if NEEDS_THREAD else None
@@ -165,8 +162,8 @@ class Http:
         if setup.is_http1:
             options[pycurl.HTTP_VERSION] = pycurl.CURL_HTTP_VERSION_1_1
         if setup.origin.startswith("https:") or setup.proxy.startswith("https:"):
-            self._ca_bundle = self._ca_bundle or os.fsencode(ca_bundle(self._cleanup))
-            options |= {pycurl.CAINFO: self._ca_bundle, pycurl.PROXY_CAINFO: self._ca_bundle}
+            self._ca_bundle = self._ca_bundle or ca_bundle(self._cleanup)
+            trust_only(curl, self._ca_bundle)
         if setup.method == "HEAD":
             options[pycurl.NOBODY] = True
         elif setup.method != "GET" or setup.body:

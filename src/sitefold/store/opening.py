@@ -21,7 +21,7 @@ def open_to_read(folder: Path, *, served: bool = False) -> Iterator[Store]:
     """One consistent view, also while a crawl runs. With `served`, its pages are those of store/served.py."""
     with _explained(folder, "read"):
         _require_crawl(folder)
-        with closing(_connect_to_read(_state_file(folder).absolute().as_uri())) as connection:
+        with closing(_connect_to_read(_uri_of(_state_file(folder)))) as connection:
             connection.execute("BEGIN")
             if not (found := format_of(connection, folder)):
                 raise NoCrawlError(f"{folder} holds no crawl")
@@ -76,6 +76,12 @@ def _state_file(folder: Path) -> Path:
 def _require_crawl(folder: Path) -> None:
     if not _state_file(folder).is_file():
         raise NoCrawlError(f"{folder} holds no crawl; name the folder of one with --output")
+
+
+def _uri_of(file: Path) -> str:
+    """SQLite refuses a URI with a host, so the server of a Windows share goes into the path."""
+    uri = file.absolute().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("//", "////", 1)
 
 
 def _connect_to_read(uri: str) -> sqlite3.Connection:
