@@ -11,7 +11,8 @@ from sitefold.extract import convert, links
 from sitefold.extract.document import links_of, parse_html
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.scan import scan_page
-from sitefold.fetch.reply import SNIFF_SIZE, actual_type, inflate
+from sitefold.fetch.compression import inflate
+from sitefold.fetch.reply import SNIFF_SIZE, actual_type
 from sitefold.model.blobs import pack, unpack
 from sitefold.model.errors import CrawlError, DocumentError
 from sitefold.model.pages import (

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import brotli
 import psutil
 import pytest
+import zstandard
 
 from sitefold.fetch.request import Request
 from support.client import PAGE, client, fetch, send
@@ -21,6 +22,7 @@ from support.sites import redirect, wire
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
+ZSTD = zstandard.compress(PAGE)
 REPLIES = {
     "gzip": (wire(gzip.compress(PAGE), content_encoding="gzip"), PAGE),
     "deflate": (wire(zlib.compress(PAGE), content_encoding="deflate"), PAGE),
@@ -32,7 +34,20 @@ REPLIES = {
     "gzip said twice": (wire(gzip.compress(PAGE), content_encoding="gzip,gzip"), PAGE),
     "short brotli": (wire(brotli.compress(PAGE)[:-3], content_encoding="br"), "reset"),
     "false brotli": (wire(PAGE, content_encoding="br"), "bad-reply"),
-    "zstd": (wire(PAGE, content_encoding="zstd"), "bad-reply"),
+    "zstd": (wire(ZSTD, content_encoding="zstd"), PAGE),
+    "zstd in frames": (wire(b"\x50\x2a\x4d\x18\1\0\0\0x" + ZSTD * 2 + b"\n", content_encoding="zstd"), PAGE * 2),
+    "zstd over gzip": (wire(zstandard.compress(gzip.compress(PAGE)), content_encoding="x-gzip, none, ZSTD"), PAGE),
+    "short zstd": (wire(ZSTD[:-3], content_encoding="zstd"), "reset"),
+    "damaged zstd": (wire(ZSTD[:4] + b"\xff" * 20, content_encoding="zstd"), "bad-reply"),
+    "false zstd": (wire(PAGE, content_encoding="zstd"), PAGE),
+    "deflate called gzip": (wire(zlib.compress(PAGE), content_encoding="gzip"), PAGE),
+    "gzip called deflate": (wire(gzip.compress(PAGE), content_encoding="deflate"), PAGE),
+    "unreadable encoding": (wire(PAGE, content_encoding="compress"), "bad-reply"),
+    "too many encodings": (wire(PAGE, content_encoding="gzip," * 6), "bad-reply"),
+    "large inside": (
+        wire(gzip.compress(gzip.compress(PAGE * 10, 0)), content_encoding="gzip,gzip"),
+        "too-large",
+    ),
     "charset as encoding": (wire(PAGE, content_encoding="utf-8"), PAGE),
     "false gzip": (wire(PAGE, content_encoding="gzip"), PAGE),
     "chunked": (HEAD + b"Transfer-Encoding: chunked\r\n\r\n3\r\n<p>\r\n2\r\nHi\r\n0\r\nX: y\r\n\r\n", b"<p>Hi"),
@@ -152,7 +167,12 @@ def test_methods_and_headers_do_not_outlast_their_request(site):
 
 @pytest.mark.parametrize(
     ("encoding", "compress"),
-    [("gzip", gzip.compress), ("deflate", zlib.compress), ("br", lambda data: brotli.compress(data, quality=2))],
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("zstd", zstandard.compress),
+        ("br", lambda data: brotli.compress(data, quality=2)),
+    ],
 )
 def test_a_bomb_takes_little_memory(site, encoding, compress):
     site.routes["/"] = wire(compress(b" " * 60_000_000), content_encoding=encoding)

@@ -5,11 +5,13 @@ import json
 import re
 
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitefold.fetch.compression import decompress, inflate
 from sitefold.fetch.cookies import read_cookies
-from sitefold.fetch.reply import MAX_PAUSE, actual_type, inflate, seconds_to_wait
+from sitefold.fetch.reply import MAX_PAUSE, Reply, actual_type, seconds_to_wait
 from sitefold.fetch.robots import ROBOTS_SIZE, Robots
 from sitefold.fetch.sitemaps import SITEMAP_SIZE, parse_sitemap
 from sitefold.model.errors import UsageError
@@ -52,6 +54,33 @@ def test_robots_txt_as_people_save_it(encoding, padding):
 def test_bytes_that_are_not_utf_8_spoil_no_rule():
     robots = Robots.parse(b"# \xa9\nUser-agent: *\nDisallow: /\xc3\xa9\nDisallow: /\xfc\n", "bot")
     assert [robots.allows(path) for path in ("/%C3%A9", "/%FC", "/a")] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("rule", "target", "matches"),
+    [
+        ("/go?to=https://a", "/go?to=https%3a%2F%2Fa", True),
+        ("/go?to=https%3A%2F%2Fa$", "/go?to=https://a", True),
+        ("/*to=/a?b", "/go?x&to=%2Fa%3Fb", True),
+        ("/*?f[", "/list?f%5Bcolour%5D=red", True),
+        ("/*?f%5b", "/list?f[colour]=red", True),
+        ("/*%2C", "/list?size=1,2", True),
+        ("/*/print", "/go?to=/a/print", True),
+        ("/wiki/Special:", "/wiki/Special%3ASearch", True),
+        ("/a/b", "/a%2Fb", False),
+        ("/*/print", "/go?to=%2Fa%2Fprint", False),
+        ("/*&sort=", "/go?to=a%26sort%3D1", False),
+        ("/*?q=a+b", "/find?q=a%2Bb", False),
+        ("/*?", "/what%3F", False),
+    ],
+)
+def test_reserved_characters_match_unless_escaping_changes_their_meaning(rule, target, matches):
+    assert Robots.parse(f"User-agent: *\nDisallow: {rule}".encode(), "bot").allows(target) is not matches
+
+
+def test_escapes_do_not_make_a_rule_the_longer_one():
+    robots = Robots.parse(b"User-agent: *\nDisallow: /?to=%2F%3A\nAllow: /?to=/:a", "bot")
+    assert [robots.allows(f"/?to=%2F%3A{rest}") for rest in "ab"] == [True, False]
 
 
 def test_a_rule_that_the_size_limit_cuts_in_half_is_dropped():
@@ -103,10 +132,34 @@ def test_sitemaps_in_all_their_forms(body):
 
 
 @pytest.mark.parametrize(
+    ("feed", "paths"),
+    [
+        ('<feed xml:base="/a/"><entry xml:base="b/"><link xml:base="c/" href="d"/></entry></feed>', ["/a/b/c/d"]),
+        ('<feed><entry xml:base="/a/"><link href="b"/></entry><entry><link href="c"/></entry></feed>', ["/a/b", "/c"]),
+        (
+            '<feed><entry><link type="image/png" href="a"/><link type="text/html" href="b"/></entry></feed>',
+            ["/b"],
+        ),
+        ('<feed><entry><link rel="edit" href="a"/><id>http://a.test/b</id></entry></feed>', []),
+        ('<rss xml:base="/a/"><item><link>b</link></item></rss>', ["/a/b"]),
+        ('<rss><item><atom:link href="a"/></item></rss>', ["/a"]),
+        ("<rss><item><link/><guid> http://a.test/a </guid></item></rss>", ["/a"]),
+        ("<rss><item><guid>http://a.test/a</guid><link>/b</link></item></rss>", ["/b"]),
+        ('<rss><item><guid isPermaLink="false">http://a.test/a</guid></item></rss>', []),
+        ("<rss><item><guid>1234</guid></item><item><guid>urn:uuid:1</guid></item></rss>", []),
+        ('<rdf:RDF><item rdf:about="/a"><link>/b</link></item><item rdf:about="/c"/></rdf:RDF>', ["/b", "/c"]),
+    ],
+)
+def test_the_address_of_a_feed_s_entry(feed, paths):
+    assert list(parse_sitemap(feed.encode(), MAP).entries) == [f"http://a.test{path}" for path in paths]
+
+
+@pytest.mark.parametrize(
     ("body", "problem"),
     [
         (b'<!DOCTYPE a [<!ENTITY b "c">]><urlset>&b;</urlset>', "entities"),
         (b"<a>" * 1000, "nest"),
+        (b'<feed xml:base="/%s/">' % (b"a" * 3000), "xml:base"),
         (gzip.compress(b" " * (SITEMAP_SIZE + 1), 1), "larger"),
         (b"\x1f\x8bnonsense", "damaged"),
         (b"<html><p>Not found", "web page"),
@@ -128,6 +181,7 @@ def test_a_sitemap_that_breaks_off_keeps_what_came_before(length, noise):
 @given(st.lists(st.binary(max_size=50_000), min_size=1, max_size=3), st.integers(0, 1000))
 def test_inflating_stops_one_byte_past_the_limit(members, most):
     assert inflate(b"".join(map(gzip.compress, members)), most) == b"".join(members)[: most + 1]
+    assert decompress(b"".join(map(zstandard.compress, members)), "zstd", most) == b"".join(members)[: most + 1]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +189,16 @@ def test_inflating_stops_one_byte_past_the_limit(members, most):
     [("7", 7), ("Thu, 01 Jan 1970 00:01:40 GMT", 90), ("-1", 0), ("soon", 0), ("9" * 400, MAX_PAUSE)],
 )
 def test_retry_after(value, seconds):
-    assert seconds_to_wait(value, now=10) == seconds
+    assert seconds_to_wait(Reply(MAP, 503, [("retry-after", value), ("date", "today")]), now=10) == seconds
+
+
+@pytest.mark.parametrize("now", [0, 4e9])
+@pytest.mark.parametrize(
+    "date", ["Mon, 01 Jan 2024 10:00:00 GMT", "Monday, 01-Jan-24 10:00:00 GMT", "Mon Jan  1 10:00:00 2024"]
+)
+def test_a_date_in_retry_after_is_on_the_server_s_clock(date, now):
+    reply = Reply(MAP, 503, [("retry-after", "Mon, 01 Jan 2024 10:00:09 GMT"), ("date", date)])
+    assert seconds_to_wait(reply, now) == 9
 
 
 @pytest.mark.parametrize(

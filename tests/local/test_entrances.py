@@ -77,6 +77,10 @@ def test_a_start_page_with_pages_beneath_it_is_a_folder_with_a_sitemap(site, com
     ("start", "answer"),
     [
         ("/maps/pages", wire(urlset("/a", "/b"), content_type="application/xml")),
+        (
+            "/news",
+            wire("<RDF><item><link>a</link></item><item><link>b</link></item></RDF>", 200, "application/rdf+xml"),
+        ),
         ("/sitemap.xml.gz", wire(gzip.compress(urlset("/a", "/b").encode()), content_type="application/gzip")),
         (
             "/feed",

@@ -51,6 +51,14 @@ def test_retry_after_pauses_the_whole_host(site, command):
     assert site.log[3].time - site.log[2].time >= 2
 
 
+def test_retry_after_on_a_redirect_delays_the_request_for_its_target(site, command):
+    dates = {"date": "Mon, 01 Jan 2024 10:00:00 GMT", "retry_after": "Mon, 01 Jan 2024 10:00:01 GMT"}
+    site.routes["/"] = wire(status=302, location="/ready", **dates)
+    site.page("/ready")
+    assert set(command.crawl(site).pages) == {"/ready"}
+    assert site.requests("/ready")[0].time - site.requests("/")[0].time >= 1
+
+
 def test_only_passing_failures_are_tried_again(site, command):
     answers = [wire(status=502), iter([wire(html_page("cut"))[:-9]]), wire(html_page("/shaky"))]
     site.routes |= {"/shaky": lambda _: answers.pop(0), "/down": wire(status=503), "/missing": site.fallback}

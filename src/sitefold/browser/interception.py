@@ -12,9 +12,10 @@ from typing import Any, Self
 from playwright.async_api import CDPSession, Error
 
 from sitefold.browser.requests import PausedRequest
-from sitefold.fetch.reply import Reply
+from sitefold.fetch.reply import Reply, escape_octets
 
 _WIRE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")  # untrue of a decoded body
+_URL_HEADERS = ("location", "refresh")
 
 Answer = Callable[[PausedRequest], Coroutine[None, None, Reply | None]]  # None refuses the request
 
@@ -82,9 +83,11 @@ class Interception:
 
 
 def _fulfillment(reply: Reply) -> dict[str, Any]:
+    # Chromium sends a header's characters on as UTF-8, and ours are octets.
+    headers = [(name, escape_octets(text) if name in _URL_HEADERS else text) for name, text in reply.headers]
     return {
         "responseCode": reply.status,
         "responsePhrase": str(reply.status),  # Chromium wants one for a status that it does not know
-        "responseHeaders": [{"name": name, "value": text} for name, text in reply.headers if name not in _WIRE_HEADERS],
+        "responseHeaders": [{"name": name, "value": text} for name, text in headers if name not in _WIRE_HEADERS],
         "body": b64encode(reply.body).decode(),
     }

@@ -108,7 +108,7 @@ class RequestRouter:
             self._counts[_identity(paused, url)] = MAX_REPEATS  # or a long poll would time out again and again
             return None
         if reply.status >= 400:
-            self._record_failure(paused, url, status_error(reply.status, None, 0))
+            self._record_failure(paused, url, status_error(reply.status))
         else:
             self._failed_requests.pop(_identity(paused, url), None)  # the page has tried again
         return reply

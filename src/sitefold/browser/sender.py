@@ -31,7 +31,7 @@ class Sender:
         for attempt in range(self._retries if request.method == "GET" else 0):
             try:
                 reply = await self._send(request)
-                if not status_error(reply.status, None, 0).passing:
+                if not status_error(reply.status).passing:
                     return reply
             except FetchError as error:
                 if error.reason != Reason.RESET:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sitefold.fetch.compression import inflate
 from sitefold.fetch.credentials import Credentials
-from sitefold.fetch.reply import Reply, inflate
+from sitefold.fetch.reply import Reply
 from sitefold.model.pages import Converted
 from sitefold.policy.secrets import Spelling, has_secret_name, spellings_of
 from sitefold.urls.parts import hostname_of, origin_of, target_of

@@ -1,12 +1,13 @@
 """What a request gives back, and what its headers and first bytes mean."""
 
 import re
-import zlib
 from functools import lru_cache
 
 from msgspec import Struct
 
 from sitefold.events import Failed, Reason
+from sitefold.policy.redirects import REDIRECT_STATUSES
+from sitefold.urls.normalize import normalize
 from sitefold.urls.parts import path_of
 
 MAX_PAUSE = 300.0  # seconds that a Retry-After can pause a host
@@ -63,17 +64,14 @@ class Reply(Struct):
 
 
 class FetchError(Exception):
-    """No usable reply. `retry_after` is how long the host asked to be left alone."""
+    """No usable reply."""
 
-    def __init__(
-        self, reason: Reason, detail: str, *, passing: bool = False, status: int | None = None, retry_after: float = 0
-    ) -> None:
+    def __init__(self, reason: Reason, detail: str, *, passing: bool = False, status: int | None = None) -> None:
         super().__init__(detail)
         self.reason = reason
         self.detail = detail
         self.passing = passing
         self.status = status
-        self.retry_after = retry_after
 
     def as_event(self, url: str) -> Failed:
         return Failed(url, self.reason, self.detail, self.status, self.passing)
@@ -84,25 +82,42 @@ def as_octets(text: str) -> str:
     return text.encode().decode("latin-1")
 
 
-def status_error(status: int, retry_after: str | None, now: float) -> FetchError:
+def escape_octets(header: str) -> str:
+    """Those of a URL that are beyond ASCII go back to the server as they came, whatever their encoding."""
+    return "".join(char if char.isascii() else f"%{ord(char):02X}" for char in header)
+
+
+def redirect_target(reply: Reply) -> str | None:
+    """None if it is no redirect, and empty if it leads to what is not a web address."""
+    if reply.status not in REDIRECT_STATUSES or (location := reply.header("location")) is None:
+        return None
+    return normalize(escape_octets(location), reply.url) or ""
+
+
+def status_error(status: int) -> FetchError:
     passing = status in (408, 429) or 500 <= status < 600
     reason = _STATUS_REASONS.get(status, Reason.SERVER_ERROR if passing else Reason.HTTP_ERROR)
-    pause = seconds_to_wait(retry_after, now) if passing and retry_after else 0
-    return FetchError(reason, f"HTTP {status}", passing=passing, status=status, retry_after=pause)
+    return FetchError(reason, f"HTTP {status}", passing=passing, status=status)
 
 
-def seconds_to_wait(retry_after: str, now: float) -> float:
-    """Retry-After holds seconds or a date (RFC 9110 §10.2.3)."""
+def seconds_to_wait(reply: Reply, now: float) -> float:
+    """Retry-After holds seconds or a date (RFC 9110 §10.2.3). A date is on the server's clock, which Date shows."""
+    retry_after = reply.header("retry-after") or "0"
+    if re.fullmatch(r"\s*\d+(\.\d*)?\s*", retry_after, re.ASCII):
+        return min(float(retry_after), MAX_PAUSE)
+    if (until := _timestamp(retry_after)) is None:
+        return 0
+    sent = _timestamp(reply.header("date") or "")
+    return min(max(until - (now if sent is None else sent), 0), MAX_PAUSE)
+
+
+def _timestamp(http_date: str) -> float | None:
     from email.utils import mktime_tz, parsedate_tz
 
     try:
-        if re.fullmatch(r"\s*\d+(\.\d*)?\s*", retry_after, re.ASCII):
-            seconds = float(retry_after)
-        else:
-            seconds = mktime_tz(date) - now if (date := parsedate_tz(retry_after)) else 0
+        return mktime_tz(date) if (date := parsedate_tz(http_date)) else None
     except (ValueError, OverflowError):
-        return 0
-    return min(max(seconds, 0), MAX_PAUSE)
+        return None
 
 
 @lru_cache(64)
@@ -138,25 +153,3 @@ def actual_type(declared: str, head: bytes, url: str, charset: str | None = None
     if not wide and len(head.translate(None, _CONTROL_BYTES)) < 0.95 * len(head):
         return "application/octet-stream"
     return declared or ("text/html" if head.lstrip().startswith(b"<") else "text/plain")
-
-
-def inflate(data: bytes, max_size: int) -> bytes:
-    """Undo gzip or deflate, stopping one byte past `max_size`. Raises EOFError if it is cut short, else zlib.error."""
-    # Some servers send "deflate" without its zlib wrapper.
-    wrapped = data.startswith(b"\x1f\x8b") or (data[:1] != b"" and data[0] & 0x0F == 8)
-    parts = []
-    room = max_size + 1
-    position = 0
-    stream = zlib.decompressobj(zlib.MAX_WBITS + 32 if wrapped else -zlib.MAX_WBITS)
-    while room and position < len(data):
-        if stream.eof:  # a gzip file may have several members, and anything else after one is padding
-            if not data.startswith(b"\x1f\x8b", position):
-                break
-            stream = zlib.decompressobj(zlib.MAX_WBITS + 32)
-        piece = data[position : position + 16_384]  # in pieces, or each member would copy all that follows it
-        parts.append(stream.decompress(piece, room))
-        room -= len(parts[-1])
-        position += len(piece) - len(stream.unused_data)
-    if room and data and not stream.eof:
-        raise EOFError
-    return b"".join(parts)

@@ -1,18 +1,17 @@
 """A request, and how much of its reply's body is worth having."""
 
-import zlib
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from sitefold.events import Reason
-from sitefold.fetch.reply import SNIFF_SIZE, UNKNOWN_TYPES, FetchError, Reply, actual_type, declared_type, inflate
+from sitefold.fetch.compression import ENCODINGS, decompress
+from sitefold.fetch.reply import SNIFF_SIZE, UNKNOWN_TYPES, FetchError, Reply, actual_type, declared_type
 from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, document_type, may_hide_document, named_text_type
 from sitefold.urls.parts import path_of
 
-_COMPRESSED = ("gzip", "x-gzip", "deflate", "br")
-_UNREADABLE = ("zstd", "compress")  # never asked for; any other word is a server's mistake, and ignored
-_MAX_ENCODINGS = 3
+_UNREADABLE = ("compress", "x-compress", "dcb", "dcz")  # any other word is a server's mistake, and ignored
+_MAX_ENCODINGS = 5
 
 
 class Request(Struct, frozen=True):
@@ -50,14 +49,12 @@ def finish_body(request: Request, reply: Reply, received: bytes) -> None:
     if not _has_body(request, reply):
         return
     too_large = not request.truncate and (len(received) > request.max_size or _announced_too_large(request, reply))
-    body = b"" if too_large else received
-    for encoding in _encodings(reply):
-        body = _decompress(body, encoding, reply, request.max_size)
+    body = b"" if too_large else _decoded(received, reply, request.max_size)
     if body or not reply.mime_type:
         reply.mime_type = _true_type(request, reply, body, is_whole=True)
     if request.wants_type(reply.mime_type):
         if too_large or (len(body) > request.max_size and not request.truncate):
-            raise FetchError(Reason.TOO_LARGE, f"more than {request.max_size} bytes", status=reply.status)
+            raise _too_large(reply, request.max_size)
         reply.body = body
 
 
@@ -78,31 +75,26 @@ def _true_type(request: Request, reply: Reply, data: bytes, *, is_whole: bool) -
     return actual
 
 
-def _decompress(body: bytes, encoding: str, reply: Reply, max_size: int) -> bytes:
-    if encoding in _UNREADABLE and body:
-        raise FetchError(Reason.BAD_REPLY, f"the content encoding {encoding} was not asked for", status=reply.status)
-    if encoding not in ("deflate", "br") and not (encoding in _COMPRESSED and body.startswith(b"\x1f\x8b")):
-        return body
-    try:
-        return _unbrotli(body, max_size) if encoding == "br" and body else inflate(body, max_size)
-    except EOFError:
-        raise FetchError(Reason.RESET, "the body was cut short", passing=True) from None
-    except (zlib.error, ValueError):
-        raise FetchError(Reason.BAD_REPLY, "the compressed body is damaged", status=reply.status) from None
+def _decoded(body: bytes, reply: Reply, max_size: int) -> bytes:
+    encodings = _encodings(reply) if body else []
+    if len(encodings) > _MAX_ENCODINGS:
+        raise FetchError(Reason.BAD_REPLY, f"more than {_MAX_ENCODINGS} content encodings", status=reply.status)
+    for layer, encoding in enumerate(encodings):
+        if encoding in _UNREADABLE:
+            raise FetchError(Reason.BAD_REPLY, f"the content encoding {encoding} cannot be read", status=reply.status)
+        if layer and len(body) > max_size:
+            raise _too_large(reply, max_size)
+        try:
+            body = decompress(body, encoding, max_size)
+        except EOFError:
+            raise FetchError(Reason.RESET, "the body was cut short", passing=True) from None
+        except ValueError:
+            raise FetchError(Reason.BAD_REPLY, "the compressed body is damaged", status=reply.status) from None
+    return body
 
 
-def _unbrotli(data: bytes, max_size: int) -> bytes:
-    """As `inflate`, but damage is a ValueError."""
-    import brotli  # type: ignore[import-untyped]
-
-    stream = brotli.Decompressor()
-    try:
-        body: bytes = stream.process(data, output_buffer_limit=max_size + 1)
-    except brotli.error:
-        raise ValueError from None
-    if len(body) <= max_size and not stream.is_finished():
-        raise EOFError
-    return body[: max_size + 1]
+def _too_large(reply: Reply, max_size: int) -> FetchError:
+    return FetchError(Reason.TOO_LARGE, f"more than {max_size} bytes", status=reply.status)
 
 
 def _has_body(request: Request, reply: Reply) -> bool:
@@ -122,4 +114,4 @@ def _encodings(reply: Reply) -> list[str]:
     if not (headers := reply.every_header("content-encoding")):
         return []
     names = ",".join(headers).lower().replace(",", " ").split()
-    return [name for name in reversed(names) if name in _COMPRESSED or name in _UNREADABLE][:_MAX_ENCODINGS]
+    return [name for name in reversed(names) if name in ENCODINGS or name in _UNREADABLE]

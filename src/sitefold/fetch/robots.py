@@ -12,7 +12,8 @@ _LINE = re.compile(rb"[ \t]*([A-Za-z][A-Za-z _-]{0,20}?)[ \t]*:(.*)")
 _LINE_WITHOUT_COLON = re.compile(rb"[ \t]*([A-Za-z-]+)[ \t]+(\S+)[ \t]*$")
 _PRODUCT = re.compile(rb"[A-Za-z_-]*")
 _TO_NORMALIZE = re.compile(rb"""%[0-9A-Fa-f]{2}|[^!-~]|["'<>`{}|^]""")
-_UNRESERVED = re.compile(rb"[A-Za-z0-9._~-]")
+_PLAIN = re.compile(rb"[A-Za-z0-9._~:@\[\]!(),;-]")  # escaping changes the meaning only of / ? & = +
+_QUERY_START = re.compile(rb"[?&=]")  # a rule's wildcard may stand for the ?
 
 
 class _PathRule(NamedTuple):
@@ -45,8 +46,11 @@ class _Group:
                 self.delay = max(self.delay, min(float(number[0]), MAX_CRAWL_DELAY))
         elif value:
             path = _normalize(value)
-            pieces = path.removesuffix(b"$").replace(b"$", b"%24").split(b"*")
-            self.rules.append(_PathRule(len(path), key == b"allow", pieces, path.endswith(b"$")))
+            spellings = _spellings(path.removesuffix(b"$").replace(b"$", b"%24"))
+            length = len(path) - 2 * (path.count(b"%2F") + path.count(b"%3F"))  # however the rule spells them
+            self.rules += [
+                _PathRule(length, key == b"allow", each.split(b"*"), path[-1:] == b"$") for each in spellings
+            ]
 
 
 class Robots:
@@ -87,10 +91,13 @@ class Robots:
         """`target` is a URL's path and query."""
         if not self._rules or target == "/robots.txt":
             return True
-        path = _normalize(target.encode()).replace(b"*", b"%2A").replace(b"$", b"%24")
-        return next(
-            (rule.allows for rule in self._rules if path.startswith(rule.pieces[0]) and rule.matches(path)), True
-        )
+        paths = _spellings(_normalize(target.encode()).replace(b"*", b"%2A").replace(b"$", b"%24"))
+        _, allows = max(map(self._best_match, paths))
+        return allows
+
+    def _best_match(self, path: bytes) -> tuple[int, bool]:
+        matching = (rule for rule in self._rules if path.startswith(rule.pieces[0]) and rule.matches(path))
+        return next(((rule.length, rule.allows) for rule in matching), (0, True))
 
 
 def _names(token: bytes) -> set[bytes]:
@@ -116,10 +123,16 @@ def _records(body: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def _normalize(path: bytes) -> bytes:
-    """One spelling for each octet (§2.2.2): unreserved ones plain, the others that URLs escape in upper-case hex."""
+    """One spelling for each octet (§2.2.2): plain if that means the same, else in upper-case hex."""
 
     def respell(match: re.Match[bytes]) -> bytes:
         octet = bytes.fromhex(match[0][1:].decode()) if len(match[0]) == 3 else match[0]
-        return octet if _UNRESERVED.match(octet) else b"%%%02X" % octet[0]
+        return octet if _PLAIN.match(octet) else b"%%%02X" % octet[0]
 
     return _TO_NORMALIZE.sub(respell, path)
+
+
+def _spellings(path: bytes) -> set[bytes]:
+    """As it is, and with / and ? escaped in its query, where they are only data (§2.2.2, figure 4)."""
+    start = found.end() if (found := _QUERY_START.search(path)) else len(path)
+    return {path, path[:start] + path[start:].replace(b"/", b"%2F").replace(b"?", b"%3F")}

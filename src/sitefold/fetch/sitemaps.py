@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from sitefold.fetch.reply import inflate
+from sitefold.fetch.compression import inflate
 from sitefold.model.records import FeedEntry
-from sitefold.urls.normalize import normalize
+from sitefold.urls.normalize import normalize, resolve
 
 if TYPE_CHECKING:
     from xml.parsers.expat import XMLParserType
@@ -18,6 +18,8 @@ SITEMAP_SIZE = 52_428_800  # sitemaps.org: 50 MB after decompression
 MAX_ENTRIES = 500_000  # ten times what sitemaps.org allows, since real ones go over
 _MAX_NESTING = 64
 _MAX_AUTHOR = 200  # characters
+_MAX_BASE = 2000  # characters of an xml:base, which each link beneath it repeats
+_ADDRESS_FIELDS = ("link", "other link", "guid", "about")  # of a feed's entry, the best first
 _DECLARED_LEGACY = re.compile(rb"""(?i)^\s*<\?xml[^>]{0,100}encoding=["'](?!utf)([\w.-]{1,40})""")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});)")
 _LITERAL = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.DOTALL)
@@ -44,7 +46,7 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     if len(body) > SITEMAP_SIZE:
         return Sitemap([], [], f"it is larger than {SITEMAP_SIZE} bytes")
     text = _decode(body).replace("\0", "").replace("\ufeff", "").lstrip()
-    pages, sitemaps, problem, listed = _read_xml(text) if text.startswith("<") else _read_lines(text)
+    pages, sitemaps, problem, listed = _read_xml(text, url) if text.startswith("<") else _read_lines(text)
     entries = {page: entry for link, entry in listed.items() for page in _absolute([link], url)}
     return Sitemap(_absolute(pages, url), _absolute(sitemaps, url), problem, entries)
 
@@ -68,10 +70,10 @@ def _read_lines(text: str) -> Sitemap:
     return Sitemap(found[:MAX_ENTRIES], [], problem)
 
 
-def _read_xml(text: str) -> Sitemap:
+def _read_xml(text: str, url: str) -> Sitemap:
     from xml.parsers import expat  # many sites have no sitemap
 
-    reader = _XmlReader(expat.ParserCreate())
+    reader = _XmlReader(expat.ParserCreate(), url)
     # A bare & in a URL is the commonest mistake in sitemaps, and inside CDATA it is none.
     parts = _LITERAL.split(text)
     parts[::2] = [_BARE_AMPERSAND.sub("&amp;", part) for part in parts[::2]]
@@ -88,12 +90,14 @@ def _read_xml(text: str) -> Sitemap:
 class _XmlReader:
     """Matches elements by local name, and by their parent's, so that `image:loc` is not taken for a page."""
 
-    def __init__(self, parser: "XMLParserType") -> None:
+    def __init__(self, parser: "XMLParserType", url: str) -> None:
         self.pages: list[str] = []
         self.sitemaps: list[str] = []
         self.entries: dict[str, FeedEntry] = {}
         self._entry: dict[str, str] = {}  # the fields of the one that is open
         self._open = [""]
+        self._bases = [url]  # for each open element
+        self._is_permalink = False
         self._text: list[str] = []
         self.parser = parser
         self.parser.buffer_text = True
@@ -105,16 +109,27 @@ class _XmlReader:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name.rpartition(":")[2].lower())
         self._text.clear()
-        if self._open[-1] in ("item", "entry"):
-            self._entry = {}
+        self._bases.append(self._absolute(attributes.get("xml:base", "")) or self._bases[-1])
+        if len(self._bases[-1]) > _MAX_BASE and "xml:base" in attributes:
+            raise _BadSitemapError(f"an xml:base is longer than {_MAX_BASE} characters")
         if self._open == ["", "html"]:
             raise _BadSitemapError("it is a web page")
         if len(self._open) > _MAX_NESTING:
             raise _BadSitemapError(f"its elements nest more than {_MAX_NESTING} deep")
         if len(self.pages) + len(self.sitemaps) + len(self.entries) > MAX_ENTRIES:
             raise _BadSitemapError(f"it has more than {MAX_ENTRIES} entries")
-        if self._open[-2:] == ["entry", "link"] and attributes.get("rel", "alternate") == "alternate":
-            self._entry.setdefault("link", attributes.get("href", ""))
+        self._read_attributes(attributes)
+
+    def _read_attributes(self, attributes: dict[str, str]) -> None:
+        match self._open[-2:]:
+            case [_, "item" | "entry"]:
+                self._entry = {"about": self._absolute(attributes.get("rdf:about", ""))}  # of RSS 1.0
+            case ["item" | "entry", "link"] if "href" in attributes:
+                if attributes.get("rel", "alternate").rpartition("/")[2] == "alternate":  # it may be IANA's whole URL
+                    field = "link" if "html" in attributes.get("type", "html") else "other link"
+                    self._entry.setdefault(field, self._absolute(attributes["href"]))
+            case ["item", "guid"]:
+                self._is_permalink = attributes.get("isPermaLink", "true").lower() == "true"
 
     def _end(self, _name: str) -> None:
         match self._open[-2:]:
@@ -122,17 +137,27 @@ class _XmlReader:
                 self.pages.append("".join(self._text))
             case ["sitemap", "loc"]:
                 self.sitemaps.append("".join(self._text))
-            case ["item" | "entry", "link" | "pubdate" | "published" | "date" | "creator" as field] | [
+            case ["item" | "entry", "link"]:
+                if link := self._absolute("".join(self._text)):
+                    self._entry.setdefault("link", link)
+            case ["item", "guid"] if self._is_permalink:
+                self._entry["guid"] = normalize("".join(self._text).strip()) or ""  # many are only numbers
+            case ["item" | "entry", "pubdate" | "published" | "date" | "creator" as field] | [
                 "author",
                 "name" as field,
             ]:
                 if text := "".join(self._text).strip():
                     self._entry.setdefault(field, text)
             case [_, "item" | "entry"]:
-                if link := self._entry.get("link"):
+                if link := next(filter(None, map(self._entry.get, _ADDRESS_FIELDS)), None):
                     self.entries.setdefault(link, _feed_entry(self._entry))
         self._open.pop()
+        self._bases.pop()
         self._text.clear()
+
+    def _absolute(self, link: str) -> str:
+        """By the xml:base that holds here (RFC 4287 §2). Empty for no link."""
+        return (link.strip() and resolve(link.strip(), self._bases[-1])) or ""
 
     def _refuse_entity(self, *_declaration: object) -> None:
         raise _BadSitemapError("it declares XML entities")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sitefold.fetch.http import Http
-from sitefold.fetch.reply import FetchError, Reply, status_error
+from sitefold.fetch.reply import FetchError, Reply, redirect_target, seconds_to_wait, status_error
 from sitefold.fetch.request import Request
 from sitefold.pipeline.ports import Throttle
 from sitefold.policy.rate import SIGNS_OF_OVERLOAD, fair_share
@@ -80,11 +80,14 @@ class Downloader:
         except FetchError as error:
             self.throttle.note_reply(host, time.monotonic() - start, overloaded=error.reason in SIGNS_OF_OVERLOAD)
             raise
-        refusal = status_error(reply.status, reply.header("retry-after"), time.time()) if reply.status >= 400 else None
+        refusal = status_error(reply.status) if reply.status >= 400 else None
         overloaded = refusal is not None and refusal.reason in SIGNS_OF_OVERLOAD
         self.throttle.note_reply(host, time.monotonic() - start, overloaded=overloaded)
-        if refusal and refusal.retry_after:
-            await self.throttle.pause(host, refusal.retry_after)
+        if reply.status >= 300 and (seconds := seconds_to_wait(reply, time.time())):
+            if refusal and refusal.passing:
+                await self.throttle.pause(host, seconds)
+            elif target := redirect_target(reply):  # the wait is before the redirected request
+                await self.throttle.pause(host_of(target), seconds)
         return reply
 
     async def send_in_slot(self, request: Request) -> Reply:

@@ -1,19 +1,17 @@
 """Ask for a page, or for a file such as robots.txt, and say what the reply means."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 
 from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped
-from sitefold.fetch.reply import FetchError, Reply, status_error
+from sitefold.fetch.reply import FetchError, Reply, redirect_target, status_error
 from sitefold.fetch.request import Request
 from sitefold.model.records import Ending
 from sitefold.pipeline.downloader import Downloader
-from sitefold.policy.redirects import MAX_REDIRECTS, PERMANENT_STATUSES, REDIRECT_STATUSES, too_many_redirects
+from sitefold.policy.redirects import MAX_REDIRECTS, PERMANENT_STATUSES, too_many_redirects
 from sitefold.policy.retries import as_ending, back_off, is_worth_retry
 from sitefold.urls.extensions import type_matches
-from sitefold.urls.normalize import normalize
 from sitefold.urls.refresh import refresh_to
 
 
@@ -72,15 +70,11 @@ async def request_file(
 
 
 def _redirect_target(reply: Reply) -> str | None:
-    if reply.status not in REDIRECT_STATUSES or (location := reply.header("location")) is None:
-        return None
-    # Octets beyond ASCII go back to the server as they came, whatever their encoding.
-    escaped = "".join(char if char.isascii() else f"%{ord(char):02X}" for char in location)
-    if target := normalize(escaped, reply.url):
-        return target
-    raise FetchError(Reason.BAD_REPLY, "it redirects to what is not a web address", status=reply.status)
+    if (target := redirect_target(reply)) == "":
+        raise FetchError(Reason.BAD_REPLY, "it redirects to what is not a web address", status=reply.status)
+    return target
 
 
 def _raise_for_status(reply: Reply) -> None:
     if not 200 <= reply.status < 300 or reply.status == 206:
-        raise status_error(reply.status, reply.header("retry-after"), time.time())
+        raise status_error(reply.status)

@@ -38,7 +38,7 @@ class RouteCheck:
 
     async def read(self, reply: Reply, task: ParsePage) -> ReadResult:
         """A 404 is a page if the application shows something other than it does for an address that we make up."""
-        not_found = ReadResult(PageScan(), ending=status_error(404, None, 0).as_event(reply.url))
+        not_found = ReadResult(PageScan(), ending=status_error(404).as_event(reply.url))
         result = await self._render(reply, task, PageScan())
         if isinstance(result.ending, Moved):
             return result if _hands_route_on(reply.url, result.ending.to) else not_found

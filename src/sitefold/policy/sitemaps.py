@@ -11,8 +11,8 @@ from sitefold.policy.rules import Rules
 from sitefold.settings import Settings
 from sitefold.urls.parts import origin_of, path_of
 
-_XML_TYPE = r"(?:application|text)/(?:(?:rss\+|atom\+|x-)?xml)"
-_LIST_NAME = r"(?i)/(?:llms|[^/]*(?:sitemap|urllist)[^/]*)\.txt$|\.xml(?:\.gz)?$"
+_XML_TYPE = r"(?:application|text)/(?:(?:(?:x-)?(?:rss|atom|rdf)\+|x-)?xml)"
+_LIST_NAME = r"(?i)/(?:llms|[^/]*(?:sitemap|urllist)[^/]*)\.txt$|\.(?:xml|rss|rdf|atom)(?:\.gz)?$"
 
 
 def is_llms_txt(url: str) -> bool:
