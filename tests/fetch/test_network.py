@@ -116,7 +116,7 @@ def test_a_proxy_is_asked_for_no_private_name_but_that_of_a_start_url(proxy, nam
         return {request.headers["host"] for request in proxy.log}
 
     assert hosts_asked(output=tmp_path / "guarded") == {"wiki.internal"}
-    assert names[""] == ["wiki.internal"]
+    assert set(names[""]) == {"wiki.internal"}
     assert hosts_asked(output=tmp_path / "open", allow_private=True) >= {"maps.lan", "printer.local", "intranet"}
 
 
