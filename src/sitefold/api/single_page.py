@@ -4,10 +4,10 @@ from typing import Literal
 
 from sitefold.api.keywords import Texts
 from sitefold.documents.base import Page, make_page
-from sitefold.model.errors import UsageError
+from sitefold.model.errors import UsageError, hide_logins
 from sitefold.pipeline.options import check_selectors, convert_options_for
 from sitefold.settings import load_settings
-from sitefold.urls.normalize import as_typed, normalize, without_login
+from sitefold.urls.normalize import as_typed, normalize
 
 
 def convert(
@@ -37,4 +37,4 @@ def _address(text: str) -> str:
     try:
         return normalize(as_typed(text)) or ""
     except ValueError as error:
-        raise UsageError(f"url: cannot resolve links against {without_login(text)[:200]!r}: {error}") from None
+        raise UsageError(f"url: cannot resolve links against {hide_logins(text)[:200]!r}: {error}") from None

@@ -73,15 +73,13 @@ class Parser(argparse.ArgumentParser):
         """Repeats only a flag's name or a URL, since any other word may be part of a credential."""
         from difflib import get_close_matches
 
-        from sitefold.urls.normalize import without_login
-
         last_flag = _last_flag(words[: words.index(word)] if word in words else [])
         if not word.startswith("--") and last_flag in _SECRET_FLAGS:
             return f"unknown argument after {last_flag}; put a value that has spaces in quotes"
         if flag := re.match(r"--[\w-]*|-[a-z-]*(?=$|=)|-.", word):
             name, hints = flag[0], get_close_matches(flag[0], self._flags, 1)
         else:
-            name = re.split(r"[=\s]", without_login(hide_logins(word)))[0]
+            name = re.split(r"[=\s]", hide_logins(word).replace("***@", ""))[0]
             hints = [f"`crawler {command} ...`" for command in get_close_matches(name, commands, 1)]
             if commands and not hints:
                 hints = [f"--urls {name}" if os.path.isfile(word) else f"--url {name}"]  # noqa: PTH113, it never raises

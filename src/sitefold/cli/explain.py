@@ -11,8 +11,8 @@ from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.policy.rules import RULES
 from sitefold.store import Store, open_to_read
 from sitefold.store.reports import Entry
-from sitefold.urls.normalize import normalize, resolve, without_login
-from sitefold.urls.start_urls import start_url
+from sitefold.urls.normalize import normalize, resolve
+from sitefold.urls.start_urls import start_url, urls_to_request
 
 _EXPLANATIONS = {rule.reason: rule.explanation for rule in RULES} | {
     Reason.TRAP: "it continues an endless-looking run of pages; see --no-trap-guard",
@@ -29,7 +29,7 @@ def run(words: list[str]) -> int:
     parser.add_settings(["output"])
     arguments = parser.parse(words)
     is_path = arguments.url.startswith("/") and not arguments.url.startswith("//")
-    url = arguments.url if is_path else without_login(start_url(arguments.url))
+    url = arguments.url if is_path else urls_to_request([start_url(arguments.url)])[-1]
     output = output_of(settings_from(arguments))
     with open_to_read(output) as store:
         if is_path:  # on the hosts where the start URLs led, or else their own

@@ -5,7 +5,9 @@ import re
 from sitefold.events import Reason
 
 # A password may hold any character, and a token may stand alone. A path such as /@ann is neither.
-_LOGIN = re.compile(r"""(?<![^\s'"/=])[^\s'"/:@]+:(?!/|\d+/)\S*@|(?<=:/)[^\s/]+@|(?<=://)[^\s/]+@""")
+_LOGIN = r"""(?x) (?<=://) [^\s/:@]* : (?!\d+\b) .* @ | (?<![^\s'"/=]) [^\s'"/:@]+ : (?!/|\d+/) \S* @
+    | (?:(?<=:/)|(?<=://)|(?<=^//)) [^\s/]+ @ | ^ [^\s/:]+ (?::[^\s/][^/]*)? @"""
+_SECRET_PARAMETER = r"""(?i)([?&][\w-]*(?:key|token|password|secret|signature|credential)=)[^\s&'"`]+"""
 
 
 class CrawlError(Exception):
@@ -25,5 +27,5 @@ class DocumentError(Exception):
 
 
 def hide_logins(message: str) -> str:
-    """For errors that quote what was typed, which may be a URL in the wrong place."""
-    return _LOGIN.sub("***@", message)
+    """For any message that quotes a URL or what was typed, which may be a malformed URL or one in the wrong place."""
+    return re.sub(_SECRET_PARAMETER, r"\1***", re.sub(_LOGIN, "***@", message))

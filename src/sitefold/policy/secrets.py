@@ -10,9 +10,8 @@ from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote
 
 # Compiled at their first use, since only a crawl with credentials needs them.
-_SECRET_NAME = (
-    r"(?i)sess|sid\b|csrf|xsrf|token|auth(?!or(?!iz))|secret|passw|jwt|credential|bypass|(?:api|access|\b)_?key"
-)
+_SECRET_NAME = r"""(?ix) sess | sid\b | [cx]srf | token | auth(?!or(?!iz)) | secret | passw | jwt | credential | bypass
+    | (?:api|access|\b)_?key"""
 _ABOUT_A_SESSION = r"""(?ix) (?: user | name | login | mail | lang(?:uage)? | locale | theme | zone | role | type | mode
     | method | provider | stat(?:e|us) | start | time | expir\w+ | count ) $"""
 # These hold the id of something that has an address of its own.

@@ -89,8 +89,3 @@ def login_of(url: str) -> tuple[str, str] | None:
     """The user name and password in a URL from `as_typed`."""
     user, _, password = url.split("/", 3)[2].rpartition("@")[0].partition(":")
     return (unquote(user), unquote(password)) if user or password else None
-
-
-def without_login(text: str) -> str:
-    """For messages about text that may not even be a URL."""
-    return re.sub(r"^((?:[^/]*//)?)[^/]*@", r"\1", text)

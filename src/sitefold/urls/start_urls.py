@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sitefold.model.errors import UsageError, hide_logins
-from sitefold.urls.normalize import as_typed, hash_route, normalize, without_login
+from sitefold.urls.normalize import as_typed, hash_route, normalize
 
 _QUOTES = "\"'`“”‘’„«»<> \t\xa0\u200b"
 _URL_HEADINGS = (r"(?:(?:page|start|full|source)[ _-]?)?ur[li]s?", r".*\bur[li]s?\b.*|links?|address|loc|href|website")
@@ -17,7 +17,7 @@ def start_url(text: str, source: str = "") -> str:
     try:
         return as_typed(text)
     except ValueError as error:
-        raise UsageError(f"{source}cannot crawl {hide_logins(without_login(text.strip()))[:200]!r}: {error}") from None
+        raise UsageError(f"{source}cannot crawl {hide_logins(text.strip())[:200]!r}: {error}") from None
 
 
 def urls_to_request(typed: list[str]) -> list[str]:
@@ -35,7 +35,7 @@ def read_url_list(text: str, name: str) -> list[str]:
         source = f"{name}, line {number}: "
         if cell and (not re.match(_ADDRESS, cell) or re.search(_MORE_THAN_A_URL, cell)):
             hint = "; a table needs a header with a column called url" if re.search("[,;\t]", cell) else ""
-            raise UsageError(f"{source}expected one URL, not {hide_logins(without_login(cell))[:200]!r}{hint}")
+            raise UsageError(f"{source}expected one URL, not {hide_logins(cell)[:200]!r}{hint}")
         if cell:
             urls.append(start_url(cell, source))
     if not urls:

@@ -12,9 +12,9 @@ from botocore import exceptions
 from botocore.config import Config
 
 from sitefold.fleet import telemetry
-from sitefold.fleet.backends.service_urls import check_url, without_secrets
+from sitefold.fleet.backends.service_urls import check_url
 from sitefold.fleet.config import ServiceConfig
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.errors import CrawlError, UsageError, hide_logins
 from sitefold.policy.retries import back_off
 
 Arguments = ParamSpec("Arguments")
@@ -132,4 +132,4 @@ def _code(error: exceptions.ClientError) -> str:
 
 
 def _one_line(subject: object) -> str:
-    return without_secrets(" ".join(str(subject).split()))[:300]
+    return hide_logins(" ".join(str(subject).split()))[:300]

@@ -1,6 +1,5 @@
 """The URLs of the services may hold a password, which no message may repeat."""
 
-import re
 from urllib.parse import parse_qs, urlsplit
 
 
@@ -11,8 +10,3 @@ def check_url(url: str) -> None:
     # Reading a port that is no number raises it too.
     if parts.scheme != "unix" and (parts.port == 0 or any("@" in part for part in after_host)):
         raise ValueError("malformed URL")
-
-
-def without_secrets(line: str) -> str:
-    """Without the log-in and the query of any URL in it."""
-    return re.sub(r'(?<=://).*@|\?[^\s"`]+', "", line)
