@@ -135,7 +135,7 @@ def test_llms_txt_lists_the_pages_by_folder_and_keeps_text_as_text(crawled):
     text = export(command, "llms-txt").stdout
 
     html = MarkdownIt().render(text).replace(site.origin, "")
-    assert html.startswith("<h1>Home</h1>\n<blockquote>\n<p>1. All about it</p>\n</blockquote>\n<h2>")
+    assert html.startswith("<h1>Home</h1>\n<blockquote>\n<p>1. All about it</p>\n</blockquote>\n<p>Source: ")
     assert [name or href for name, href in re.findall('<h2>(.*)</h2>|<li><a href="(.*?)"', html)] == [
         *("Pages", "/", "/odd_%281%29", "/zipped", "/lone"),
         *("Guide", "/guide/", "/guide/setup", "/guide/advanced"),
@@ -144,6 +144,21 @@ def test_llms_txt_lists_the_pages_by_folder_and_keeps_text_as_text(crawled):
     shown = "&lt;script&gt;x&lt;/script&gt; [a](b) *c* # d \\"
     assert f">{shown}</a>: {shown}</li>" in html
     assert text.count("All about it") == 1
+
+
+def test_llms_txt_suits_a_parser_that_knows_no_escapes_and_keys_sections_by_name(site, command):
+    titles = {"/a/": "Pages", "/b/": "Optional", "/c/": "argv[0]", "/d/": "argv[0]", "/e": "] \\] `[` [x](y)"}
+    for path, title in titles.items():
+        site.page(path, title=title)
+    site.hub(*titles, *(f"/{folder}/more" for folder in "abcd"))
+    command.crawl(site)
+
+    text = export(command, "llms-txt").stdout
+
+    sections = re.findall("<h2>(.*)</h2>", html := MarkdownIt().render(text))
+    assert sections == ["Pages", "Pages (a)", "Optional (b)", "argv[0]", "argv[0] (d)"]
+    assert len(re.findall(r"(?m)^- \[[^]]+]\(http[^)]+\)$", text)) == 10
+    assert all(f'{path}">{title}</a>' in html for path, title in titles.items())
 
 
 def test_llms_txt_has_a_summary_although_the_start_page_has_no_description(site, command):

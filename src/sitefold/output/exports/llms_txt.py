@@ -15,6 +15,8 @@ from sitefold.store.pages import StoredPage
 from sitefold.urls.parts import host_of
 
 _NO_FOLDER = ""
+_TO_BE_SKIPPED = "Optional"  # to the format, a section of this name may be left out
+_BRACKETS = {"[": "&#91;", "]": "&#93;"}  # the parser ends a link's name at the first ], escaped or not
 
 
 def llms_lines(store: Store) -> Iterator[bytes]:
@@ -25,9 +27,16 @@ def llms_lines(store: Store) -> Iterator[bytes]:
     # The format calls the summary optional, but its reference parser fails without one.
     quoted = to_markdown(Element("p", None, [Text(summary)]), "").strip()
     yield f"\n> {quoted or escape_line(f'The pages of {host_of(home.url)}.')}\n".encode()
+    # It also takes a summary that nothing follows for plain text.
+    yield f"\nSource: <{_destination(home.url)}>\n".encode()
+    names = {_TO_BE_SKIPPED}
     for folder, members in _sections(urls).items():
         own_page = next((store.pages.page(url) for url in members if _host_and_path(url) == folder), None)
-        yield f"\n## {_section_name(folder, own_page)}\n\n".encode()
+        name = _section_name(folder, own_page)
+        while name in names:  # the parser keeps only the last section of a name
+            name += f" ({_section_name(folder, None)})"
+        names.add(name)
+        yield f"\n## {name}\n\n".encode()
         for page in map(store.pages.page, members):
             yield _entry(page, summary).encode()
 
@@ -58,8 +67,12 @@ def _section_name(folder: str, own_page: StoredPage | None) -> str:
 
 def _entry(page: StoredPage, summary: str) -> str:
     """Many sites describe every page with the same words, which say nothing about any."""
-    destination = re.sub(r"[()<>\\\s]", lambda char: quote(char[0]), page.url)
+    name = re.sub(r"\\.|[][]", lambda found: _BRACKETS.get(found[0][-1], found[0]), page.heading)
     description = page.metadata.get("description", summary)
-    return f"- [{page.heading}]({destination})" + (
+    return f"- [{name}]({_destination(page.url)})" + (
         "\n" if description == summary else f": {escape_line(description)}\n"
     )
+
+
+def _destination(url: str) -> str:
+    return re.sub(r"[()<>\\\s]", lambda char: quote(char[0]), url)
