@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sitefold.cli.arguments import Parser, output_of, settings_from
-from sitefold.cli.terminal import counted, say, warn
+from sitefold.cli.terminal import counted, is_terminal, say, warn
 from sitefold.cli.termination import clean_up_on_termination
 from sitefold.cli.unfinished import warn_if_unfinished
 from sitefold.model.errors import CrawlError, UsageError
@@ -64,7 +64,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
         parser.error(f"give a --format: {', '.join(_FORMATS)}")
     _check_chunk_flags(parser, arguments)
     arguments.to = None if arguments.to in (None, "-") else Path(arguments.to).expanduser()
-    if arguments.format == "warc" and not arguments.to and sys.stdout.isatty():
+    if arguments.format == "warc" and not arguments.to and is_terminal(sys.stdout):
         parser.error("a WARC file is not for a terminal; name one with --to")
     return arguments
 

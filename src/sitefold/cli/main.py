@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
-from sitefold.cli.terminal import say, write_error
+from sitefold.cli.terminal import encoding_for, say, write_error
 from sitefold.model.errors import CrawlError, UsageError, hide_logins
 
 COULD_NOT_GO_ON = 1
@@ -50,7 +50,7 @@ def _prepare_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding_for(stream), errors="backslashreplace")
 
 
 def _run_and_flush(command: Callable[[], int]) -> int:

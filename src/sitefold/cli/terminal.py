@@ -1,19 +1,31 @@
 """Write to a terminal. Web text stays text: it can neither move the cursor nor start a new line."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Mapping
+from typing import TextIO
 
 from sitefold.model.errors import CrawlError
+from sitefold.model.escapes import printable
 
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+def is_terminal(stream: TextIO) -> bool:
+    """`isatty` alone is also true of NUL, on Windows."""
+    try:
+        return stream.isatty() and bool(os.get_terminal_size(stream.fileno()))
+    except OSError:
+        return False
+
+
+def encoding_for(stream: TextIO) -> str:
+    """For a pipe or a file, Windows would choose a code page that lacks most letters."""
+    return "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else stream.encoding
 
 
 def say(*lines: str) -> None:
     """Progress, logs and summaries go to stderr."""
     for line in lines:
-        print(_printable(line), file=sys.stderr)
+        print(printable(line), file=sys.stderr)
 
 
 def warn(*warnings: str) -> None:
@@ -22,15 +34,15 @@ def warn(*warnings: str) -> None:
 
 def show(*lines: str) -> None:
     """What a command was asked for goes to stdout."""
-    _print(map(_printable, lines))
+    _print(map(printable, lines))
 
 
 def show_marked(pieces: list[tuple[str, bool]], indent: str = "", width: int = 0) -> None:
     """Text in pieces, of which the marked ones are bold on a terminal. With a `width`, it is wrapped at spaces."""
-    has_bold = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    has_bold = is_terminal(sys.stdout) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     words: list[list[tuple[str, bool]]] = [[]]
     for text, is_marked in pieces:
-        first, *others = _printable(text).split(" ")
+        first, *others = printable(text).split(" ")
         words[-1].append((first, is_marked))
         words += ([(other, is_marked)] for other in others)
     lines: list[list[str]] = [[]]
@@ -46,7 +58,7 @@ def show_marked(pieces: list[tuple[str, bool]], indent: str = "", width: int = 0
 
 
 def terminal_width() -> int:
-    return min(max(os.get_terminal_size().columns, 60), 120) if sys.stdout.isatty() else 100
+    return min(max(os.get_terminal_size().columns, 60), 120) if is_terminal(sys.stdout) else 100
 
 
 def show_bytes(data: bytes) -> None:
@@ -81,7 +93,3 @@ def _print(lines: Iterable[str]) -> None:
             print(line)
     except OSError as error:
         raise write_error(error) from None
-
-
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda char: char[0].encode("unicode_escape").decode(), text)

@@ -8,11 +8,11 @@ import msgspec
 
 from sitefold.events import Outcome
 from sitefold.model.errors import UsageError
+from sitefold.model.escapes import safe_json
 from sitefold.store import STATE_FOLDER, Store
 
 _NAME = "index.jsonl"
 _MAX_LINE = 1_000_000  # bytes
-_LINE_BREAKS = {char.encode(): f"\\u{ord(char):04x}".encode() for char in "\x85\u2028\u2029"}
 
 
 class _IndexLine(msgspec.Struct):
@@ -51,9 +51,4 @@ def write_index(store: Store) -> None:
 
 
 def json_line(value: object) -> bytes:
-    """One line, also to a reader that breaks lines wherever Unicode does."""
-    line = msgspec.json.encode(value)
-    if not line.isascii():
-        for char, escape in _LINE_BREAKS.items():
-            line = line.replace(char, escape)
-    return line + b"\n"
+    return safe_json(value) + b"\n"

@@ -1,15 +1,10 @@
 """What a page's file holds: front matter if it is asked for, a header, and the Markdown."""
 
-import re
 from collections.abc import Mapping
 from typing import Protocol
 
-import msgspec
-
+from sitefold.model.escapes import safe_json
 from sitefold.output.source_line import as_source
-
-# A string in JSON is one in YAML too, but for these: YAML forbids them, or takes them for line ends.
-_NOT_IN_YAML = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
 class Described(Protocol):
@@ -33,5 +28,5 @@ def page_text(heading: str, url: str, markdown: bytes) -> bytes:
 
 def front_matter(fields: Mapping[str, str]) -> bytes:
     """Every value is quoted, so that none is read as a number, a date or markup."""
-    lines = "".join(f"{name}: {msgspec.json.encode(text).decode()}\n" for name, text in fields.items())
-    return b"---\n%s---\n\n" % re.sub(_NOT_IN_YAML, lambda char: f"\\u{ord(char[0]):04x}", lines).encode()
+    lines = b"".join(b"%s: %s\n" % (name.encode(), safe_json(text)) for name, text in fields.items())
+    return b"---\n%s---\n\n" % lines
