@@ -1,6 +1,5 @@
 """The page's own id for each heading of its Markdown, so that a URL can open at that section."""
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,20 +8,20 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element, Node
 
+from sitefold.extract.dom import ANY_HEADING, letters
+from sitefold.extract.vocabulary import css
+
 Heading = tuple[int, str]  # its level, and its plain text
 
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
-_OUTSIDE_THE_TEXT = "nav, aside, footer, dialog, [role=navigation], [role=complementary]"
-_NO_LETTER = re.compile(r"[\W_]+")
 _MAX_NEIGHBOURS = 4  # wrappers around a heading, or empty targets beside it
 _LOOK_AHEAD = 5  # headings
 
 
 def anchors_of(document: Document, headings: list[Heading]) -> list[str | None]:
     """`headings` are those of the Markdown, in order. The page has others too, in its menus for example."""
-    elements = document.select(_HEADINGS)
-    keys = [_key(int(element.tag[1]), element.text) for element in elements]
-    wanted = [_key(*heading) for heading in headings]
+    elements = document.select(ANY_HEADING)
+    keys = [(int(element.tag[1]), letters(element.text)) for element in elements]
+    wanted = [(level, letters(text)) for level, text in headings]
     places = defaultdict(list)
     for place, key in enumerate(keys):
         places[key].append(place)
@@ -40,13 +39,9 @@ def anchors_of(document: Document, headings: list[Heading]) -> list[str | None]:
     return anchors
 
 
-def _key(level: int, text: str) -> Heading:
-    return level, _NO_LETTER.sub("", text).casefold()
-
-
 def _likeliest(places: list[int], elements: list[Element], count: int) -> list[int]:
     """Of more headings with one text than the Markdown has."""
-    for is_likely in (lambda element: not element.closest(_OUTSIDE_THE_TEXT), _anchor):
+    for is_likely in (lambda element: not element.closest(f"dialog, {css('layout.landmarks')}"), _anchor):
         if len(kept := [place for place in places if is_likely(elements[place])]) >= count:
             places = kept
     return places

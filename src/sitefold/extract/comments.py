@@ -6,7 +6,7 @@ from enum import Enum, auto
 from turbohtml import Document, Element, Node, Text
 
 from sitefold.extract import json_ld
-from sitefold.extract.markdown.tree import HEADINGS, enclosing, first_of, outermost, text_size
+from sitefold.extract.dom import HEADINGS, enclosing, first_of, outermost, text_size
 
 MIN_ARTICLE = 200  # characters of prose above the comments
 MAX_LABEL = 40  # characters: anything longer is prose

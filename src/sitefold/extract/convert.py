@@ -10,11 +10,11 @@ from turbohtml import Document, Element, Text
 from sitefold.extract import markdown
 from sitefold.extract.comments import says_forum
 from sitefold.extract.content import choose_content
+from sitefold.extract.dom import one_line, outermost
 from sitefold.extract.links import base_of
-from sitefold.extract.markdown.characters import one_line
 from sitefold.extract.markdown.fingerprint import fingerprint
 from sitefold.extract.markdown.resolver import LinkResolver
-from sitefold.extract.markdown.tree import PageTree, outermost
+from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
 from sitefold.extract.metadata.site import split_title
 from sitefold.extract.schema_types import note_schema_types

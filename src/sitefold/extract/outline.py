@@ -11,6 +11,7 @@ from typing import cast
 from blake3 import blake3
 from turbohtml import Document, Element, Text
 
+from sitefold.extract.dom import one_line
 from sitefold.extract.markdown.links import sources_of
 from sitefold.model.pages import Outline
 
@@ -66,9 +67,9 @@ def read_outline(document: Document, title: str) -> Outline:
     entries = frozenset(filter(None, map(_entry_of, links)))
     sizes: Counter[str] = Counter()
     for entry in entries:
-        sizes[" ".join([entry.tag, *(entry.attr("class") or "").split()[:1]])] += len(_one_line(entry.text))
+        sizes[" ".join([entry.tag, *(entry.attr("class") or "").split()[:1]])] += len(one_line(entry.text))
     nodes = list(content_nodes(root, entries))
-    texts = frozenset(text for node in nodes if isinstance(node, Text) and (text := _one_line(node.data)))
+    texts = frozenset(text for node in nodes if isinstance(node, Text) and (text := one_line(node.data)))
     kinds = sorted(sizes, key=lambda kind: (-sizes[kind], kind))
     everything = [root.text, *cast("list[str]", root.xpath(".//a/@href | .//@src"))]
     return Outline(
@@ -84,18 +85,18 @@ def read_outline(document: Document, title: str) -> Outline:
 
 def _entry_of(link: Element) -> Element | None:
     """The teaser, row or item that this link heads, in a list of other pages."""
-    name = _one_line(link.text)
+    name = one_line(link.text)
     if not name or re.match(_NO_ENTRY, link.attr("href") or "#"):
         return None
     heading = link.closest(_HEADINGS) or (link if link.select_one(_HEADINGS) else None)
     for entry in (link.closest(_ENTRIES), heading and heading.parent):
         if isinstance(entry, Element) and len(entry.text) <= 10 * _MAX_ENTRY and not entry.select_one("h1"):
-            text = _one_line(entry.text)
+            text = one_line(entry.text)
             if len(text) <= _MAX_ENTRY and (heading or (entry.tag != "article" and text.startswith(name))):
                 return entry
     card = link.closest("div[class]")
     if card and len(card.text) <= 10 * _MAX_CARD and not card.select_one("h1"):
-        text = _one_line(card.text)
+        text = one_line(card.text)
         return card if len(text) <= _MAX_CARD and text.startswith(name) and text != name else None
     return None
 
@@ -105,7 +106,3 @@ def _pictures(nodes: list[Text | Element]) -> Iterator[str]:
         if isinstance(node, Element) and node.tag in ("img", "iframe", "video", "source", "a"):
             for media in node.select("img") if node.tag == "a" else [node]:
                 yield next(iter(sources_of(media)), "")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

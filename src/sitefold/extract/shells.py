@@ -6,7 +6,7 @@ from typing import Literal
 
 from turbohtml import Document, Element
 
-from sitefold.extract.markdown.tree import children_of, text_size
+from sitefold.extract.dom import children_of, text_size
 from sitefold.extract.shown_content import (
     CONTENT_MOUNTS,
     LITTLE_TEXT,

@@ -10,11 +10,11 @@ from itertools import accumulate, islice
 
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.prices import AMOUNT, MAX_PRICE
-from sitefold.extract.markdown.tree import ANY_HEADING, first_of, outermost, text_size
+from sitefold.extract.dom import ANY_HEADING, first_of, fits, is_or_holds, outermost, text_size
+from sitefold.extract.markdown.prices import MAX_PRICE, has_amount
 from sitefold.extract.template.clutter import DATED
+from sitefold.extract.vocabulary import css
 
-_NAMED_PRICE = "[class*=price i], [itemprop=price]"
 MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
 MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
 MAX_CARD = 500  # characters
@@ -22,19 +22,9 @@ MAX_LABEL = 100  # characters: the heading and the buttons of a row of cards
 MAX_LEAD = 400  # characters beside a list, however few products it has: its title, count and sort orders
 MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or the product's options
 
-_NO_OFFER = "pre, code, label, option, nav, :is(div, ul, form, aside):is(.filter, .filters, [class*=facet i])"
+_PAGER = css("shops.pagers")
 _CARD_LINK = "a[href]:has(img, h2, h3, h4, h5, h6), :is(h2, h3, h4, h5, h6) a[href]"
-_PAGER = "a[rel~=next], a[rel~=prev], [class*=pagination]"
 _SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
-_OF_A_SHOP = f"{_NAMED_PRICE}, [class*=product i], form:is([action*=cart i], [action*=basket i], .cart)"
-_BUTTONS = "a:is(.btn, .button, [role=button], [class*=wishlist i], [class*=compare i], [class*=add-to-])"
-_EXTRAS = """nav, :is(div, section, aside, ul):is(
-    [class*=share i]:not([class*=shared i]), [class*=sharing i], [class*=social i], [class*=newsletter i],
-    [class*=breadcrumb i], [class*=related i], [class*=upsell i], [class*=cross-sell i], [class*=crosssell i]
-)"""
-_SMALL_EXTRAS = """[role=dialog], .modal, form:has(input:is([type=email], [name*=email i])),
-    form:is([action*=rating i], [action*=vote i]), label:is([for*=quantity i], [for*=qty i]), form .help-block"""
-_TO_BUY = "form:has(input:is([name*=quantity i], [name=qty i]))"
 _FILE = r"(?i)\.(?!s?html?\b|php\b|aspx?\b|jsp\b)[a-z][a-z0-9]{1,3}(?:$|\?)"
 
 
@@ -42,7 +32,7 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
     """What to cut from a product's page or a list of products, beside its boilerplate. None for any other page."""
     head = (body.parent or body).find("head") or body
     says_product = head.select_one(_SAYS_PRODUCT) is not None
-    if not says_product and (head.select_one(DATED) or body.select_one(_OF_A_SHOP) is None):
+    if not says_product and (head.select_one(DATED) or body.select_one(css("shops.signs")) is None):
         return None
     gone = frozenset(boilerplate)
     title = next((each for each in body.select("h1") or body.select("h2") if _is_left(each, gone)), None)
@@ -57,16 +47,20 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
         return None
     own = [price for price in prices if not is_product or price == prices[0] or card_of[price] is None]
     needed = around_title.union(*((price, *price.ancestors) for price in own))
-    extras = body.select(_EXTRAS) + [each for each in body.select(_SMALL_EXTRAS) if text_size(each) <= MAX_EXTRA]
+    extras = body.select(css("shops.extras")) + [
+        each for each in body.select(css("shops.small_extras")) if text_size(each) <= MAX_EXTRA
+    ]
     extras += [
-        link for link in body.select(_BUTTONS) if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))
+        link
+        for link in body.select(css("shops.buttons"))
+        if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))
     ]
     return [*(each for each in extras if each not in needed), *(_rows_of(cards, needed) if is_product else ())]
 
 
 def _sells_one(body: Element) -> bool:
     """Then the price may stand below a long description."""
-    return len(body.select(_TO_BUY)) == 1
+    return len(body.select(css("shops.to_buy"))) == 1
 
 
 def _is_left(element: Element, gone: frozenset[Node]) -> bool:
@@ -93,12 +87,12 @@ def _prices(body: Element, title: Element, gone: frozenset[Node], is_sure: bool)
 def _is_price(text: str, box: Element) -> bool:
     if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or _is_longer(box, MAX_NAMED_PRICE):
         return False
-    is_amount = text_size(box) <= MAX_PRICE and re.search(AMOUNT, box.text) is not None
-    return (is_amount or _is_named(box)) and box.closest(_NO_OFFER) is None
+    is_amount = text_size(box) <= MAX_PRICE and has_amount(box.text)
+    return (is_amount or _is_named(box)) and box.closest(css("shops.no_offer")) is None
 
 
 def _is_named(box: Element) -> bool:
-    return any(isinstance(each, Element) and each.matches(_NAMED_PRICE) for each in (box, *islice(box.ancestors, 2)))
+    return any(fits(each, css("shops.prices")) for each in (box, *islice(box.ancestors, 2)))
 
 
 def _cards(prices: list[Element], around_title: frozenset[Node]) -> dict[Element, Element | None]:
@@ -129,17 +123,13 @@ def _rows_of(cards: list[Element], needed: frozenset[Node]) -> list[Node]:
     found: list[Node] = []
     for row in outermost([box for box in boxes if not _is_longer(box, in_cards[box] + MAX_LABEL)]):
         after = first_of(row.next_siblings)
-        if row.select_one(_PAGER) or (isinstance(after, Element) and _has(after, _PAGER)):  # a list that goes on
+        if row.select_one(_PAGER) or (after is not None and is_or_holds(after, _PAGER)):  # a list that goes on
             continue
         if any(is_card.isdisjoint(heading.ancestors) for heading in row.select(ANY_HEADING)):
             found.append(row)
         elif isinstance(above := first_of(row.previous_siblings), Element) and above not in needed:
-            found += (above, row) if _has(above, ANY_HEADING) and not _is_longer(above, MAX_LABEL) else ()
+            found += (above, row) if is_or_holds(above, ANY_HEADING) and not _is_longer(above, MAX_LABEL) else ()
     return found
-
-
-def _has(element: Element, selector: str) -> bool:
-    return element.matches(selector) or element.select_one(selector) is not None
 
 
 def _is_longer(box: Element, limit: int) -> bool:

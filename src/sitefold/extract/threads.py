@@ -9,33 +9,15 @@ from typing import NamedTuple
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.comments import Talk, follows_an_article, is_blog
-from sitefold.extract.markdown.tree import outermost, text_size
+from sitefold.extract.dom import outermost, text_size
 from sitefold.extract.metadata.dates import read_day
+from sitefold.extract.vocabulary import css, entries, regex
 
 MAX_LABEL = 80  # characters
 MAX_PROFILE = 300  # characters
 MAX_LEVELS = 6  # from a post's text up to the box that holds its author too
 
-_MAYBE_TEXT = """
-    [class*=post i], [class*=message i], [class*=comm i], [class*=answer i], [class*=reply i], [class*=usertext]
-"""
-_TEXT_NAME = re.compile(
-    r"(?:^|[\s_-])(?:post|message|comment|comm|answer|reply|usertext)[_-]{0,2}(?:body|content|text|copy|message)(?!\S)",
-    re.IGNORECASE,
-)
-_TEXT = """
-    [itemprop=text], [data-role=commentContent], [component="post/content"], .cooked, .userContent, .bbp-reply-content,
-    .bbp-topic-content, :is(.post, .postbody, .comment, .message) > :is(.content, .text, .body, .inner),
-    .postbody > div > .content
-"""
-_AUTHORS = (  # best first
-    "[itemprop=author] [itemprop=name], [itemprop=author][itemprop=name]",
-    """[class*=username i], [class*=user-name], [class*=authorname i], [class*=author-name], [class*=profile-name],
-    .comment-user, .hnuser""",
-    """a:is([href*="/user/"], [href*="/users/"], [href*="/u/"], [href*="/member"], [href*="profile"], [href^="/~"])""",
-    "[class*=author i], .poster, .user, .postleft dt",
-)
-_NO_AUTHOR = "[class*=badge i], [href*=login], [href*=signin]"
+_TEXT_NAME = regex("comments.post_text_names", r"(?i)(?:^|[\s_-]){}(?!\S)")
 _CLOCK = re.compile(r"\d:\d\d")
 
 
@@ -110,8 +92,8 @@ def _texts(body: Element) -> list[Element]:
     """The innermost boxes that are named as a post's text. One in a quotation is part of the post that quotes it."""
     found = [
         element
-        for element in body.select(f"{_TEXT}, {_MAYBE_TEXT}")
-        if (_TEXT_NAME.search(element.attr("class") or "") or element.matches(_TEXT))
+        for element in body.select(f"{css('comments.post_text')}, {css('comments.post_text_sieve')}")
+        if (_TEXT_NAME.search(element.attr("class") or "") or element.matches(css("comments.post_text")))
         and not element.closest("blockquote:not([class*=post]), aside, pre")
         and (element.text.strip() or element.find("img"))
     ]
@@ -120,8 +102,10 @@ def _texts(body: Element) -> list[Element]:
 
 
 def _author(box: Element, texts: frozenset[Node]) -> str:
-    for selector in _AUTHORS:
-        if name := _first_words([each for each in box.select(selector) if not each.matches(_NO_AUTHOR)], texts):
+    for selector in entries("comments.post_authors"):
+        if name := _first_words(
+            [each for each in box.select(selector) if not each.matches(css("comments.no_post_author"))], texts
+        ):
             return "" if _CLOCK.search(name) else name
     return ""
 

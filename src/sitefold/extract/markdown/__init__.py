@@ -7,7 +7,6 @@ HTML that means the same, and touches only the elements that one index of the tr
 from turbohtml import Element
 
 from sitefold.extract.markdown import (
-    callouts,
     code,
     code_spans,
     emphasis,
@@ -21,9 +20,9 @@ from sitefold.extract.markdown import (
     list_markers,
     lists,
     maths,
+    sections,
     styled,
     tables,
-    tabs,
     widgets,
     writer,
 )
@@ -37,7 +36,7 @@ __all__ = ["PASSES", "escape_line", "strip_invisible", "to_markdown"]
 PASSES = (
     tables.rewrite_divs,
     maths.rewrite,  # these read labels, buttons, boxes and icons, which the widgets take away
-    tabs.rewrite,
+    sections.rewrite_tabs,
     hidden.rewrite,
     code.rewrite,
     icons.rewrite,
@@ -53,7 +52,7 @@ PASSES = (
     headings.drop_title,
     code_spans.rewrite,
     inline.rewrite,
-    callouts.rewrite,
+    sections.rewrite_callouts,
     lists.rewrite,
     list_markers.rewrite_numbers,
     tables.rewrite,  # late: a table's form depends on what its cells have become

@@ -1,20 +1,17 @@
 """Characters that must not reach the Markdown, and characters that must reach it unescaped."""
 
 import re
-from collections.abc import Iterator
-from typing import cast
 
-from turbohtml import Element, Node, NodeIterator, Text
+from turbohtml import Element
 
-_CONTROLS = "".join(chr(code) for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n")
+from sitefold.extract.dom import BREAK_HINTS, CONTROLS, texts_in
+
 _SPACES = "\v\f\r\x85\xa0\u2028\u2029"
-_BREAK_HINTS = "\xad\u200b\ufeff"
-_FOR_CODE = str.maketrans(dict.fromkeys(_CONTROLS, "") | dict.fromkeys(_SPACES, " "))
-_FOR_PROSE = _FOR_CODE | str.maketrans(dict.fromkeys(_BREAK_HINTS, ""))
-_UNWANTED = re.compile(f"[{_CONTROLS}{_SPACES}{_BREAK_HINTS}]")
+_FOR_CODE = str.maketrans(dict.fromkeys(CONTROLS, "") | dict.fromkeys(_SPACES, " "))
+_FOR_PROSE = _FOR_CODE | str.maketrans(dict.fromkeys(BREAK_HINTS, ""))
+_UNWANTED = re.compile(f"[{CONTROLS}{_SPACES}{BREAK_HINTS}]")
 _WANTED_BYTES = bytes(code for code in range(0x100) if code not in _FOR_PROSE)
 _UNWANTED_WIDE = [chr(code) for code in _FOR_PROSE if code > 0xFF]
-_SHOW_TEXT = 4  # the DOM's NodeFilter.SHOW_TEXT
 
 # A clean tree holds no control character, so those are free to carry messages through the writer.
 BLOCK_START, BLOCK_END = "\x01", "\x02"  # around a block element inside code
@@ -27,16 +24,6 @@ EMPHASIS, STRONG, STRUCK = "\x19", "\x1a", "\x1b"  # for delimiters that are yet
 ADDED, REMOVED = "\x1c", "\x1d"  # before a changed line of a diff
 _PLACEHOLDERS = dict(zip("\\<*_[]~&#|`", map(chr, range(0x0E, 0x19)), strict=True))
 _TO_PLACEHOLDERS = str.maketrans(_PLACEHOLDERS)
-
-
-def one_line(text: str) -> str:
-    """Web text as one line, without control characters."""
-    line = " ".join(text.split())
-    return line if line.isprintable() else " ".join(line.translate(_FOR_PROSE).split())
-
-
-def texts_in(node: Node) -> Iterator[Text]:
-    return cast("Iterator[Text]", NodeIterator(node, _SHOW_TEXT))
 
 
 def clean_tree(root: Element, text: str) -> None:

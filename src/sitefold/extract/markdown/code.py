@@ -1,47 +1,42 @@
 """Code blocks, character for character, without their line numbers."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 from textwrap import dedent
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown import diffs, line_numbers
-from sitefold.extract.markdown.characters import ADDED, BLOCK_END, BLOCK_START, CODE_LINE, REMOVED, shield, texts_in
-from sitefold.extract.markdown.code_language import language_of
+from sitefold.extract.dom import ANY_HEADING, HEADINGS, enclosing, first_of, fits, is_or_holds, outermost, texts_in
+from sitefold.extract.markdown import gutters
+from sitefold.extract.markdown.characters import ADDED, BLOCK_END, BLOCK_START, CODE_LINE, REMOVED, shield
 from sitefold.extract.markdown.css import KEEPS_LINES, Style
-from sitefold.extract.markdown.tree import ANY_HEADING, HEADINGS, PageTree, enclosing, first_of, outermost
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import css, listed, regex
 
-# Editors and highlighters that draw code without `pre`, or with one `pre` a line.
-_BLOCK_CLASSES = frozenset(
-    """syntaxhighlighter cm-content CodeMirror-code crayon-pre js-file-line-container w3-code
-    ql-code-block-container""".split()  # noqa: SIM905
-)
-_BOILERPLATE_CLASSES = frozenset(
-    """copybtn copybutton copy-button copy-code-button copy-to-clipboard-button code-copy clipboard-copy md-clipboard
-    zeroclipboard-container twoslash-popup-container test-arrow ttc""".split()  # noqa: SIM905
-)
-_LANGUAGE_LABELS = frozenset({"lang", "language-name", "code-lang", "language-label"})
 _NOT_CODE = ("button", "svg", "script", "style", "input", "select", "clipboard-copy")
 _LINE_HOLDERS = ("div", "p", "li", "tr", "pre", "dt", "dd", "blockquote", *HEADINGS)
 _ONE_LINE_HOSTS = f"a, code, kbd, samp, tt, {ANY_HEADING}"
-_LINE_SPANS = "span:is(.line, .code-line, .token-line, [data-line])"
 _STYLED_AS_CODE = "code[style*=pre], div[style*=white-space][style*=mono]"
 _EDGES = BLOCK_START + BLOCK_END
 _END_THEN_NEWLINE = re.compile(f"{BLOCK_END}(?<!{BLOCK_END}{BLOCK_END}){BLOCK_END}*+\n")
 _EDGE_INSIDE_A_LINE = re.compile(f"[{_EDGES}](?<=[^\n{_EDGES}].)[{_EDGES}]*+")
 _INNER_TAGS = ("br", *_NOT_CODE, *_LINE_HOLDERS)
+_SPHINX = re.compile(r"(?:^|\s)highlight-([^\s`]{1,40}) notranslate")
+_NAME = re.compile(r"[\w+#.-]{1,40}")
+_WRAPPERS_ASKED = 3
 
 
 def rewrite(page: PageTree) -> None:
-    for element in page.classed(_BOILERPLATE_CLASSES):
-        if element.tag != "pre" and not element.select_one("pre"):
+    for element in page.classed(listed("code.controls")):
+        if not is_or_holds(element, "pre"):
             element.extract()
-    line_numbers.drop_gutters(page)
+    gutters.drop_gutters(page)
     _find_other_blocks(page)
-    for label in page.classed(_LANGUAGE_LABELS):
-        if isinstance(block := first_of(label.next_siblings), Element) and block.tag == "pre":
+    for label in page.classed(listed("code.language_labels")):
+        if fits(first_of(label.next_siblings), "pre"):
             label.extract()
-    diffs.mark_lines(page)
+    gutters.mark_diffs(page)
     for block in [block for block in dict.fromkeys(page.tagged("pre")) if not enclosing(block, "pre")]:
         _rewrite_block(block)
 
@@ -49,7 +44,7 @@ def rewrite(page: PageTree) -> None:
 def _find_other_blocks(page: PageTree) -> None:
     for element in page.tagged("xmp", "listing", "plaintext"):
         page.rename(element, "pre")
-    for element in outermost(page.classed(_BLOCK_CLASSES)):
+    for element in outermost(page.classed(listed("code.blocks"))):
         if element.tag in ("div", "table", "code"):
             _drop_source_layout(element)
             page.rename(element, "pre")
@@ -81,7 +76,7 @@ def _is_preformatted(element: Element, style: Style) -> bool:
     spacing = style.get("white-space", "")
     if element.tag != "div" or not spacing.startswith(KEEPS_LINES):
         return False
-    is_code = element.matches("[class*=mono], [class*=code i], [style*=courier i], [style*=consolas i]")
+    is_code = element.matches(css("code.fixed_width"))
     has_lines = spacing == "pre" and "\n" in element.text.strip()
     return (is_code or has_lines) and not element.select_one(f"p, ul, ol, table, img, {ANY_HEADING}")
 
@@ -106,12 +101,12 @@ def _drop_source_layout(block: Element) -> None:
 
 
 def _rewrite_block(block: Element) -> None:
-    language = language_of(block)
+    language = _language_of(block)
     code = _lines_of(block)
-    if line_numbers.drop_inline(block, code):
+    if gutters.drop_inline_numbers(block, code):
         code = _without_edges(block.text)
     if ADDED in code or REMOVED in code:
-        code, language = diffs.with_signs(code, language)
+        code, language = gutters.with_signs(code, language)
     if not code[code.rfind("\n") + 1 :].strip():  # the indentation of the closing tag
         code = code.rstrip(" \t")
     if not code.strip() and block.attrs:
@@ -128,7 +123,7 @@ def _lines_of(block: Element) -> str:
     code = block.text
     inner = list(block.iter_elements(_INNER_TAGS))
     if "\n" not in code.strip():  # perhaps only a style sheet breaks its lines
-        inner += block.select(_LINE_SPANS)
+        inner += block.select(css("code.lines"))
     if not inner:
         return code
     for element in inner:
@@ -146,3 +141,41 @@ def _without_edges(code: str) -> str:
     """A block element starts and ends a line, unless a newline is there already."""
     code = _EDGE_INSIDE_A_LINE.sub("\n", _END_THEN_NEWLINE.sub("\n", code))
     return code.replace(BLOCK_START, "").replace(BLOCK_END, "")
+
+
+def _language_of(block: Element) -> str:
+    """Wherever its highlighter wrote it. An empty string if it did not."""
+    for element in (block.find("code"), block):
+        if element and (name := _stated(element) or _well_known(element.attr("class"), element.attr("lang"))):
+            return "" if name in listed("code.no_language") else name
+    for wrapper in islice(block.ancestors, _WRAPPERS_ASKED):
+        if isinstance(wrapper, Element) and wrapper.tag in ("div", "figure"):
+            name = _stated(wrapper)
+            if not name and wrapper.tag == "figure":  # Hexo
+                name = _well_known(wrapper.attr("class"), None)
+            # Far from the code, "lang-en" is the language of the prose.
+            if name and (
+                name in listed("code.languages")
+                or (len(name.partition("-")[0]) > 2 and name not in listed("code.no_language"))
+            ):
+                return name
+    return ""
+
+
+def _stated(element: Element) -> str:
+    for attribute in element.attrs:
+        if attribute in listed("code.language_attributes") and _NAME.fullmatch(name := element.attr(attribute) or ""):
+            return name.lower()
+    return _prefixed(element.attr("class") or "")
+
+
+@lru_cache(maxsize=256)
+def _prefixed(classes: str) -> str:
+    match = regex("code.language_prefixes", r"(?:^|\s){}([^\s;`]{1,40})").search(classes) or _SPHINX.search(classes)
+    return match[1].lower() if match and match[1].isprintable() else ""
+
+
+@lru_cache(maxsize=256)
+def _well_known(classes: str | None, lang: str | None) -> str:
+    names = [*(classes or "").lower().split(), (lang or "").lower()]
+    return next((name for name in names if name in listed("code.languages")), "")

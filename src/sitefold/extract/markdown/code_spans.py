@@ -4,15 +4,15 @@ import re
 
 from turbohtml import Element, Node, Text
 
+from sitefold.extract.dom import ANY_BLOCK, enclosing, parent_of
 from sitefold.extract.markdown.characters import CODE_EDGE, shield
-from sitefold.extract.markdown.tree import ANY_BLOCK, PageTree, become_text, enclosing, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text
+from sitefold.extract.vocabulary import css, listed
 
 _SPANS = ("code", "kbd", "samp")
 _ANY_SPAN = ", ".join(_SPANS)
 _TO_PROTECT = re.compile(r"[\\<`&|\n]")
 _WRAPPED_LINE = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*+")
-_SIGNATURE_CLASSES = frozenset({"sig", "member-signature", "type-signature", "memname"})
-_SIGNATURES = "dt.sig, div.member-signature, div.type-signature, table.memname"  # Sphinx, Javadoc, Doxygen
 
 # The writer falls back on HTML for a span that touches the one before. Escapes are stepped over.
 _TOUCHING = re.compile(r"\\.|`(?<!``)([^`\n]++)`((?:<code>[^`\n]*?</code>)*+)|<code>(.*?)</code>")
@@ -24,8 +24,8 @@ def rewrite(page: PageTree) -> None:
     for element in page.tagged("tt"):
         if element.tag == "tt":
             element.tag = "code"
-    for signature in page.classed(_SIGNATURE_CLASSES):
-        if signature.matches(_SIGNATURES) and not signature.select_one("pre, dt, table"):
+    for signature in page.classed(listed("code.signature_classes")):
+        if signature.matches(css("code.signatures")) and not signature.select_one("pre, dt, table"):
             _rewrite_signature(signature)
     if page.tagged("a"):
         for span in dict.fromkeys(map(parent_of, page.root.select("code:not(code *) > a[href]"))):

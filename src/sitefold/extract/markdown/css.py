@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from turbohtml import Element
 
+from sitefold.extract.vocabulary import entries, pairs
+
 if TYPE_CHECKING:
     from turbohtml.cssom import StyleDeclaration
 
@@ -20,33 +22,9 @@ MAX_RULES = 400  # that are tried on one page, since each costs a walk
 SCREEN_WIDTH = 1280  # pixels
 KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")  # values of white-space
 
-# What frameworks, editors and shops say in style sheets that we do not fetch.
-_WELL_KNOWN = (
-    (
-        {"display": "flex"},
-        """flex inline-flex d-flex d-inline-flex is-flex sl-flex tw-flex uk-flex is-layout-flex grid inline-grid d-grid
-        hstack vstack MuiStack-root chakra-stack""",
-    ),
-    ({"display": "block"}, "block d-block badge"),
-    (
-        {"display": "none"},
-        """hidden d-none is-hidden hide invisible tw-hidden uk-hidden w-form-done w-form-fail invalid-feedback
-        valid-feedback toast mobile-only only-mobile visible-xs visible-xs-block visible-phone show-for-small-only
-        hidden-lg hidden-desktop hide-desktop hide-on-desktop is-hidden-desktop elementor-hidden-desktop vc_hidden-lg
-        large-up-hide medium-up--hide swiper-slide-duplicate slick-cloned splide__slide--clone tablesaw-cell-label""",
-    ),
-    ({"white-space": "pre"}, "whitespace-pre"),
-    ({"white-space": "pre-line"}, "whitespace-pre-line whitespace-pre-wrap whitespace-break-spaces"),
-    ({"font-weight": "bold"}, "font-bold font-semibold fw-bold font-weight-bold has-text-weight-bold"),
-    ({"font-style": "italic"}, "italic fst-italic font-italic is-italic"),
-    (
-        {"text-decoration": "line-through"},
-        """line-through tw-line-through text-decoration-line-through strikethrough strike-through a-text-strike
-        old-price price-old price--old was-price price-was compare-at-price price--compare""",
-    ),
-)
-_BY_CLASS = {name: style for style, names in _WELL_KNOWN for name in names.split()}
-STYLED_CLASSES = frozenset(_BY_CLASS)
+BY_CLASS = {
+    name: style.partition(":")[::2] for style, *names in map(str.split, entries("styles.by_class")) for name in names
+}
 # Tailwind's and Bootstrap's overrule those. Of two, the one for the wider screen comes later, and wins.
 _ON_WIDE_SCREENS = {
     name: display
@@ -56,12 +34,6 @@ _ON_WIDE_SCREENS = {
 }
 _WIDE_CLASSES = frozenset(_ON_WIDE_SCREENS)
 
-_PROPERTIES = {
-    **{name: name for name in ("display", "visibility", "white-space", "vertical-align", "mso-list")},
-    **{name: name for name in ("font-weight", "font-style")},
-    **dict.fromkeys(("text-decoration", "text-decoration-line"), "text-decoration"),
-    **dict.fromkeys(("list-style", "list-style-type"), "list-style-type"),
-}
 _MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align|white-space", re.IGNORECASE)
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
 _COUNTER = r"counter\([\w\s-]+,\s*([\w-]+)"
@@ -82,7 +54,7 @@ def styles_of(
     styles: defaultdict[Element, Style] = defaultdict(dict)
     for element in classed:
         for name in (element.attr("class") or "").split():
-            styles[element].update(_BY_CLASS.get(name, ()))
+            styles[element].update([BY_CLASS[name]] if name in BY_CLASS else ())
     if wide := _WIDE_CLASSES.intersection(classes):
         in_order = [name for name in _ON_WIDE_SCREENS if name in wide]
         for element in root.select(", ".join(f'[class~="{name}"]' for name in in_order)):
@@ -150,8 +122,8 @@ def _fits_screen(query: str) -> bool:
 def _read(declaration: "StyleDeclaration") -> Style:
     style = {}
     for name in declaration:
-        if name in _PROPERTIES:
-            style[_PROPERTIES[name]] = declaration[name].lower()
+        if name in pairs("styles.properties"):
+            style[pairs("styles.properties")[name]] = declaration[name].lower()
         elif name == "font":
             words = declaration[name].lower().split()
             style["font-style"] = "italic" if "italic" in words else "normal"

@@ -11,8 +11,9 @@ from unicodedata import category
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import EMPHASIS, STRONG, STRUCK, restore, texts_in
-from sitefold.extract.markdown.tree import ANY_BLOCK, PageTree, enclosing, first_of
+from sitefold.extract.dom import ANY_BLOCK, enclosing, first_of, texts_in
+from sitefold.extract.markdown.characters import EMPHASIS, STRONG, STRUCK, restore
+from sitefold.extract.markdown.tree import PageTree
 
 ANY_EMPHASIS = "em, i, strong, b, del, s, strike"
 _CODE = "pre, code, kbd, samp"

@@ -5,9 +5,10 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import END_OF_MARK, START_OF_NOTE, texts_in, verbatim
+from sitefold.extract.dom import children_of, first_of, is_blank, parent_of, texts_in
+from sitefold.extract.markdown.characters import END_OF_MARK, START_OF_NOTE, verbatim
 from sitefold.extract.markdown.resolver import LinkResolver
-from sitefold.extract.markdown.tree import PageTree, become_text, children_of, first_of, is_blank, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text
 
 _MARK = re.compile(r"\s*(\[)?((?:[a-z]{1,4} ?)?\d{1,4}|[a-z]|[*†‡]{1,3})\]?\s*", re.IGNORECASE)
 _BACK_SYMBOL = re.compile(r"[\s↩↑^⤴↵\ufe0e\ufe0f\d]*")

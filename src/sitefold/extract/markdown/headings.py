@@ -4,15 +4,16 @@ import re
 
 from turbohtml import Element
 
-from sitefold.extract.markdown.characters import one_line, restore
-from sitefold.extract.markdown.tree import ANY_BLOCK, ANY_HEADING, HEADINGS, PageTree, enclosing, is_blank
+from sitefold.extract.dom import ANY_BLOCK, ANY_HEADING, HEADINGS, enclosing, is_blank, one_line
+from sitefold.extract.markdown.characters import restore
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import regex
 
 # What stands between a page's name and its site's, in a title.
 _SEPARATOR = r"(?:\s[-–—|·•»«:/~]+\s|:\s|\s?[|｜]\s?)"
 _BEFORE_SEPARATOR = re.compile(rf"(?:^|{_SEPARATOR})$")
 _AFTER_SEPARATOR = re.compile(rf"$|{_SEPARATOR}| \(.*\)$")
 _SAME_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
-_PERMALINK_WORDS = re.compile(r"\W*(?:permalink|anchor|link|(?:direct |permanent )?link to .*)\W*", re.IGNORECASE)
 _MAX_TEXT_ABOVE_TITLE = 200
 
 
@@ -41,7 +42,9 @@ def drop_empty(page: PageTree) -> None:
 
 def _drop_self_link(link: Element, words: str) -> None:
     text = link.text.strip()
-    if text == words or (any(map(str.isalnum, text)) and not _PERMALINK_WORDS.fullmatch(text)):
+    if text == words or (
+        any(map(str.isalnum, text)) and not regex("markup.permalink", r"(?i)\W*{}\W*").fullmatch(text)
+    ):
         link.unwrap()
     else:
         link.extract()

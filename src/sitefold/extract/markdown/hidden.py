@@ -3,36 +3,22 @@
 All other hidden text stays, since tabs and collapsed sections are content.
 """
 
-import re
 from itertools import islice
 from typing import cast
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import texts_in
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, first_of, outermost
-from sitefold.extract.markdown.widgets import SCREEN_READER_CLASSES
+from sitefold.extract.dom import ANY_HEADING, first_of, fits, names_of, outermost, texts_in
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import css, listed, regex
 
 MAX_COMPARED = 300  # hidden elements that are looked for in the page's whole text
 
 _MIN_COPY = 30  # characters; a shorter text is a copy only of its neighbour
 _MAX_GAP = 5  # nodes of white space between neighbours
 _MAX_MESSAGE = 300
-_LIVE = "[role=alert], [role=status], [role=progressbar], [aria-live=polite], [aria-live=assertive]"
-_IS_OPEN = "[open], .show, .in, .open, .active, .is-active, :not(dialog, div)"
-_OPENED_BY_THE_READER = """[role=tabpanel], [role=region], [aria-labelledby], [hidden=until-found], dd, td, th,
-    [class*=tab-], [class*=tabs], [class*=panel], [class*=collaps], [class*=accordion], [class*=answer]"""
-_FOR_SCREEN_READERS = ", ".join(f".{name}" for name in SCREEN_READER_CLASSES)
-_NAMES_A_MESSAGE = (
-    r"(?i)(?<![a-z])(?:errors?|success|toast|snackbar|spinner|loading|loader|thanks|thank-?you|copied|form-(?:done|fail)"
-    r"|(?:in)?valid-feedback|no-?results|alert-danger|response-output"
-    r"|(?:status|form|confirmation|flash|validation)[-_]?(?:message|msg|status))(?![a-z])"
-)
-_SAYS_A_MESSAGE = (
-    r"(?i)\W*(?:thanks?(?: you)?(?:!| for (?:your|subscribing|signing|contacting))|oops\b|something went wrong"
-    r"|an error (?:has )?occurred|(?:loading|copied|please wait|sending|submitting)\W*$|please enter a valid"
-    r"|.{0,40}(?:to (?:the |your )?clipboard|has been (?:sent|submitted)|added to (?:your )?(?:cart|basket))\W*$)"
-)
+_UNREAD = "[aria-hidden=true]"
+_FOR_SCREEN_READERS = ", ".join(f".{name}" for name in listed("styles.screen_reader_classes"))
 
 
 def rewrite(page: PageTree) -> None:
@@ -41,8 +27,12 @@ def rewrite(page: PageTree) -> None:
         for element, style in page.styles.items()
         if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
     ]
-    unseen += page.root.select("[hidden], [x-cloak], [v-cloak]") + page.classed(SCREEN_READER_CLASSES)
-    unseen += [dialog for dialog in page.tagged("dialog") + page.classed({"modal"}) if not dialog.matches(_IS_OPEN)]
+    unseen += page.root.select("[hidden], [x-cloak], [v-cloak]") + page.classed(listed("styles.screen_reader_classes"))
+    unseen += [
+        dialog
+        for dialog in page.tagged("dialog") + page.classed({"modal"})
+        if not dialog.matches(css("styles.open_dialogs"))
+    ]
     unread = [element for element in page.root.select("[aria-hidden]") if element.attr("aria-hidden") == "true"]
     if not unseen and not unread:
         return
@@ -59,14 +49,14 @@ def rewrite(page: PageTree) -> None:
         if element.tag == "span" and isinstance(element.previous_sibling, Element) and element.text[:1].isupper():
             element.insert_before(Text(" "))
     for element in unread:
-        if _may_go(element, controlled) and (_repeats_neighbour(element, set()) or element.matches(_LIVE)):
+        if _may_go(element, controlled) and (_repeats_neighbour(element, set()) or element.matches(css("styles.live"))):
             element.extract()
 
 
 def _may_go(element: Element, controlled: set[str]) -> bool:
     if next(element.stripped_strings, None) is None or element.attr("id") in controlled:
         return False
-    return not element.matches(_OPENED_BY_THE_READER) and not element.closest("pre, code")
+    return not element.matches(css("styles.opened_by_the_reader")) and not element.closest("pre, code")
 
 
 def _is_message(element: Element) -> bool:
@@ -75,12 +65,11 @@ def _is_message(element: Element) -> bool:
         return False
     if element.matches("dialog, .modal") and not element.select_one("img, p + p, li"):
         return True
-    live = element if element.matches(_LIVE) else element.select_one(_LIVE)
+    live = element if element.matches(css("styles.live")) else element.select_one(css("styles.live"))
     if live and " ".join(live.text.split()) == text:
         return True
-    names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
-    is_named = re.search(_NAMES_A_MESSAGE, names) and not element.select_one(ANY_HEADING)
-    return bool(is_named or re.match(_SAYS_A_MESSAGE, text))
+    is_named = regex("styles.message_names", "(?i)(?<![a-z]){}(?![a-z])").search(names_of(element))
+    return bool((is_named and not element.select_one(ANY_HEADING)) or regex("styles.message", r"(?i)\W*{}").match(text))
 
 
 def _leads_a_cell(element: Element) -> bool:
@@ -123,9 +112,7 @@ def _repeats_neighbour(element: Element, hidden: set[Element]) -> bool:
         if neighbour is None or neighbour in hidden or _squeezed(neighbour.text) != text:
             continue
         # A row of stars, or of the digits of a counter, is hidden from screen readers as a whole.
-        is_row = (
-            isinstance(neighbour, Element) and neighbour.attr("aria-hidden") == element.attr("aria-hidden") == "true"
-        )
+        is_row = fits(neighbour, _UNREAD) and fits(element, _UNREAD)
         if not is_row or len(text) >= _MIN_COPY:
             return True
     return False

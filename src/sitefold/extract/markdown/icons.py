@@ -5,37 +5,18 @@ from functools import lru_cache
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.tree import PageTree, become_text, outermost, parent_of
+from sitefold.extract.dom import one_line, outermost, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text
 from sitefold.extract.markdown.widgets import is_in_a_sentence
+from sitefold.extract.vocabulary import css, entries, listed, regex
 
 TICK, CROSS = "✓", "✗"
 
 _CELL = "td, th, [role=cell], [role=gridcell]"
 _HOLDER = f"{_CELL}, li, a, button, summary, label"  # in the last four, an icon is part of a control
-_ICON_CLASS = re.compile(
-    r"icon|symbols|^(?:fa[srlb]?|bi|mdi|ri|ti|ph|bx|pi|la|lucide|feather)(?:-|$)|^(?:yes|no)$|check|tick|cross"
-)
-_LIGATURES = "[class*=material-icons], [class*=material-symbols]"
-_WITHOUT_A_CLASS = "ion-icon, iconify-icon, sl-icon, wa-icon, td:is([aria-label], [title])"
 _NOT_AN_ICON = ("input", "img", "a", "li", "tr", "br", "button", "label", "p")
-_SIGNS = dict.fromkeys(("check", "checkmark", "check2", "checkcircle", "tick", "done", "ok", "yes"), TICK) | (
-    dict.fromkeys(("x", "xmark", "times", "cross", "close", "cancel", "clear", "no", "remove", "xcircle"), CROSS)
-)
-# The other words in the name of a tick or a cross. Any further one makes it another icon, such as fa-calendar-check.
-_FILLERS = frozenset(
-    """icon icons ic i svg fa fas far fal bi mdi ri ti ph bx bxs pi la lucide feather glyphicon dashicons octicon tabler
-    heroicon hero mark circle circled square fill filled solid line outline outlined regular bold thick o lg sm small
-    alt green red grey gray 12 16 20 24""".split()  # noqa: SIM905
-)
-# How the unnamed ticks and crosses of Heroicons, Feather, Octicons and Material Icons begin.
-_OUTLINES = {
-    TICK: ("M5 13l4 4L19 7", "M4.5 12.75l6 6 9-13.5", "m4.5 12.75 6 6 9-13.5", "M16.707 5.293a1", "M16.704 4.153a",
-           "M20 6 9 17l-5-5", "M20 6L9 17l-5-5", "20 6 9 17 4 12", "M9 16.17", "M9 16.2", "M21 7 9 19",
-           "M21,7L9,19", "M9 12.75 11.25 15", "M9 12l2 2 4-4", "M13.78 4.22a"),
-    CROSS: ("M6 18L18 6M6 6l12 12", "M6 18 18 6M6 6l12 12", "M4.293 4.293a1", "M6.28 5.22a.75", "M18 6 6 18",
-            "M18 6L6 18", "M19 6.41", "M19,6.41", "M3.72 3.72a"),
-}  # fmt: skip
+_SIGNS = dict.fromkeys(listed("icons.ticks"), TICK) | dict.fromkeys(listed("icons.crosses"), CROSS)
+_OUTLINES = {TICK: entries("icons.tick_outlines"), CROSS: entries("icons.cross_outlines")}
 _MAX_LABEL = 60
 _STAND_IN = "sitefold-icon"
 
@@ -80,7 +61,7 @@ def _rewrite_images(page: PageTree) -> None:
 def _rewrite_values(page: PageTree) -> None:
     icons = page.classed(frozenset(filter(_may_name_an_icon, page.classes)))
     icons += page.with_role("img")
-    icons += [icon for table in outermost(page.tagged("table")) for icon in table.select(_WITHOUT_A_CLASS)]
+    icons += [icon for table in outermost(page.tagged("table")) for icon in table.select(css("icons.without_a_class"))]
     cell_texts: dict[Element, str] = {}
     in_lists: dict[Element | None, list[tuple[Element, str]]] = {}
     for icon in dict.fromkeys(icons):
@@ -103,14 +84,16 @@ def _rewrite_values(page: PageTree) -> None:
 
 @lru_cache(4096)
 def _may_name_an_icon(name: str) -> bool:
-    return name.replace("-", "_").isidentifier() and not name.startswith("-") and bool(_ICON_CLASS.search(name))
+    return (
+        name.replace("-", "_").isidentifier() and not name.startswith("-") and bool(regex("icons.classes").search(name))
+    )
 
 
 def _is_icon(element: Element) -> bool:
     """It shows no text of its own, and is not the wrapper of another icon."""
     if next(element.iter_elements(), None) is not None:
         return False
-    return not any(map(str.isprintable, element.text.strip())) or element.matches(_LIGATURES)
+    return not any(map(str.isprintable, element.text.strip())) or element.matches(css("icons.ligatures"))
 
 
 def _is_rating(picture: Element) -> bool:
@@ -141,7 +124,7 @@ def _label_within(cell: Element, icon: Element) -> str:
 def _sign_of(icon: Element) -> str:
     names = [*(icon.attr("class") or "").split()]
     names += [name for each in ("data-icon", "data-testid", "icon", "name") if (name := icon.attr(each))]
-    if icon.matches(_LIGATURES):
+    if icon.matches(css("icons.ligatures")):
         names.append(icon.text.strip())
     return next(filter(None, map(_sign_named, names)), "")
 
@@ -158,5 +141,7 @@ def _sign_of_drawing(svg: Element) -> str:
 
 @lru_cache(1024)
 def _sign_named(name: str) -> str:
-    words = [word for word in map(str.lower, re.findall(r"[A-Z]?[a-z\d]+", name)) if word not in _FILLERS]
+    words = [
+        word for word in map(str.lower, re.findall(r"[A-Z]?[a-z\d]+", name)) if word not in listed("icons.fillers")
+    ]
     return _SIGNS.get(words[0], "") if len(words) == 1 else ""

@@ -4,15 +4,16 @@ import re
 
 from turbohtml import Element, Text
 
+from sitefold.extract.dom import children_of, parent_of
 from sitefold.extract.markdown.prices import lower_cents
-from sitefold.extract.markdown.tree import PageTree, children_of, parent_of
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import listed
 
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_WELL_FLAT = re.compile(r"st|nd|rd|th|er|re|e|ème|TM|SM|\W+|[\[(].*[\])]", re.DOTALL)
 _ONE_TERM = re.compile(r"[-−+]?\w+")
 _MAX_SCRIPT = 30
 _MAX_NAME = 40
-_TOOLTIP_CLASSES = frozenset({"tooltiptext", "tooltip-text", "tooltip-content", "sidenote", "marginnote"})
 _AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small, b, strong, code) +"
 _SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, a:is({_AFTER_ANOTHER} *, a[href] + [class])"
 
@@ -24,7 +25,7 @@ def rewrite(page: PageTree) -> None:
     for reading in page.tagged("rt"):
         reading.insert(0, Text("("))
         reading.append(Text(")"))
-    for aside in dict.fromkeys(page.with_role("tooltip") + page.classed(_TOOLTIP_CLASSES)):
+    for aside in dict.fromkeys(page.with_role("tooltip") + page.classed(listed("markup.tooltips"))):
         if aside.tag == "span" and aside.text.strip() and aside.previous_sibling is not None:
             aside.insert(0, Text(" ("))
             aside.append(Text(")"))

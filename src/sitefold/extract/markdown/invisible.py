@@ -1,17 +1,23 @@
 """Remove what no reader sees, before the content is chosen."""
 
 import re
+from textwrap import dedent
 from typing import cast
 
-from turbohtml import Document, Element, Node
+from turbohtml import Document, Element, Node, Text
 
-from sitefold.extract.markdown import diagrams, icons, maths
-from sitefold.extract.markdown.tree import first_of
+from sitefold.extract.dom import first_of, one_line, outermost
+from sitefold.extract.markdown import icons, maths
+from sitefold.extract.vocabulary import css, entries, pairs
 
 _UNSEEN_TAGS = ("svg", "script", "style", "template", "noscript")
 _TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(r"java\s?script|\bjs\b", re.IGNORECASE)
 _MAX_NOTICE = 400
+_LANGUAGES = pairs("code.diagram_classes")
+_DIAGRAM = ", ".join(f".{name}" for name in _LANGUAGES)
+
+_MIN_LABELS = 3  # of any other drawing, which may be a logo
 
 
 def strip_invisible(document: Document) -> list[str]:
@@ -21,7 +27,7 @@ def strip_invisible(document: Document) -> list[str]:
     too: a formula becomes a `math` element, a diagram its source or labels, and a `noscript` gives up its content.
     """
     sheets = [style.text for style in document.select("style") if _is_for_the_screen(style)]
-    diagrams.mark_sources(document)
+    _mark_diagrams(document)
     typeset = False
     formulas = []
     fallbacks = []
@@ -52,9 +58,9 @@ def _is_for_the_screen(style: Element) -> bool:
 
 def _stand_in_for(element: Element) -> Element | None:
     if element.tag == "svg":
-        return diagrams.labels_of(element) or icons.stand_in_for(element)
-    language = diagrams.SCRIPT_LANGUAGES.get((element.attr("type") or "").lower())
-    return diagrams.code_block(element.text, language) if language else None
+        return _labels_of(element) or icons.stand_in_for(element)
+    language = pairs("code.diagram_scripts").get((element.attr("type") or "").lower())
+    return _code_block(element.text, language) if language else None
 
 
 def _show_fallback(noscript: Element) -> None:
@@ -79,3 +85,45 @@ def _is_lazy_duplicate(neighbour: Element, picture: Element) -> bool:
     source = image.attr("src") or ""
     same = picture.attr("src") in image.attrs.values() or (image.attr("alt") or None) == picture.attr("alt", "")
     return same or not source or source.startswith("data:")
+
+
+def _mark_diagrams(document: Document) -> None:
+    """A diagram leaves its source as a code block or, once it is drawn, its labels."""
+    for holder in outermost([each for tag in ("div", "pre") for each in document.select(f"{tag}:is({_DIAGRAM})")]):
+        source = next(filter(None, map(holder.attr, entries("code.diagram_sources"))), "")
+        if not any(map(str.isspace, source)):  # an id, or encoded
+            source = _source_in(holder)
+        if source.strip():
+            language = next(_LANGUAGES[name] for name in _LANGUAGES if holder.has_class(name))
+            holder.replace_with(_code_block(source, language))
+
+
+def _source_in(holder: Element) -> str:
+    """Nothing if it holds a drawing, or a code block that needs no help."""
+    if holder.select_one(":not(br, b, i, em, strong)") or not any(map(str.isspace, holder.text.strip())):
+        return ""
+    has_lines = "\n" in holder.text.strip()
+    for line_break in holder.select("br"):
+        line_break.replace_with(Text("<br>" if has_lines else "\n"))  # amid lines, it is part of a label
+    return holder.text
+
+
+def _code_block(source: str, language: str) -> Element:
+    return Element("pre", {"class": f"language-{language}"}, [Text(dedent(source).strip("\n"))])
+
+
+def _labels_of(svg: Element) -> Element | None:
+    """A paragraph of the drawing's words, if it is a diagram."""
+    # draw.io writes each label twice, in a switch.
+    parts = outermost(svg.select(":is(text, foreignObject):not(switch > foreignObject ~ *, defs *, switch > a *)"))
+    if not parts or svg.closest("a, button, [aria-hidden=true]"):
+        return None
+    svg.remove("style, script")
+    labels = [label for part in parts if (label := one_line(" ".join(part.strings)))]
+    is_drawn = svg.matches(css("code.drawn_diagrams")) or svg.closest(_DIAGRAM)
+    is_figure = svg.closest("figure") and sum(any(map(str.isalpha, label)) for label in labels) >= _MIN_LABELS
+    if not labels or not (is_drawn or is_figure):
+        return None
+    if block := svg.closest("pre"):
+        block.tag = "div"
+    return Element("p", None, [Text(" · ".join(labels))])

@@ -6,9 +6,10 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
-from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.dom import ANY_HEADING, enclosing, one_line, parent_of
 from sitefold.extract.markdown.resolver import LinkResolver
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, become_text, enclosing, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text
+from sitefold.extract.vocabulary import listed
 
 _ICON = re.compile(r"[\s\ue000-\uf8ff]*")  # icon fonts draw private-use characters
 _PERMALINK_SYMBOL = re.compile(r"[\s¶§#🔗⚓∞↩↑◆\ue000-\uf8ff\ufe0e\ufe0f]*")
@@ -21,7 +22,6 @@ _NOT_THE_PICTURE = re.compile(r"fallback|error|hover|placeholder|thumb|low|dark"
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(\d{1,6}(?:\.\d{1,6})?)?[^,]*+)")
 _DOT_SIZES = frozenset(f"{size}{unit}" for size in range(4) for unit in ("", "px"))
 _SPACER = re.compile(r"(?:^|/)(?:spacer|blank|pixel|transparent|clear|1x1)\.(?:gif|png)(?:$|\?)", re.IGNORECASE)
-_EMOJI_CLASSES = frozenset({"emoji", "wp-smiley", "twemoji", "emojione"})
 
 
 def rewrite(page: PageTree) -> None:
@@ -75,7 +75,7 @@ def rewrite_images(page: PageTree) -> None:
     for image in page.tagged("img", "amp-img"):
         alt = one_line(image.attr("alt") or "")
         url = next(filter(None, map(page.resolver.destination, sources_of(image))), None)
-        if url is None or (alt and not _EMOJI_CLASSES.isdisjoint((image.attr("class") or "").split())):
+        if url is None or (alt and not listed("markup.emoji").isdisjoint((image.attr("class") or "").split())):
             become_text(image, alt)
         elif _SPACER.search(url) or _is_a_dot(image):
             image.extract()

@@ -6,10 +6,11 @@ from typing import NamedTuple, cast
 
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.characters import texts_in
+from sitefold.extract.dom import children_of, enclosing, first_of, parent_of, texts_in
 from sitefold.extract.markdown.list_markers import put_before
 from sitefold.extract.markdown.lists import MAX_NESTING
-from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, first_of, parent_of, words_of
+from sitefold.extract.markdown.tree import PageTree, words_of
+from sitefold.extract.vocabulary import listed
 
 _LEVEL_CLASS = re.compile(r"(?:(?:ql-|list-)?indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
 _LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent", "data-level")
@@ -17,11 +18,6 @@ _MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-leve
 _HANGS = r"text-indent:\s*-"  # the bullet stands in the margin
 _MARGIN = r"margin-left:\s*(\d{1,3}(?:\.\d+)?)(px|pt|r?em|in)"
 _LEVELS_IN = {"px": 1 / 20, "pt": 1 / 15, "em": 1, "rem": 1, "in": 4}  # a smaller margin is only spacing
-_WORD_CLASSES = frozenset(
-    f"Mso{name}{place}"
-    for name in ("ListParagraph", "ListBullet", "ListNumber")
-    for place in ("", "CxSpFirst", "CxSpMiddle", "CxSpLast")
-)
 _WORD_LEVEL = re.compile(r"\blevel(\d{1,2})")
 _WORD_MARKER = re.compile(r"\s*+([^\w\s]|[oØüvq]|\(?\w{1,5}[.)]|\d[\d.]{1,12})\s{2}")
 _NUMBER = re.compile(r"(\d{1,8})[.)]")
@@ -35,7 +31,7 @@ class _Item(NamedTuple):
 
 
 def rewrite(page: PageTree) -> None:
-    if page.styled or page.styles or not page.classes.isdisjoint(_WORD_CLASSES):
+    if page.styled or page.styles or not page.classes.isdisjoint(listed("markup.word_items")):
         _rewrite_word(page)
     if page.tagged("li"):
         _rewrite_editors(page)
@@ -44,7 +40,9 @@ def rewrite(page: PageTree) -> None:
 def _rewrite_word(page: PageTree) -> None:
     in_word = [each for each, style in page.styles.items() if _WORD_LEVEL.search(style.get("mso-list", ""))]
     in_word += [each for each in page.styled if each.tag == "p" and re.search(_HANGS, each.attr("style") or "")]
-    paragraphs = [each for each in dict.fromkeys(in_word + page.classed(_WORD_CLASSES)) if each.tag in ("p", "div")]
+    paragraphs = [
+        each for each in dict.fromkeys(in_word + page.classed(listed("markup.word_items"))) if each.tag in ("p", "div")
+    ]
     from_word = {paragraph: item for paragraph in paragraphs if (item := _word_item(page, paragraph))}
     for run in _runs(list(from_word)):
         _nest(page, run, [from_word[paragraph] for paragraph in run])

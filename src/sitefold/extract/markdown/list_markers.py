@@ -5,9 +5,11 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.characters import texts_in, verbatim
+from sitefold.extract.dom import children_of, enclosing, parent_of, texts_in
+from sitefold.extract.markdown.characters import verbatim
 from sitefold.extract.markdown.icons import CROSS, TICK
-from sitefold.extract.markdown.tree import PageTree, become_text, children_of, enclosing, parent_of
+from sitefold.extract.markdown.tree import PageTree, become_text
+from sitefold.extract.vocabulary import css, listed
 
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _NUMBERING = re.compile(r"(lower|upper)-(alpha|latin|roman)")
@@ -21,13 +23,6 @@ _ROMAN = (
 _MAX_ROMAN = 3999
 
 _MAX_NODES_BEFORE_BOX = 20
-_TASK_CLASSES = frozenset(  # Notion, Confluence, Discourse, Asciidoctor
-    {"checkbox-on", "checkbox-off", "inline-task-list", "chcklst-box", "fa-check-square-o", "fa-square-o"}
-)
-_DONE = """[checked], [aria-checked=true], [data-checked=true], [data-list=checked], .checkbox-on, .checked,
-    .fa-check-square-o"""
-_STATED_TASK = """li:is([role=checkbox], [data-checked], [data-list=checked], [data-list=unchecked]),
-    ul:is([data-checked], .inline-task-list) > li"""
 
 
 def rewrite_numbers(page: PageTree) -> None:
@@ -98,19 +93,19 @@ def rewrite_tasks(page: PageTree) -> None:
     if not page.tagged("li", "input"):
         return
     done: dict[Element, bool] = {}
-    drawn = page.classed(_TASK_CLASSES)
+    drawn = page.classed(listed("markup.task_boxes"))
     if drawn or page.with_role("checkbox") or page.root.select_one("[data-checked], [data-list]"):
-        for item in page.root.select(_STATED_TASK):
-            done[item] = item.matches(f"{_DONE}, [data-checked=true] > *")
+        for item in page.root.select(css("markup.tasks")):
+            done[item] = item.matches(css("markup.done")) or item.matches("[data-checked=true] > *")
     boxes = [each for each in page.tagged("input") if each.matches("[type=checkbox i]")]
     boxes += [each for each in page.with_role("checkbox") if each.tag != "li"]
     for box in boxes + [each for each in drawn if each.tag != "ul"]:
         if (holder := enclosing(box, "li")) and _is_task_box(box, holder):
-            done.setdefault(holder, box.matches(_DONE))
+            done.setdefault(holder, box.matches(css("markup.done")))
         elif box.matches("td > input[disabled]:only-child"):
-            become_text(box, TICK if box.matches(_DONE) else CROSS)
+            become_text(box, TICK if box.matches(css("markup.done")) else CROSS)
         elif box.matches("p > input[disabled], .chcklst-box"):
-            become_text(box, "☑ " if box.matches(_DONE) else "☐ ")
+            become_text(box, "☑ " if box.matches(css("markup.done")) else "☐ ")
     for item, is_done in done.items():
         if item.text.strip():
             put_before(item, verbatim("[x]" if is_done else "[ ]"))

@@ -2,9 +2,10 @@
 
 from turbohtml import Element, Node, Text
 
+from sitefold.extract.dom import ANY_HEADING, children_of, enclosing, first_of, is_blank, parent_of
 from sitefold.extract.markdown.characters import SPACER
 from sitefold.extract.markdown.emphasis import ANY_EMPHASIS
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, children_of, enclosing, first_of, is_blank, parent_of
+from sitefold.extract.markdown.tree import PageTree
 
 MAX_NESTING = 8
 

@@ -4,7 +4,8 @@ import re
 
 from turbohtml import Element
 
-from sitefold.extract.markdown.tree import children_of
+from sitefold.extract.dom import children_of
+from sitefold.extract.vocabulary import pairs, regex
 
 _MAX_DEPTH = 40
 _LAYOUTS = {
@@ -17,17 +18,10 @@ _LAYOUTS = {
     "mover": (2, r"\overset{{{1}}}{{{0}}}"),
     "munderover": (3, "{0}_{{{1}}}^{{{2}}}"),
 }
-_ACCENTS = {"^": "hat", "ˆ": "hat", "¯": "bar", "‾": "overline", "→": "vec", "\u20d7": "vec", "~": "tilde", "˙": "dot"}
-_FUNCTIONS = re.compile(r"(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan)h|cot|sec|csc|exp|ln|log|lim|max|min|det|gcd|sup|inf")
-_NAMED = """α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu
-ξ xi π pi ρ rho σ sigma τ tau υ upsilon φ varphi ϕ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi
-Σ Sigma Φ Phi Ψ Psi Ω Omega ∑ sum ∏ prod ∫ int ∮ oint ∂ partial ∇ nabla ∞ infty ± pm ∓ mp × times ÷ div ⋅ cdot · cdot
-≤ le ≥ ge ≠ ne ≈ approx ≡ equiv ∼ sim ∝ propto ∈ in ∉ notin ⊂ subset ⊆ subseteq ∪ cup ∩ cap ∅ emptyset ∀ forall
-∃ exists ¬ neg ∧ wedge ∨ vee → to ← leftarrow ⇒ Rightarrow ⇔ Leftrightarrow … ldots ⋯ cdots ⟨ langle ⟩ rangle
-\\ backslash""".split()  # noqa: SIM905
+_ACCENTS = pairs("maths.accents")
 _RESERVED = {character: f"\\{character}" for character in "{}%#&$_"}
 _SYMBOLS = str.maketrans(
-    {symbol: f"\\{name} " for symbol, name in zip(_NAMED[::2], _NAMED[1::2], strict=True)}
+    {symbol: f"\\{name} " for symbol, name in pairs("maths.symbols").items()}
     | _RESERVED
     | dict.fromkeys("\u2061\u2062\u2063\u2064", "")  # invisible operators
     | {"−": "-", "′": "'"}
@@ -74,7 +68,7 @@ def _token(tag: str, text: str) -> str:
     if tag in ("mtext", "ms") and text.strip():
         return f"\\text{{{text.translate(_TEXT)}}}"
     text = text.strip()
-    if _FUNCTIONS.fullmatch(text):
+    if regex("maths.functions").fullmatch(text):
         return f"\\{text} "
     if tag == "mi" and len(text) > 1:
         return f"\\mathrm{{{text.translate(_SYMBOLS)}}}"

@@ -5,16 +5,11 @@ from typing import cast
 
 from turbohtml import Document, Element, Node, Text
 
-from sitefold.extract.markdown.characters import one_line, texts_in, verbatim
+from sitefold.extract.dom import ANY_HEADING, enclosing, one_line, parent_of, texts_in
+from sitefold.extract.markdown.characters import verbatim
 from sitefold.extract.markdown.mathml import to_tex
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing, parent_of
-
-# Wrappers that hold a `math` element beside a drawn copy of it.
-_RENDERINGS = ".katex, .katex-display, .mwe-math-element, .MathJax, .MathJax_Display, mjx-container"
-_MATHJAX_2_OUTPUT = ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML"
-_DISPLAYED = ".katex-display, .MathJax_Display, math[display=block], math[mode=display], mjx-container[display=true]"
-_SOURCE_CLASSES = frozenset({"math", "arithmatex", "math-container", "math-tex", "katex-eq"})
-_PICTURE_CLASSES = frozenset({"math", "latex", "tex", "ql-img-inline-formula", "ql-img-displayed-equation"})
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import css, listed, regex
 
 # Pandoc's rule, which leaves "$5 and $6" alone.
 _DOLLARS = r"\$(?<![\\$\w]\$)(?=\S)([^$]{1,500})(?<=[^\s\\])\$(?!\d)"
@@ -31,10 +26,7 @@ _OPENING = re.compile(r"\\(?:[(\[]|begin)")
 _LAST_DISPLAYED_GROUP = 3
 _DRAW_NOTHING = ("", r"\begingroup", r"\endgroup")
 _LOOKS_LIKE_MATHS = re.compile(_DOLLARS)
-_COMMAND = re.compile(
-    r"\\(?:frac|sum|prod|sqrt|cdot|times|infty|partial|alpha|beta|gamma|theta|lambda|sigma|leq?|geq?|subseteq"
-    r"|math(?:bb|bf|cal|rm))(?![A-Za-z])"
-)
+_COMMAND = regex("maths.commands", r"\\{}(?![A-Za-z])")
 _NOT_PROSE = "title, pre, code, kbd, samp, tt, textarea, math"
 _COMMENT = re.compile(r"(?<!\\)%.*(\n)?")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
@@ -43,7 +35,7 @@ _LOOKS_LIKE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])")
 
 def mark_scripts(document: Document, scripts: list[Element]) -> None:
     """Turn MathJax 2's `<script type="math/tex">` into `math` elements."""
-    document.remove(_MATHJAX_2_OUTPUT)
+    document.remove(css("maths.mathjax_2_output"))
     for script in scripts:
         if script.parent:
             tex = script.text.strip().removeprefix("% <![CDATA[").removesuffix("%]]>")
@@ -95,7 +87,7 @@ def _formula(tex: str, *, displayed: bool) -> Element:
 
 def rewrite(page: PageTree) -> None:
     formulas = [math for math in page.tagged("math") if not enclosing(math, "math")]
-    for source in page.classed(_SOURCE_CLASSES) + page.tagged("math-renderer"):
+    for source in page.classed(listed("maths.source_classes")) + page.tagged("math-renderer"):
         if not source.closest(_NOT_PROSE):
             formulas += _mark_children(source)
     if "\\" in page.text and _COMMAND.search(page.text) and _has_delimited_commands(page.root):
@@ -104,7 +96,7 @@ def rewrite(page: PageTree) -> None:
         _escape_dollars(page.root)
     for formula in formulas:
         _rewrite_mathml(formula)
-    for picture in page.classed(_PICTURE_CLASSES):
+    for picture in page.classed(listed("maths.picture_classes")):
         _rewrite_picture(picture)
 
 
@@ -118,9 +110,9 @@ def _escape_dollars(root: Element) -> None:
 def _rewrite_mathml(math: Element) -> None:
     annotation = math.select_one('annotation[encoding*="tex" i]:not([encoding^="text/" i])')
     tex = annotation.text if annotation else math.attr("alttext") or to_tex(math)
-    displayed = math.closest(_DISPLAYED) is not None
+    displayed = math.closest(css("maths.displayed")) is not None
     whole = math
-    while rendering := enclosing(whole, _RENDERINGS):
+    while rendering := enclosing(whole, css("maths.renderings")):
         whole = rendering
     _write(whole, tex, displayed=displayed)
 

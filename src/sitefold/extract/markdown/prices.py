@@ -5,22 +5,23 @@ from functools import lru_cache
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.tree import PageTree, parent_of
+from sitefold.extract.dom import parent_of
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import css, listed, regex
 
-_CURRENCY = r"(?:[$€£¥₹₩₽₺₴₪฿円元]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|zł|Kč|kr|Ft|Rs|lei)\b\.?)"
-AMOUNT = rf"{_CURRENCY}\s?\d|\d(?:[.,]-)?\s?{_CURRENCY}"
 MAX_PRICE = 16  # characters, where only the currency shows that it is one
 
-_OLD = frozenset({"old", "was", "compare", "original", "previous", "before", "crossed", "rrp", "msrp"})
-_STRUCK = frozenset({"strike", "striked", "struck", "strikethrough", "strikeout", "linethrough"})
-_SAYS_STRUCK = "[class*=strikethrough i], [class*=linethrough i]"
 _MAX_NEIGHBOURS = 8
+
+
+def has_amount(text: str) -> bool:
+    return regex("shops.currencies", r"{}\s?\d|\d(?:[.,]-)?\s?{}").search(text) is not None
 
 
 def old_prices(page: PageTree) -> list[Element]:
     named = page.classed(frozenset(filter(_names_an_old_price, page.classes)))
     prices = [each for each in named if len(each.text.strip()) <= 2 * MAX_PRICE and len(_amounts(each.text)) == 1]
-    return [price for price in prices if price.matches(_SAYS_STRUCK) or _is_beside_a_lower(price)]
+    return [price for price in prices if price.matches(css("shops.surely_struck")) or _is_beside_a_lower(price)]
 
 
 def _is_beside_a_lower(price: Element) -> bool:
@@ -37,11 +38,13 @@ def _names_an_old_price(name: str) -> bool:
     if not ("price" in lower or "str" in lower) or not name.replace("-", "_").isidentifier() or name[0] == "-":
         return False
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)}
-    return bool(words & _STRUCK or ("price" in words and words & _OLD)) and words.isdisjoint(("has", "no", "with"))
+    return bool(
+        words & listed("shops.struck") or ("price" in words and words & listed("shops.old"))
+    ) and words.isdisjoint(("has", "no", "with"))
 
 
 def _amounts(text: str) -> list[float]:
-    numbers = re.findall(r"\d+(?:[.,]\d+)*", text) if re.search(AMOUNT, text) else []
+    numbers = re.findall(r"\d+(?:[.,]\d+)*", text) if has_amount(text) else []
     return [float(re.sub(r"[.,](?!\d\d?$)", "", number).replace(",", ".")) for number in numbers]
 
 
@@ -52,7 +55,7 @@ def lower_cents(raised: Element) -> bool:
         return False
     if not (price and before.text[-1:].isdecimal() and len(price) <= _MAX_NEIGHBOURS):
         return False
-    if len(text := price.text.strip()) > MAX_PRICE or not re.search(AMOUNT, text):
+    if len(text := price.text.strip()) > MAX_PRICE or not has_amount(text):
         return False
     if cents.isdecimal():
         raised.insert(0, Text("," if "." in before.text else "."))

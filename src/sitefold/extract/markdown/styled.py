@@ -5,16 +5,14 @@ from itertools import takewhile
 
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.characters import texts_in
+from sitefold.extract.dom import ANY_HEADING, enclosing, outermost, texts_in
 from sitefold.extract.markdown.css import KEEPS_LINES
 from sitefold.extract.markdown.prices import old_prices
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, enclosing, outermost
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import listed
 
 _CODE = "pre, code, kbd, samp, tt"
-_BLOCKS = frozenset(
-    """article blockquote dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr li ol p pre section table td th tr
-    ul""".split()  # noqa: SIM905
-)
+_BLOCKS = listed("styles.block_tags")
 _BOLD = dict.fromkeys(("bold", "bolder", "600", "700", "800", "900"), True) | dict.fromkeys(
     ("normal", "lighter", "100", "200", "300", "400"), False
 )

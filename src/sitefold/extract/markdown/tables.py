@@ -4,18 +4,11 @@ import re
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import ALIGNMENTS, texts_in
+from sitefold.extract.dom import ANY_BLOCK, ANY_HEADING, children_of, enclosing, first_of, is_blank, texts_in
+from sitefold.extract.markdown.characters import ALIGNMENTS
 from sitefold.extract.markdown.grid import Grid, expand
-from sitefold.extract.markdown.tree import (
-    ANY_BLOCK,
-    ANY_HEADING,
-    PageTree,
-    children_of,
-    enclosing,
-    first_of,
-    is_blank,
-    words_of,
-)
+from sitefold.extract.markdown.tree import PageTree, words_of
+from sitefold.extract.vocabulary import listed
 
 _TOO_BIG_FOR_A_CELL = "pre, table"
 _PAGE_PARTS = f"blockquote, hr, form, {ANY_HEADING}"
@@ -26,7 +19,6 @@ _MAX_HEADER_ROWS = 4
 
 _DIV_TABLES = "div:is([role=table], [role=grid])"
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
-_GRID_CLASSES = frozenset({"summary-table", "details-table"})  # Javadoc: cells in a run, the titles first
 
 
 def rewrite(page: PageTree) -> None:
@@ -237,7 +229,7 @@ def rewrite_divs(page: PageTree) -> None:
             for cell in cells:
                 cell.tag = _CELL_TAGS[cell.attr("role") or "cell"]
             _become_table(page, table, rows)
-    for table in page.classed(_GRID_CLASSES):
+    for table in page.classed(listed("markup.grids")):
         cells = children_of(table)
         width = sum(cell.has_class("table-header") for cell in cells)
         if width and len(cells) % width == 0 and _can_be_cells(table, cells):

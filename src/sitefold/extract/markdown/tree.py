@@ -1,18 +1,16 @@
 """A tree with an index, so that each rewrite finds its elements without a walk of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element
 
-from sitefold.extract.markdown import css
-from sitefold.extract.markdown.characters import CODE_LINE, clean_tree, one_line, restore
+from sitefold.extract.dom import ANY_HEADING, HEADINGS, one_line
+from sitefold.extract.markdown.characters import CODE_LINE, clean_tree, restore
+from sitefold.extract.markdown.css import BY_CLASS, styles_of
 from sitefold.extract.markdown.resolver import LinkResolver
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-ANY_HEADING = ", ".join(HEADINGS)
-ANY_BLOCK = f"blockquote, br, div, dl, hr, ol, p, pre, table, ul, {ANY_HEADING}"
 _MAX_IN_A_SELECTOR = 20  # class names; each is tried on every element
 _CONTAINERS = frozenset({"article", "body", "div", "html", "main", "section"})
 
@@ -50,7 +48,7 @@ class PageTree:
         self.styled = root.select("[style]")
         self._with_role = root.select("[role]")
         self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
-        self.styles = css.styles_of(root, self.classed(css.STYLED_CLASSES), self.styled, sheets, self.classes)
+        self.styles = styles_of(root, self.classed(BY_CLASS.keys()), self.styled, sheets, self.classes)
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
@@ -76,45 +74,6 @@ class PageTree:
         """Give an element another tag, under which later rewrites will find it."""
         element.tag = tag
         self._by_tag[tag].append(element)
-
-
-def parent_of(node: Node) -> Element | None:
-    parent = node.parent
-    return parent if isinstance(parent, Element) else None
-
-
-def enclosing(node: Node, selector: str) -> Element | None:
-    parent = node.parent
-    return parent.closest(selector) if isinstance(parent, Element) else None
-
-
-def outermost(elements: list[Element]) -> list[Element]:
-    """Those that are not inside another."""
-    if len(elements) < 2:
-        return elements
-    members = set(elements)
-    return [element for element in elements if members.isdisjoint(element.ancestors)]
-
-
-def children_of(node: Node) -> list[Element]:
-    return [child for child in node.children if isinstance(child, Element)]
-
-
-def first_of(nodes: Iterable[Node]) -> Node | None:
-    """The first node that is more than white space."""
-    for node in nodes:
-        if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip()):
-            return node
-    return None
-
-
-def is_blank(node: Node) -> bool:
-    return next(node.stripped_strings, None) is None and node.find("img") is None
-
-
-def text_size(node: Node) -> int:
-    """Characters, without the white space around each run of text."""
-    return sum(map(len, node.stripped_strings))
 
 
 def words_of(element: Element) -> str:

@@ -6,41 +6,27 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.dom import ANY_HEADING, enclosing, first_of, one_line, outermost, text_size
 from sitefold.extract.markdown.resolver import LinkResolver
-from sitefold.extract.markdown.tree import ANY_HEADING, PageTree, become_text, enclosing, first_of, outermost, text_size
+from sitefold.extract.markdown.tree import PageTree, become_text
+from sitefold.extract.vocabulary import css, entries, listed, regex
 
-_SILENT_TAGS = "script style template title svg canvas select datalist textarea embed noembed noframes rp".split()  # noqa: SIM905
 _BLOCKS_UNKNOWN_TO_THE_WRITER = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
-_SILENT_CLASSES = frozenset(
-    """mw-editsection mw-cite-backlink mw-jump-link material-icons material-icons-outlined material-symbols-outlined
-    material-symbols-rounded google-symbols hideme""".split()  # noqa: SIM905
-)
-SCREEN_READER_CLASSES = frozenset(
-    """sr-only is-sr-only u-sr-only usa-sr-only show-for-sr visually-hidden visuallyhidden u-visually-hidden
-    govuk-visually-hidden screen-reader-text screen-reader-only assistive-text element-invisible a-offscreen
-    clipped""".split()  # noqa: SIM905
-)
-_OPENS_A_SECTION = "[aria-expanded]:not([aria-haspopup]), [data-toggle=collapse], [data-bs-toggle=collapse]"
 _COPIES = re.compile(r"\s*cop(?:y|ied)\b", re.IGNORECASE)
 _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
-_NAMES_THE_OBVIOUS = "figure:has(> pre) > figcaption *, .footnotes > h2"  # "Terminal window", "Footnotes"
 _MAX_COMMAND = 24
 _MAX_LABEL = 200  # characters, with the white space of its markup
-_ARRANGES = (
-    r"(?i)(?:(?:sort(?:ed)?|order|filter)(?: by)?|show|view|(?:\w+ )?per page|sortieren(?: nach)?|trier par) ?:?"
-)
 
 
 def rewrite(page: PageTree) -> None:
     _drop_sort_labels(page)
-    for element in page.tagged(*_SILENT_TAGS) + page.classed(_SILENT_CLASSES):
+    for element in page.tagged(*entries("markup.silent_tags")) + page.classed(listed("markup.silent_classes")):
         if element.tag != "pre":
             element.extract()
     for element in page.tagged(*_BLOCKS_UNKNOWN_TO_THE_WRITER):
         if element.tag != "pre":
             element.tag = "div"
-    _drop_hints(page.classed(SCREEN_READER_CLASSES), page.resolver)
+    _drop_hints(page.classed(listed("styles.screen_reader_classes")), page.resolver)
     for button in dict.fromkeys(page.tagged("button") + page.with_role("button")):
         if button.matches("button, a:not([href])"):
             _rewrite_button(button)
@@ -56,7 +42,11 @@ def rewrite(page: PageTree) -> None:
 def _drop_sort_labels(page: PageTree) -> None:
     for menu in page.tagged("select"):
         label = first_of(menu.previous_siblings)
-        if label is not None and len(label.text) < _MAX_LABEL and re.fullmatch(_ARRANGES, label.text.strip()):
+        if (
+            label is not None
+            and len(label.text) < _MAX_LABEL
+            and regex("markup.sort_label", "(?i){} ?:?").fullmatch(label.text.strip())
+        ):
             label.extract()
 
 
@@ -72,7 +62,7 @@ def _drop_hints(hints: list[Element], resolver: LinkResolver) -> None:
             or _leads_here(host, resolver)
         )
         for hint in own:
-            if is_needless or hint.matches(_NAMES_THE_OBVIOUS):
+            if is_needless or hint.matches(css("markup.obvious_hints")):
                 hint.extract()
             else:
                 hint.insert(0, Text(" "))
@@ -86,7 +76,7 @@ def _leads_here(link: Element, resolver: LinkResolver) -> bool:
 def _rewrite_button(button: Element) -> None:
     """The title of a collapsed section is content. "Copy" and "Add to basket" are not."""
     text = one_line(button.text)
-    is_title = enclosing(button, f"dt, th, summary, a, {ANY_HEADING}") or button.matches(_OPENS_A_SECTION)
+    is_title = enclosing(button, f"dt, th, summary, a, {ANY_HEADING}") or button.matches(css("markup.opens_a_section"))
     is_content = is_title or len(text) > _MAX_COMMAND or text.endswith(("?", "？")) or is_in_a_sentence(button)
     picture = button.select_one("img")
     label = text or (picture and picture.attr("alt")) or ""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from turbohtml import Element, Markdown, Text
 
+from sitefold.extract.dom import one_line
 from sitefold.extract.markdown import code_spans, emphasis, lists
 from sitefold.extract.markdown.characters import (
     ALIGNMENTS,
@@ -15,7 +16,6 @@ from sitefold.extract.markdown.characters import (
     START_OF_NOTE,
     STRONG,
     STRUCK,
-    one_line,
     restore,
 )
 from sitefold.extract.markdown.tree import PageTree

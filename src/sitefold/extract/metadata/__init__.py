@@ -7,44 +7,24 @@ from urllib.parse import unquote, urlsplit
 from turbohtml import Document
 
 from sitefold.extract import json_ld
-from sitefold.extract.markdown.characters import one_line
+from sitefold.extract.dom import one_line
+from sitefold.extract.json_ld import LinkedData
+from sitefold.extract.metadata.byline import Byline, without_by
 from sitefold.extract.metadata.dates import day_in_address, read_day
-from sitefold.extract.metadata.linked_data import LinkedData
-from sitefold.extract.metadata.names import without_by
 from sitefold.extract.metadata.site import choose_name
+from sitefold.extract.vocabulary import css, entries, pairs
 from sitefold.urls.normalize import normalize
 
 MAX_LENGTH = 1000  # characters of a title, description or author
 
-# The names of the meta elements that state each field, best first.
-_META_NAMES = {
-    "language": "content-language og:locale dc.language language",
-    "description": "description og:description twitter:description dc.description dcterms.description",
-    "author": """citation_author author dc.creator dcterms.creator article:author og:article:author parsely-author
-        sailthru.author byl""",
-    "date": """article:published_time og:article:published_time og:published_time article:published datepublished
-        citation_publication_date citation_date prism.publicationdate dc.date.issued dcterms.issued parsely-pub-date
-        sailthru.date pubdate publishdate publish-date publish_date published_time published published-date
-        publication_date""",
-    "any date": "date dc.date dcterms.date dc.date.created dcterms.created",  # some sites mean the last change
-    "canonical": "og:url",
-    "site": "og:site_name application-name apple-mobile-web-app-title",
-    "type": "og:type",
-}
-_META_FIELDS = {name: (field, rank) for field, names in _META_NAMES.items() for rank, name in enumerate(names.split())}
-# The properties of JSON-LD that do.
-_PROPERTIES = {
-    "inLanguage": "language",
-    "description": "description",
-    "datePublished": "date",
-    "dateCreated": "any date",
-    "datePosted": "any date",
-    "uploadDate": "any date",
-}
 
+_META_FIELDS = {"og:url": ("canonical", 0), "og:type": ("type", 0)} | {
+    name: (field, rank)
+    for field in ("language", "description", "author", "date", "any_date", "site")
+    for rank, name in enumerate(entries(f"metadata.{field}"))
+}
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}(?=$|[,; ])")
 _ADDRESSES = ("http:", "https:", "/")  # Open Graph's author is a link to a profile
-_OF_AN_ARTICLE = "article, [itemprop], .hentry, .h-entry, .byline, .post, .post-meta, .entry-meta, .author, .date"
 
 _Statements = dict[str, list[str]]  # for each field, best first
 
@@ -102,7 +82,7 @@ def _meta_statements(document: Document) -> _Statements:
 
 def _add_linked_data(stated: _Statements, data: LinkedData) -> None:
     """It ranks below the meta elements, except for the author: many themes name the site's owner on every page."""
-    for key, field in _PROPERTIES.items():
+    for key, field in pairs("metadata.properties").items():
         if values := data.values(key):
             stated.setdefault(field, []).extend(values)
     if authors := data.values("author") or data.values("creator"):
@@ -114,16 +94,14 @@ def _may_have_byline(document: Document) -> bool:
     """The search walks the page several times. A page of a manual, with code and no feed, is spared it."""
     if document.select("time") or document.select('link[type$="+xml"][rel=alternate]'):
         return True
-    return document.find("code") is None and document.select_one(_OF_AN_ARTICLE) is not None
+    return document.find("code") is None and document.select_one(css("metadata.may_have_byline")) is not None
 
 
 def _author_and_date(document: Document, title: str, stated: _Statements, url: str) -> dict[str, str]:
     author = _first(without_by(name) for name in stated.get("author", ()) if not name.startswith(_ADDRESSES))
-    date = _first(map(read_day, stated.get("date", []) + stated.get("any date", [])))
+    date = _first(map(read_day, stated.get("date", []) + stated.get("any_date", [])))
     is_article = "article" in stated.get("type", ())
     if not (author and date) and (is_article or date or _may_have_byline(document)):
-        from sitefold.extract.metadata.byline import Byline  # the crawl of a manual may never need it
-
         byline = Byline(document, title, is_article)
         date = date or byline.date()
         author = author or byline.author(is_dated=bool(date))

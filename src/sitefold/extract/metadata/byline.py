@@ -10,10 +10,9 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
-from sitefold.extract.markdown.characters import one_line
-from sitefold.extract.markdown.tree import ANY_HEADING, enclosing, text_size
+from sitefold.extract.dom import ANY_HEADING, enclosing, letters, one_line, text_size
 from sitefold.extract.metadata.dates import MAX_TEXT, read_day
-from sitefold.extract.metadata.names import MAX_NAME, letters, reads_as_name, without_by
+from sitefold.extract.vocabulary import css, entries, listed, regex
 
 MAX_CANDIDATES = 30
 MAX_HEADINGS = 40
@@ -25,38 +24,12 @@ MAX_STATED_WORDS = 8
 MAX_BARE_DATE = 32  # characters: "Published on 30 September 2024"
 MIN_TEASER = 20  # characters of a link that reads as another page's title
 
-# Each best first.
-_STATED_DATES = "[itemprop~=datePublished], [property$=datePublished], .dt-published, .published, time[pubdate]"
-_SHOWN_DATES = (
-    "time, relative-time, [itemprop~=dateCreated]",
-    "[class*=date i], [class*=posted i], [class*=publish i]",
-)
-_STATED_AUTHORS = "[itemprop~=author], .p-author, .author.vcard, .author .fn"
-_SHOWN_AUTHORS = (
-    "a[rel~=author]",
-    'a[href*="/author/"], a[href*="/authors/"]',
-    "[class*=author i]:not([class*=authori i]), [class*=byline i]",
-)
-_NAME = "[itemprop~=name], .p-name, .fn"
-_ENTRY = "article, .hentry, .h-entry, [itemtype$=Article], [itemtype$=Posting], [itemtype$=Question]"
-_POST = "main, [role=main], .post, .entry"  # where no element says that it is an entry
-_MARGIN = """
-    header, footer, [class*=meta i], [class*=byline i], [class*=author i],
-    [class*=post-date i], [class*=entry-date i], [class*=posted i]
-"""
-_ELSEWHERE = """
-    aside, nav, blockquote, figure, table, [role=complementary], [role=contentinfo], .h-cite,
-    [class*=sidebar i], [id*=sidebar i], [class*=comment i], [id*=comment i], [class*=related i],
-    [class*=review i]:not([class*=preview i]),
-    [itemscope]:not([itemprop~=author], [itemtype$=Article], [itemtype$=Posting], [itemtype$=Person])
-"""
+_ENTRY = css("metadata.entry")
+_BEFORE_BY = r"(?:^|[\d|·•,—–] ?|(?:posted|published|submitted|written) )"
 _LINE_TAGS = ("p", "div", "span", "li", "footer")
-_STARTS_A_BYLINE = r"(?i)(?:by|posted|published|submitted|written|veröffentlicht|publié|publicado)\b"
-_NAME_AFTER_BY = (
-    r"(?i)(?:^|[\d|·•,—–] ?|(?:posted|published|submitted|written) )(?:by|von|par|por):? (?:\| )?"
-    r"([^\d|·•,(—–]+?)(?: (?:on|in|at|am|le|el|-)(?: |$)|[\d|·•,(—–]|$)"
-)
-_OF_A_CHANGE = r"(?i)updat|modif|edited|aktualis|geändert|mis à jour|actualiz"
+MAX_NAME = 60  # characters
+MAX_NAME_WORDS = 5
+_NOT_IN_A_NAME = r"(?i)[\d:|·•?©]|\b{}\b"
 
 
 class Byline:
@@ -75,8 +48,11 @@ class Byline:
 
     def author(self, is_dated: bool) -> str:
         """A page that is neither dated nor a post may be about an author, and must state its own."""
-        for selector in (_STATED_AUTHORS, *(_SHOWN_AUTHORS if is_dated or self._is_post else ())):
-            is_stated = selector == _STATED_AUTHORS
+        for selector in (
+            css("metadata.stated_authors"),
+            *(entries("metadata.shown_authors") if is_dated or self._is_post else ()),
+        ):
+            is_stated = selector == css("metadata.stated_authors")
             names = [(each, name) for each in self._own(selector, is_stated) if (name := _name(each, is_stated))]
             if names:
                 first = names[0][0]
@@ -85,8 +61,8 @@ class Byline:
 
     def _date_candidates(self) -> Iterator[Iterable[Element]]:
         """Likeliest first. Last comes any line by an article's headline that is a date and no more."""
-        yield self._own(_STATED_DATES, is_stated=True)
-        for selector in _SHOWN_DATES:
+        yield self._own(css("metadata.stated_dates"), is_stated=True)
+        for selector in entries("metadata.shown_dates"):
             yield filter(_is_dateline, self._own(selector, is_stated=False))
         yield filter(_is_dateline, self._bylines)
         if self._is_article:
@@ -138,7 +114,7 @@ class Byline:
         if (headline := self._headline) is None:
             return
         entry = headline.closest(_ENTRY)
-        post = entry or headline.closest(_POST)
+        post = entry or headline.closest(css("metadata.post"))
         for element in (entry or self._document).select(selector)[:MAX_CANDIDATES]:
             if (is_stated or element in self._near or _is_in_margin(element, post)) and self._belongs(element):
                 yield element
@@ -153,22 +129,24 @@ def _is_byline(line: Element) -> bool:
     if not 0 < text_size(line) <= MAX_TEXT or line.select_one("code"):
         return False
     is_marked = line.matches("[class*=meta i], [class*=byline i], :has(> time)")
-    return is_marked or re.match(_STARTS_A_BYLINE, line.text.lstrip()) is not None
+    return is_marked or regex("metadata.byline", r"(?i){}\b").match(line.text.lstrip()) is not None
 
 
 def _name_after_by(line: Element) -> str:
     text = one_line(" | ".join(line.stripped_strings)).replace("| and |", "and")
-    name = found[1].strip(" .") if (found := re.search(_NAME_AFTER_BY, text)) else ""
-    return name if " " in name and reads_as_name(name) else ""
+    by, end = regex("metadata.name_after").pattern, regex("metadata.name_before", "(?:{}|-)").pattern
+    found = re.search(rf"(?i){_BEFORE_BY}{by}:? (?:\| )?([^\d|·•,(—–]+?)(?: {end}(?: |$)|[\d|·•,(—–]|$)", text)
+    name = found[1].strip(" .") if found else ""
+    return name if " " in name and _reads_as_name(name) else ""
 
 
 def _is_in_margin(element: Element, post: Element | None) -> bool:
-    return post is not None and post in element.ancestors and element.closest(_MARGIN) is not None
+    return post is not None and post in element.ancestors and element.closest(css("metadata.margins")) is not None
 
 
 def _is_of_another(box: Element) -> bool:
     """Is this box, which does not hold the headline, a teaser, a comment or a sidebar?"""
-    if box.matches(_ELSEWHERE) or (box.tag == "footer" and not box.closest(_ENTRY)):
+    if box.matches(css("metadata.elsewhere")) or (box.tag == "footer" and not box.closest(_ENTRY)):
         return True
     if box.tag == "a":
         return box.select_one(ANY_HEADING) is not None
@@ -196,7 +174,7 @@ def _is_dateline(element: Element) -> bool:
     before = line.text.partition(text)[0][-MAX_LABEL:] if text else ""
     label = re.split(r"\d", before)[-1] + re.split(r"\d", text)[0]  # back to the date before it, if any
     words = f"{element.attr('class')} {element.attr('itemprop')} {label}"
-    return not re.search(_OF_A_CHANGE, words)
+    return not regex("metadata.changed", "(?i){}").search(words)
 
 
 def _day(element: Element) -> str:
@@ -212,10 +190,27 @@ def _place(element: Element) -> tuple[str, str | None, str | None]:
 
 def _name(element: Element, is_stated: bool) -> str:
     """What is only classed or linked as an author must also read as a name."""
-    named = element.select_one(_NAME) or (element.select_one("a") if is_stated else None) or element
+    named = (
+        element.select_one(css("metadata.author_name")) or (element.select_one("a") if is_stated else None) or element
+    )
     name = without_by(one_line(named.attr("content") or named.text))
     if is_stated:
         return name if len(name) <= MAX_NAME and name.count(" ") < MAX_STATED_WORDS and "©" not in name else ""
     if element.matches("[class*=author i][class*=name i]") and name.isalnum() and len(name) <= MAX_NAME:  # a user name
         return name
-    return name if reads_as_name(name) and (" " in name or element.tag == "a") else ""
+    return name if _reads_as_name(name) and (" " in name or element.tag == "a") else ""
+
+
+def without_by(name: str) -> str:
+    return regex("metadata.by", "^{}").sub("", name).strip(" ,|-–—·•")
+
+
+def _reads_as_name(text: str) -> bool:
+    words = text.split()
+    if (
+        not 0 < len(words) <= MAX_NAME_WORDS
+        or len(text) > MAX_NAME
+        or regex("metadata.not_a_name", _NOT_IN_A_NAME).search(text)
+    ):
+        return False
+    return len(words) == 1 or all(not word[0].islower() or word in listed("metadata.particles") for word in words)

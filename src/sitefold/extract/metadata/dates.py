@@ -3,24 +3,10 @@
 import re
 from datetime import UTC, date, datetime
 
+from sitefold.extract.vocabulary import entries
+
 MAX_TEXT = 80  # characters: a date, with its label and its time
 
-# How each month's name starts in English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian
-# and Turkish.
-_MONTHS = (
-    "jan jän ene genn stycz янв oca",
-    "feb fév fev lut фев şub",
-    "mar mär mrz maa mrt мар",
-    "apr avr abr kwie апр nis",
-    "may mai magg mei maj мая май",
-    "jun juin giu czerw июн haz",
-    "jul juil lug lip июл tem",
-    "aug aoû aou ago sierp авг ağu",
-    "sep set wrze сен eyl",
-    "oct okt out ott paźdz окт eki",
-    "nov listop ноя kas",
-    "dec dez déc dic grud дек ara",
-)
 # Compiled at their first use, since most manuals state no date.
 _YEAR_FIRST = r"(?<!\d)([12]\d{3}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)"
 _COMPACT = r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}\D.*|T?\d{6})?"
@@ -58,7 +44,9 @@ def read_day(text: str) -> str:
 
 
 def _month(name: str) -> int:
-    return next((month for month, starts in enumerate(_MONTHS, 1) if name.lower().startswith(tuple(starts.split()))), 0)
+    """0 if it is none."""
+    starts = enumerate(entries("metadata.months"))  # twelve for each language
+    return next((place % 12 + 1 for place, each in starts if name.lower().startswith(tuple(each.split("|")))), 0)
 
 
 def _day(year: int, month: int, day: int) -> str:

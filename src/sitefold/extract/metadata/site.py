@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
-from sitefold.extract.metadata.names import letters
+from sitefold.extract.dom import letters
 
 MIN_TITLES = 5
 MIN_SHARE = 0.7  # of the sampled titles; the home page's often has another form

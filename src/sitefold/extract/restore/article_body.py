@@ -8,6 +8,7 @@ import turbohtml
 from turbohtml import Document, Element, Text
 
 from sitefold.extract import json_ld
+from sitefold.extract.dom import letters
 
 _MIN_BODY = 200  # characters
 _PROBES = 40  # runs of the body that are looked for in the page
@@ -28,10 +29,10 @@ def fill_in(document: Document) -> None:
     if len({article["articleBody"] for article in articles}) != 1 or _is_paid(articles[0]):
         return
     content = _parse(cast("str", articles[0]["articleBody"]))
-    shown = _letters("".join(cast("list[str]", document.xpath(_SHOWN_TEXT))))
-    headline = _letters(turbohtml.unescape(str(articles[0].get("headline") or "")))
-    is_this_page = headline in shown or headline in _letters("".join(each.text for each in document.select("title")))
-    if is_this_page and len(content.text) >= _MIN_BODY and not _is_shown(_letters(content.text), shown):
+    shown = letters("".join(cast("list[str]", document.xpath(_SHOWN_TEXT))))
+    headline = letters(turbohtml.unescape(str(articles[0].get("headline") or "")))
+    is_this_page = headline in shown or headline in letters("".join(each.text for each in document.select("title")))
+    if is_this_page and len(content.text) >= _MIN_BODY and not _is_shown(letters(content.text), shown):
         _drop_lead(content, shown)
         _insert(document, content)
 
@@ -61,11 +62,6 @@ def _parse(body: str) -> Element:
     return Element("div", None, [Element("p", None, [Text(line)]) for line in text.splitlines() if line.strip()])
 
 
-def _letters(text: str) -> str:
-    """Without spaces and punctuation, in which the two copies tend to differ."""
-    return re.sub(r"[\W_]+", "", text).lower()
-
-
 def _is_shown(body: str, shown: str) -> bool:
     starts = range(0, len(body), len(body) // _PROBES + 1)
     return 2 * sum(body[start : start + _PROBE_SIZE] in shown for start in starts) >= len(starts)
@@ -76,8 +72,8 @@ def _drop_lead(content: Element, shown: str) -> None:
     texts = [node for node in content.descendants if isinstance(node, Text)]
     sentences = [(node, sentence) for node in texts for sentence in re.split(_AFTER_A_SENTENCE, node.data)]
     for node, sentence in sentences[:_MAX_SENTENCES_SHOWN]:
-        letters = _letters(sentence)
-        if letters not in shown or 0 < len(letters) < _PROBE_SIZE:
+        probe = letters(sentence)
+        if probe not in shown or 0 < len(probe) < _PROBE_SIZE:
             return
         node.data = node.data.removeprefix(sentence)
 

@@ -15,30 +15,18 @@ from sitefold.extract.single_page.columns import (
     shifted,
     span_totals,
 )
-from sitefold.extract.single_page.head import ARTICLE_TYPES, THREAD_TYPES
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Box
 from sitefold.extract.single_page.wording import Cues, wording_features
+from sitefold.extract.vocabulary import entries, listed
 
-_TAG_KINDS = {"pre": 1, "table": 2, "p": 3, "blockquote": 3, "ul": 4, "ol": 4, "dl": 4, "li": 5, "td": 5, "dd": 5}
-_TAG_KINDS |= {"h2": 6, "h3": 7, "h4": 8, "h5": 8, "h6": 8, "h1": 9, "b": 10, "strong": 10, "em": 11, "i": 11}
-_TAG_KINDS |= {"div": 12, "span": 13, "a": 15, "button": 16}
-_TAG_KINDS |= {"figure": 17, "aside": 18, "form": 19, "select": 19, "nav": 20, "header": 20, "footer": 20}
-_OTHER_TAG = 14
-_ENDINGS = dict.fromkeys(".。।۔։።", 1) | dict.fromkeys('"”»)」', 2) | dict.fromkeys("!！", 3)
-_ENDINGS |= dict.fromkeys(":：", 4) | dict.fromkeys("?？؟", 5) | dict.fromkeys("…]→›>", 7)
-_NO_ENDING, _TRAILS_OFF = 6, 7
+_TAG_KINDS = {tag: kind for kind, tags in enumerate(entries("model.tag_kinds"), 1) for tag in tags.split(" ")}
+_ENDINGS = {sign: kind for kind, signs in enumerate(entries("model.endings"), 1) for sign in signs.split(" ")}
+_OTHER_TAG, _NO_ENDING, _TRAILS_OFF = _TAG_KINDS[""], _ENDINGS[""], _ENDINGS["…"]
 _BIT = [(b"\0" * 2**bit + b"\1" * 2**bit) * (128 >> bit) for bit in range(8)]  # tables from a byte to each of its bits
 _ROLE_COLUMNS = [f"in_{role.name.lower()}" for role in Role]
 _PARAGRAPH = 150
-_SCHEMA_TYPES = {
-    "article": ARTICLE_TYPES,
-    "product": ("Product", "ProductGroup"),
-    "listing": ("ItemList", "CollectionPage"),
-    "thread": THREAD_TYPES,
-    "questions": ("FAQPage",),
-}
 
 Lexicon = Mapping[str, int]  # a word of a box's name: from 0, always around clutter, to 64, always around content
 NEUTRAL = 32
@@ -169,8 +157,8 @@ def _page_type(page: SegmentedPage) -> dict[str, bytes]:
         "page_headings": magnitudes([len(headings)]),
         "page_linked_headings": magnitudes([sum([page.link_sizes[start] > 0 for start in headings])]),
     }
-    for name, types in _SCHEMA_TYPES.items():
-        signs[f"schema_{name}"] = bytes([not page.head.schema_types.isdisjoint(types)])
+    for name in ("article", "product", "listing", "thread", "questions"):
+        signs[f"schema_{name}"] = bytes([not page.head.schema_types.isdisjoint(listed(f"kinds.{name}_types"))])
     return {name: sign * count for name, sign in signs.items()}
 
 

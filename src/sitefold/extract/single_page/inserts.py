@@ -3,27 +3,13 @@
 import re
 from itertools import compress
 
-from turbohtml import Element
-
+from sitefold.extract.dom import is_or_holds
 from sitefold.extract.single_page.head import OpenGraphType
 from sitefold.extract.single_page.page import SegmentedPage
+from sitefold.extract.vocabulary import regex
 
-_LABEL = re.compile(
-    r"""\W*(?:
-    (?:also\ )?read(?:\ more|\ also|\ next)?|related(?:\ \w+)?|don.t\ miss|more\ on\ this|you\ m\w+\ also\ like
-    |lesen\ sie\ (?:auch|mehr|dazu)|lies\ auch|auch\ (?:interessant|lesen)|mehr\ zum\ thema|lesetipp|schon\ gelesen
-    |(?:[aà]\ )?lire\ (?:aussi|également)|sur\ le\ même\ sujet|(?:le[ae]|leer|vea|ver)\ (?:también|más|además)
-    |(?:también\ )?[tl]e\ (?:puede|podría)\ interesar|(?:leia|veja|saiba)\ (?:também|mais)|leggi\ anche
-    |lees\ (?:ook|meer)|(?:prze)?czytaj\ (?:także|też|również|więcej)|zobacz\ (?:także|też|również)|čtěte\ také
-    |l[äæe]s\ (?:också|også|mere?)|lue\ (?:myös|lisää)|citește\ și|baca\ juga|xem\ thêm|читайте\ (?:также|також)
-    |διαβάστε\ επίσης|اقرأ\ أيض\w*|相关阅读|延伸阅读|延伸閱讀|関連記事|あわせて読みたい|관련\ ?기사
-    )\W*""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CREDIT = re.compile(
-    r"©|/ ?(?:Getty|iStock|Shutterstock|Unsplash|Pixabay|Alamy|AFP|Reuters|dpa)"
-    r"|(?:^|[.(] ?)(?:(?:Photo|Image) [Cc]redits?|Credits?|Photos?|Fotos?|Bild|Bildquelle|Kuva|Zdjęcie|Фото) ?:"
-)
+_LABEL = regex("articles.teaser", r"(?i)\W*{}\W*")
+_CREDITS = regex("articles.agencies", "©|/ ?{}"), regex("articles.credit", "(?:^|[.(] ?){} ?:")
 _MAX_CREDIT = 160
 _MAX_LABEL = 32
 _SEPARATOR = re.compile(r"[:：|>»›→】]| [-–] ")
@@ -43,12 +29,11 @@ def drop_teasers_and_credits(page: SegmentedPage, kept: list[bool]) -> None:
 
 
 def _is_credit(page: SegmentedPage, index: int) -> bool:
-    if page.sizes[index] > _MAX_CREDIT or not _CREDIT.search(page.texts[index]):
+    if page.sizes[index] > _MAX_CREDIT or not any(credit.search(page.texts[index]) for credit in _CREDITS):
         return False
-    elements = [node for node in page.blocks[index].nodes if type(node) is Element]
-    if any(element.tag == "table" or element.select_one("table") is not None for element in elements):
+    if any(is_or_holds(node, "table") for node in page.blocks[index].nodes):
         return False
-    has_picture = any(element.tag == "img" or element.select_one("img") is not None for element in elements)
+    has_picture = any(is_or_holds(node, "img") for node in page.blocks[index].nodes)
     return not has_picture or page.illustration(index) is not None  # only a figure can keep its picture without it
 
 

@@ -3,11 +3,11 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
-from typing import Self
 
 from turbohtml import Element
 
-from sitefold.extract.markdown.tree import HEADINGS
+from sitefold.extract.dom import HEADINGS
+from sitefold.extract.vocabulary import entries
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
@@ -17,49 +17,36 @@ _MAX_NAME = 120
 class Role(IntEnum):
     """Bits for the parts that a page commonly has. Not an `IntFlag`, whose operators run in Python."""
 
-    words: list[str]
-
-    def __new__(cls, words: str) -> Self:
-        """A role is written as the words that name it. Its value is the next free bit."""
-        bit = 1 << len(cls.__members__)
-        role = int.__new__(cls, bit)
-        role._value_ = bit
-        role.words = words.split()
-        return role
-
-    MAIN = "<main> role=main"
-    ARTICLE = "<article> role=article"
-    PROSE = "prose markdown richtext rich rte wysiwyg entry story description"
-    NAVIGATION = """<nav> role=navigation role=menu nav navbar navigation menu breadcrumb breadcrumbs pagination
-        pager toc skip"""
-    HEADER = "<header> role=banner masthead"
-    FOOTER = "<footer> role=contentinfo footer copyright"
-    ASIDE = "<aside> role=complementary sidebar aside rail"
-    CONTROL = """<button> <select> <label> <textarea> role=button role=search btn button filter filters facet facets
-        sort toolbar actions"""
-    OVERLAY = "<dialog> role=dialog modal popup cookie cookies consent gdpr drawer tooltip"
-    HIDDEN = "[hidden]"
-    COMMENT = "comment comments commentlist respond disqus reviews"
-    PROMOTION = """related recommended recommendations popular trending recent share sharing social newsletter
-        subscribe signup promo cta ad ads advert advertisement sponsored"""
-    BYLINE = "<time> author byline bio meta date tags signature"
-    FIGURE = "<figure> <figcaption> caption"
-    QUOTE = "<blockquote> quote testimonial testimonials"
-    ITEM = "<li> <dd> <dt> <ul> <ol> <dl>"
-    TABLE = "<table>"
-    PRODUCT = "product products price"
-    THREAD = "thread topic forum message answer discussion"
-    FOLDED = "<details> accordion faq faqs role=tabpanel"
-    FORM = "<form>"
-    CARD = "card teaser tile excerpt"
-    HEADING = "<h1> <h2> <h3> <h4> <h5> <h6>"
-    LINK = "<a>"
+    MAIN = 1 << 0
+    ARTICLE = 1 << 1
+    PROSE = 1 << 2
+    NAVIGATION = 1 << 3
+    HEADER = 1 << 4
+    FOOTER = 1 << 5
+    ASIDE = 1 << 6
+    CONTROL = 1 << 7
+    OVERLAY = 1 << 8
+    HIDDEN = 1 << 9
+    COMMENT = 1 << 10
+    PROMOTION = 1 << 11
+    BYLINE = 1 << 12
+    FIGURE = 1 << 13
+    QUOTE = 1 << 14
+    ITEM = 1 << 15
+    TABLE = 1 << 16
+    PRODUCT = 1 << 17
+    THREAD = 1 << 18
+    FOLDED = 1 << 19
+    FORM = 1 << 20
+    CARD = 1 << 21
+    HEADING = 1 << 22
+    LINK = 1 << 23
 
 
 BOILERPLATE = Role.NAVIGATION | Role.HEADER | Role.FOOTER | Role.ASIDE | Role.OVERLAY
 CLUTTER = Role.PROMOTION | Role.COMMENT | Role.CARD | Role.PRODUCT | Role.BYLINE | Role.FORM
 
-_ROLE_OF_WORD = {word: int(role) for role in Role for word in role.words}
+_ROLE_OF_WORD = {word: int(role) for role in Role for word in entries(f"model.{role.name.lower()}")}
 
 Name = tuple[str, str, str | None, bool]  # tag, free-form labels, ARIA role, whether it is hidden
 

@@ -5,7 +5,8 @@ import re
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.tree import HEADINGS, children_of
+from sitefold.extract.dom import HEADINGS, MAIN, children_of
+from sitefold.extract.vocabulary import css, listed
 
 # Anything deeper is one block. This bounds the recursion, and how often the same text is read.
 _MAX_DEPTH = 64
@@ -13,23 +14,11 @@ _NOT_IDEOGRAPHIC = bytes([*range(0x34), *range(0xD8, 0x100)])  # leaves U+3400 t
 _WORD = re.compile(r"[^\W\d]+|[©@]")
 
 _LISTS = frozenset({"ul", "ol", "dl", "menu"})
-_LAYOUT_TAGS = frozenset(
-    {"article", "aside", "div", "footer", "form", "h1", "h2", "h3", "header", "main", "nav", "section", "table"}
-)
-_BLOCK_LEVEL = frozenset(
-    {"address", "blockquote", "caption", "center", "dd", "details", "dialog", "dt", "fieldset", "figcaption", "figure"}
-    | {"hgroup", "hr", "legend", "li", "p", "pre", "select", "summary", "tbody", "td", "tfoot", "th", "thead", "tr"}
-    | set(HEADINGS)
-    | _LISTS
-    | _LAYOUT_TAGS
-)
+_BLOCK_LEVEL = listed("model.block_tags")
+_LAYOUT = css("model.layout_tags")
 _ALWAYS_WHOLE = frozenset({*HEADINGS, "code", "math", "p", "pre"})
 _ANY_BLOCK = ",".join(sorted(_BLOCK_LEVEL))
-_LAYOUT = ",".join(sorted(_LAYOUT_TAGS))
-_SELF_CONTAINED_TAGS = frozenset({"aside", "dialog", "figure", "footer", "form", "nav", "select"})
-_SELF_CONTAINED_ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "menu", "navigation", "search"})
-_MAIN = "main, [role=main]"
-_MAIN_CONTENT = f"h1, {_MAIN}"
+_MAIN_CONTENT = f"h1, {MAIN}"
 _MAIN_SHARE = 0.2
 _GRID_CELLS = 4
 _MAX_CELL = 2000
@@ -160,7 +149,7 @@ class _Units:
     def __init__(self, body: Element) -> None:
         self._page_length = len(body.text)
         self._beside_main: set[Element] = set()
-        main = body.select_one(_MAIN)
+        main = body.select_one(MAIN)
         self._main_length = len(main.text) if main is not None else 0
         if main is not None and self._main_length > _MAIN_SHARE * self._page_length:
             line = {main, *main.ancestors}
@@ -179,7 +168,7 @@ class _Units:
         """Size counts, because a tag left open, or a form around everything, may hold the content too."""
         if tag == "nav" or (element in self._beside_main and len(element.text) < self._main_length):
             return True
-        is_landmark = tag in _SELF_CONTAINED_TAGS or element.attr("role") in _SELF_CONTAINED_ROLES
+        is_landmark = tag in listed("model.side_tags") or element.attr("role") in listed("model.side_roles")
         return is_landmark and 3 * len(element.text) < self._page_length
 
 

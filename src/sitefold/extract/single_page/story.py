@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from itertools import compress
 
-from sitefold.extract.markdown.tree import HEADINGS
+from sitefold.extract.dom import HEADINGS
 from sitefold.extract.single_page.columns import extent
 from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Box, words_in
 from sitefold.extract.single_page.wording import Cues, has_cue
+from sitefold.extract.vocabulary import entries, listed
 
 _NO_CONTENT = (BOILERPLATE | CLUTTER) & ~Role.HEADER  # an article has a header of its own
 _NO_QUOTE = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY | Role.COMMENT
@@ -18,13 +19,6 @@ _MAX_HEADER = 4  # blocks
 _MIN_STANDFIRST = 80
 _POSSIBLE = 0.15
 _STORY_SHARE = 0.5
-_SENTENCE_END = tuple(".!?…。！？।۔؟։።\"”“»«’'」』")
-_NETWORKS = frozenset(
-    """twitter tweet instagram tiktok facebook fb mastodon bluesky bsky threads reddit telegram linkedin tumblr weibo vk
-    social""".split()  # noqa: SIM905
-)
-_EMBEDDING = frozenset({"embed", "embedded", "oembed", "<blockquote>", "xfbml"})
-_NO_POST = frozenset({"<a>", "<li>", "btn", "button", "click", "link", "share", "this"})  # "Tweet this"
 _WRITTEN = ("p", "ul", "ol", "dl")
 _MAY_QUOTE = ("blockquote", "figure", "aside")
 _CREDIT = re.compile(r"©|\(c\)|\w ?[/|] ?[A-Z]")
@@ -48,7 +42,7 @@ def keep_paragraphs(page: SegmentedPage, kept: list[bool], cues: Cues) -> None:
         if kept[index] or page.block_roles[index] & foreign or 2 * page.link_sizes[index] > page.sizes[index]:
             continue
         is_amid = first < index < last
-        is_sentence = page.texts[index].endswith(_SENTENCE_END) and not page.link_sizes[index]
+        is_sentence = page.texts[index].endswith(entries("articles.sentence_ends")) and not page.link_sizes[index]
         is_plain = not has_cue(page.openings[index], cues)
         if page.styles[index] in styles:
             kept[index] = (is_sentence or is_plain) if is_amid else (is_sentence and is_plain)
@@ -118,9 +112,9 @@ def keep_quotes(page: SegmentedPage, kept: list[bool]) -> None:
 
 
 def _is_post(words: tuple[str, ...]) -> bool:
-    if "tweet" in words and _NO_POST.isdisjoint(words):
+    if "tweet" in words and listed("articles.no_embedded_post").isdisjoint(words):
         return True
-    return not _EMBEDDING.isdisjoint(words) and not _NETWORKS.isdisjoint(words)
+    return not listed("articles.embedding").isdisjoint(words) and not listed("articles.networks").isdisjoint(words)
 
 
 def _wraps_quote(box: Box) -> bool:

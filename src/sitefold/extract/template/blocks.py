@@ -10,17 +10,14 @@ from itertools import islice
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.tree import text_size
+from sitefold.extract.dom import fits, text_size
 from sitefold.extract.template.model import Naming
+from sitefold.extract.vocabulary import listed
 
 MIN_PAGES = 3  # less than this is chance
 EDGE = 16  # boilerplate stands among the first or the last blocks of its wrapper
 MAX_OPENING = 40  # characters
 TEXT = "#text"
-WRAPPERS = frozenset(
-    {"article", "center", "div", "font", "footer", "form", "header", "main", "nav", "section", "span"}
-    | {"table", "tbody", "td", "tr"}
-)
 
 
 class LayoutBlock(Struct, eq=False):
@@ -33,11 +30,11 @@ class LayoutBlock(Struct, eq=False):
     @property
     def wrapper(self) -> Element | None:
         """The block's element, if it is of a kind that lays out other blocks."""
-        is_wrapper = self.tag in WRAPPERS or "-" in self.tag
+        is_wrapper = self.tag in listed("layout.wrapper_tags") or "-" in self.tag
         return self.node if is_wrapper and isinstance(self.node, Element) else None
 
     def matches(self, selector: str) -> bool:
-        return isinstance(self.node, Element) and self.node.matches(selector)
+        return fits(self.node, selector)
 
 
 def blocks_in(wrapper: Element) -> list[LayoutBlock]:

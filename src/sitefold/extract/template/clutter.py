@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 
 from turbohtml import Element, Node
 
-from sitefold.extract.markdown.tree import text_size
+from sitefold.extract.dom import text_size
 from sitefold.extract.template.blocks import MIN_PAGES, prose_size
 from sitefold.extract.template.model import Clutter, Template
 

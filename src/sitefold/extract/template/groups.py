@@ -7,26 +7,17 @@ from enum import Enum, auto
 
 from msgspec import Struct, field
 
+from sitefold.extract.dom import is_or_holds
 from sitefold.extract.template.blocks import MIN_PAGES, LayoutBlock, prose_size
 from sitefold.extract.template.model import Boilerplate
 from sitefold.extract.template.sample import SamplePage
 from sitefold.extract.template.wording import CommonPhrases, TextStats, Wording, read_wording, unread_sentences
+from sitefold.extract.vocabulary import css, entries
 
 NEARLY_ALL = 0.85
 MAX_PAGER_PROSE = 300  # room for the titles of this page and its neighbours
 MAX_PAGER_LINKS = 12
 PROSE_SLACK = 150
-LANDMARKS = "nav, footer, aside, [role=navigation], [role=contentinfo], [role=complementary], [role=search]"
-CONTROLS = "a[rel~=next], a[rel~=prev], a[accesskey], input:not([type=checkbox], [type=radio]), textarea"
-# Left out of print or of search results, or made for print alone.
-NOT_THE_TEXT = """
-    [class*=noprint i], [class*=no-print], [class*=print-none], [class*=hidden-print], [class*="print:hidden"],
-    [class*=printfooter], [class*=print-only], [data-nosnippet], [data-pagefind-ignore]
-"""
-LAST_CHANGE = (
-    *("last modified", "last edited", "last updated", "last changed"),
-    *("zuletzt geändert", "zuletzt bearbeitet", "dernière modification", "última modificación"),
-)
 MAX_STAMP = 120  # characters
 MAX_TAGLINE = 40  # characters beside the site's name
 
@@ -54,7 +45,7 @@ class Occurrence(Struct, eq=False):
         return self.block.node in self.page.around_title
 
     def has(self, selector: str) -> bool:
-        return self.block.matches(selector) or self.block.node.select_one(selector) is not None
+        return is_or_holds(self.block.node, selector)
 
 
 class BlockGroup:
@@ -126,7 +117,9 @@ def _is_plain(item: Occurrence) -> bool:
         return False
     if stats.own <= stats.linked / 4 or (stats.links >= 2 and stats.own <= stats.total / 10):
         return True
-    return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS) or _is_last_change(item))
+    return stats.own <= MAX_PAGER_PROSE and (
+        _is_pager(item) or item.block.matches(css("layout.landmarks")) or _is_last_change(item)
+    )
 
 
 def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -138,11 +131,16 @@ def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:
 
 def _is_structural(item: Occurrence) -> bool:
     stats = item.stats
-    if item.block.matches(LANDMARKS) and (item.block.tag != "aside" or stats.linked >= stats.total / 3):
+    if item.block.matches(css("layout.landmarks")) and (item.block.tag != "aside" or stats.linked >= stats.total / 3):
         return True
-    if item.block.tag == "label" or item.block.matches(NOT_THE_TEXT) or _is_tagline(item) or _is_last_change(item):
+    if (
+        item.block.tag == "label"
+        or item.block.matches(css("layout.not_the_text"))
+        or _is_tagline(item)
+        or _is_last_change(item)
+    ):
         return True
-    return _is_pager(item) or item.has(CONTROLS) or any("©" in phrase for phrase in item.wording.phrases)
+    return _is_pager(item) or item.has(css("layout.controls")) or any("©" in phrase for phrase in item.wording.phrases)
 
 
 def _is_last_change(item: Occurrence) -> bool:
@@ -150,7 +148,11 @@ def _is_last_change(item: Occurrence) -> bool:
     if item.stats.total > MAX_STAMP or item.block.tag not in ("div", "p", "span", "footer", "address"):
         return False
     line = " ".join(item.wording.phrases).lower()
-    return any(words in line for words in LAST_CHANGE) and re.search(r"\d{4}|\0", line) is not None and line[-1] != "."
+    return (
+        any(words in line for words in entries("layout.last_change"))
+        and re.search(r"\d{4}|\0", line) is not None
+        and line[-1] != "."
+    )
 
 
 def _is_tagline(item: Occurrence) -> bool:
@@ -188,4 +190,4 @@ def _is_notice(item: Occurrence) -> bool:
 
 
 def _is_unmistakable(item: Occurrence) -> bool:
-    return item.block.matches(LANDMARKS) or item.block.key.startswith(f"{item.block.tag}#")
+    return item.block.matches(css("layout.landmarks")) or item.block.key.startswith(f"{item.block.tag}#")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.markdown.tree import first_of, text_size
+from sitefold.extract.dom import first_of, text_size
 from sitefold.extract.template.blocks import LayoutBlock, assign_keys, blocks_in, prose_size
 from sitefold.extract.template.model import Boilerplate, Level, Template
 

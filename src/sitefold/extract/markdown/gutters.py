@@ -1,26 +1,30 @@
-"""Line numbers beside code, which are known by their shape where that is certain, else by their class."""
+"""What stands beside lines of code: their numbers go, and the signs of a diff that a style sheet draws are written.
+
+Line numbers are known by their shape where that is certain, else by their class.
+"""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown.tree import PageTree, children_of, enclosing, is_blank
+from sitefold.extract.dom import children_of, enclosing, is_blank, outermost
+from sitefold.extract.markdown.characters import ADDED, REMOVED
+from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.vocabulary import listed
 
-_GUTTER_CLASSES = frozenset(
-    """lineno linenos linenodiv ln lnt line-number line-no line-numbers-rows line-numbers-wrapper linenumber gutter
-    hljs-ln-numbers rouge-gutter blob-num crayon-nums CodeMirror-linenumber cm-gutters source-line-no
-    react-syntax-highlighter-line-number urvanov-syntax-highlighter-nums""".split()  # noqa: SIM905
-)
 _NUMBERS = re.compile(r"[\d\s]*")
 _MIN_LINES = 3
+_MARKS = dict.fromkeys(listed("code.added"), ADDED) | dict.fromkeys(listed("code.removed"), REMOVED)
+_SIGNS = {ADDED: "+", REMOVED: "-"}
 
 
 def drop_gutters(page: PageTree) -> None:
     for table in page.tagged("table"):
         if table.find("pre") and not table.find("table"):
             _unwrap_code(page, table)
-    for element in page.classed(_GUTTER_CLASSES):
+    for element in page.classed(listed("code.gutters")):
         if _NUMBERS.fullmatch(element.text) and _is_beside_code(element):
             element.extract()
 
@@ -71,7 +75,7 @@ def _count_up(words: list[str]) -> bool:
     return all(int(second) == int(first) + 1 for first, second in pairwise(words))
 
 
-def drop_inline(block: Element, code: str) -> bool:
+def drop_inline_numbers(block: Element, code: str) -> bool:
     """Remove the numbers if each line starts with the next one in an element of its own. Say whether it did."""
     if not code.lstrip()[:1].isdigit():
         return False
@@ -94,3 +98,40 @@ def drop_inline(block: Element, code: str) -> bool:
     for number in numbers:
         number.extract()
     return True
+
+
+def mark_diffs(page: PageTree) -> None:
+    """Put a mark where each added or removed part of a code block begins."""
+    if not page.tagged("pre"):
+        return
+    named = page.classed(frozenset(filter(_mark_named, page.classes)))
+    parts = [each for each in named + page.tagged("ins", "del") if enclosing(each, "pre")]
+    for part in outermost(list(dict.fromkeys(parts))):
+        if part.tag in ("div", "td") or _ends_its_line(part):
+            _mark(part, next(filter(None, map(_mark_named, [part.tag, *(part.attr("class") or "").split()]))))
+
+
+@lru_cache(4096)
+def _mark_named(name: str) -> str:
+    words = [word for word in name.replace("_", "-").split("-") if word and word not in listed("code.diff_fillers")]
+    return _MARKS.get(words[0], "") if len(words) == 1 and name[0] != "-" else ""
+
+
+def _ends_its_line(part: Element) -> bool:
+    after = part.next_sibling
+    return not isinstance(after, Text) or after.data.startswith("\n") or part.text.endswith("\n")
+
+
+def _mark(part: Element, mark: str) -> None:
+    *lines, last = part.text.split("\n")
+    part.set_text("".join(f"{mark}{line}\n" for line in lines) + (f"{mark}{last}" if last or not lines else ""))
+
+
+def with_signs(code: str, language: str) -> tuple[str, str]:
+    """Turn the marks into a column of signs, unless the code has its own. A mark inside a line is dropped."""
+    lines = code.split("\n")
+    changed = [line for line in lines if line[:1] in _SIGNS]
+    if not all(line[1:].startswith(_SIGNS[line[0]]) for line in changed):
+        code = "\n".join(_SIGNS.get(line[:1], " ") + line if line else "" for line in lines)
+        language = "diff"
+    return code.replace(ADDED, "").replace(REMOVED, ""), language
