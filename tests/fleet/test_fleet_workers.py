@@ -59,7 +59,9 @@ def test_the_sweep_sends_again_what_was_lost_and_redis_being_down_stops_fetching
 def test_sigterm_hands_back_what_it_cannot_finish(bare_fleet, site):
     fleet, released, port = bare_fleet, threading.Event(), free_port()
     fleet.init(visibility=600, receives=1)  # a message that was merely dropped would not be seen again
-    site.routes["/"] = lambda _: released.wait(100) and wire(html_page("home", links=["/logout", "/\x1b[2J\u202e"]))
+    links = ["/logout", "/\x1b[2J\u202e", "/servers/2/drain", "/old"]
+    site.routes["/old"] = wire(status=302, location="/servers/3/drain")
+    site.routes["/"] = lambda _: released.wait(100) and wire(html_page("home", links=links))
     fleet.seed(site.url(), "--rate", 0, "--timeout", 100)
     log_in = ("--header", "Authorization: Bearer s3cret")
     first = fleet.start(CRAWLER, "--metrics-port", port, *log_in)
@@ -76,6 +78,8 @@ def test_sigterm_hands_back_what_it_cannot_finish(bare_fleet, site):
     assert [worker.wait(100) for worker in others] == [0, 0]
     exported = fleet.export(site.origin)
     assert (exported.ending("/"), exported.ending("/logout")) == (("saved", None), ("skipped", "log-out"))
+    assert [exported.ending(f"/servers/{number}/drain") for number in (2, 3)] == [("skipped", "changes-site")] * 2
+    assert not any("drain" in path for path in site.requested)
     assert all(request.headers["authorization"] == "Bearer s3cret" for request in site.log)
     logs = [worker.log_file.read_bytes() for worker in fleet.workers]
     assert not any(b"s3cret" in data for data in (*fleet.proxy.stored, *logs, *exported.files.values()))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from policy.records import HOME, URL, link, record, rules
 from sitefold.events import Failed, Moved, Reason, Skipped
-from sitefold.model.records import Discovery, PageFacts, ReplyFacts, Source
+from sitefold.model.records import Discovery, Look, PageFacts, ReplyFacts, Source
 from sitefold.policy.admission import by_embedding, by_link, by_sitemap, discovered, rechecked
 from sitefold.policy.progress import fetched, finished, retried
 
@@ -79,13 +79,14 @@ DISCOVERIES = st.builds(
     nofollow=st.booleans(),
     vouched=st.booleans(),
     action=st.sampled_from([None, None, Reason.LOG_OUT, Reason.CHANGES_SITE]),
+    look=st.sampled_from(Look),
 )
 
 
 @given(
     st.lists(DISCOVERIES, min_size=1, max_size=5),
     st.randoms(),
-    st.sampled_from([URL, f"{URL}?sid=1", f"{URL}?a=b"]),
+    st.sampled_from([URL, f"{URL}?sid=1", f"{URL}?a=b", f"{URL}/5/firewall"]),
     st.booleans(),
 )
 def test_neither_the_order_of_discoveries_nor_a_repeat_matters(discoveries, chance, url, logged_in):

@@ -22,14 +22,17 @@ class Browser:
         settings: Settings,
         send: Callable[[Request], Awaitable[Reply]],
         script_cookies: Callable[[str], dict[str, str]] = lambda _: {},
+        is_logged_in: Callable[[str], bool] = lambda _: False,
     ) -> None:
         """Every request of a page goes through `send`, and so obeys the guard, the rate and the credentials' rule.
 
-        `script_cookies` gives those of the crawl's cookies that the scripts at a URL may read.
+        `script_cookies` gives those of the crawl's cookies that the scripts at a URL may read. `is_logged_in` tells
+        whether a URL gets credentials.
         """
         self._settings = settings
         self._send = send
         self._script_cookies = script_cookies
+        self._is_logged_in = is_logged_in
         self._tabs = asyncio.Semaphore(MAX_TABS)
         self._parts: tuple[Chromium, Sender] | None = None
 
@@ -43,7 +46,8 @@ class Browser:
         self._parts = self._parts or (Chromium(self._settings), Sender(self._send, self._settings.retries))
         chromium, sender = self._parts
         async with self._tabs, chromium.tab() as tab:
-            router = RequestRouter(reply, sender, self._settings.max_size, self._script_cookies(reply.url))
+            cookies = self._script_cookies(reply.url)
+            router = RequestRouter(reply, sender, self._settings.max_size, cookies, self._is_logged_in)
             html = await render_in(tab, reply.url, router, self._settings)
         return Rendering(html, router.failed_request)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from sitefold.browser.sender import Sender
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError, Reply, status_error
 from sitefold.fetch.request import Request
+from sitefold.policy.actions import may_load
 from sitefold.urls.normalize import normalize
 from sitefold.urls.parts import hostname_of
 from sitefold.urls.trackers import is_tracker
@@ -24,6 +26,7 @@ _SIGNS_OF_OUTAGE = (Reason.FORBIDDEN, Reason.DNS, Reason.TLS, Reason.PROXY)
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "POST")  # searches and GraphQL read by POST
 _SET_BY_THE_CLIENT = ("host", "user-agent", "accept-encoding", "content-length", "connection", "cookie", "sec-ch-")
 _GRAPHQL_QUERY = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+(?:query\b|fragment\b|\{)')
+_GRAPHQL_MUTATION = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*+mutation\b')
 # These would be refused anyway. This way Chromium does not ask, and the page still gets its error events.
 _NO_MEDIA = ("content-security-policy", "img-src data: blob:; font-src data: blob:; media-src 'none'")
 _FONT_SERVICES = ("fonts.googleapis.com", "fonts.bunny.net", "use.typekit.net", "p.typekit.net")
@@ -41,7 +44,14 @@ class PausedRequest(NamedTuple):
 
 
 class RequestRouter:
-    def __init__(self, document: Reply, sender: Sender, max_size: int, cookies: dict[str, str]) -> None:
+    def __init__(
+        self,
+        document: Reply,
+        sender: Sender,
+        max_size: int,
+        cookies: dict[str, str],
+        is_logged_in: Callable[[str], bool] = lambda _: False,
+    ) -> None:
         """`cookies` are those that the page's scripts may read."""
         self.cookies = cookies
         self.is_read_only = False  # while we scroll and click: nothing that we cause may leave the page or post to it
@@ -51,6 +61,7 @@ class RequestRouter:
         self._url = document.url.partition("#")[0]
         self._unserved: Reply | None = _as_document(document)
         self._sender = sender
+        self._is_logged_in = is_logged_in
         self._max_size = max_size
         self._counts = Counter[tuple[str, str, int]]()
         self._crawl_cookies = {f"{name}={value}" for name, value in cookies.items()}
@@ -85,6 +96,8 @@ class RequestRouter:
                 self.moved_to = self.moved_to or url
                 return False
         elif not _may_bring_text(paused) or paused.method not in _READING_METHODS or is_tracker(url):
+            return False
+        if paused.kind != "Document" and self._is_logged_in(url) and _may_change_site(paused, url):
             return False
         key = _identity(paused, url)
         if self._counts[key] >= MAX_REPEATS or self._counts.total() >= MAX_REQUESTS:
@@ -140,6 +153,13 @@ def _may_bring_text(paused: PausedRequest) -> bool:
 def _only_reads(paused: PausedRequest) -> bool:
     """Of all that is posted, only a GraphQL query says that it changes nothing."""
     return paused.method != "POST" or (bool(_GRAPHQL_QUERY.search(paused.body)) and b"mutation" not in paused.body)
+
+
+def _may_change_site(paused: PausedRequest, url: str) -> bool:
+    is_post = paused.method == "POST"
+    if is_post and _GRAPHQL_MUTATION.search(paused.body):
+        return True
+    return not may_load(url, posts=is_post and not _only_reads(paused))
 
 
 def _identity(paused: PausedRequest, url: str) -> tuple[str, str, int]:

@@ -120,4 +120,4 @@ def skip_warnings(totals: Totals) -> Iterator[str]:
     if traps := skipped.get(Reason.TRAP):
         yield f"an endless-looking run of pages was cut, at {counted(traps, 'URL')}; --no-trap-guard follows it"
     if actions := skipped.get(Reason.CHANGES_SITE):
-        yield f"{counted(actions, 'link')} not followed, which might change the site; one given as a start URL is saved"
+        yield f"{counted(actions, 'link')} not followed, which might change the site; see `crawler explain URL`"

@@ -9,7 +9,6 @@ from urllib.parse import quote_from_bytes, unquote
 from turbohtml import Document, Element
 
 from sitefold.extract.markdown.links import sources_of
-from sitefold.urls.actions import text_changes_site, text_logs_out
 from sitefold.urls.normalize import folder_url, hash_route, normalize_all, resolve
 from sitefold.urls.parts import host_of
 
@@ -26,10 +25,6 @@ _DOCUMENTS = (
 )
 _IN_A_VIEWER = r"(?i)[?&](?:file|url|src)=([^&#]+\.(?:pdf|docx?|pptx?|xlsx?))(?:[&#]|$)"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_MAX_ACTION_TEXT = 60
-# Scripts turn a click on these into a POST or a question, which a crawler's GET would pass by.
-_ACTION_ATTRIBUTES = "[data-method]:not([data-method=get i]), [data-turbo-method], [data-confirm], [onclick*=confirm]"
-_BUTTON = "[rel~=nofollow i], [role=button], [class*=btn], [class*=button], [class*=action], [class*=edit]"
 
 
 class HeadLinks:
@@ -110,29 +105,6 @@ def unendorsed_links(document: Document, url: str, base: str) -> list[str]:
         [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")], base
     )
     return sorted(set(own).difference(others))
-
-
-def action_links(document: Document, url: str, base: str) -> tuple[list[str], list[str]]:
-    """The links whose words or attributes say that they log out, and those that say that they change the site."""
-    log_out, changing = [], []
-    for link in document.select("a[href]"):
-        href = (link.attr("href") or "").strip()
-        names = [link.text.strip() or link.attr("aria-label") or link.attr("title") or ""]
-        names += [image.attr("alt") or "" for image in link.select("img")] if not names[0] else []
-        names = [" ".join(name.split()) for name in names if len(name) < _MAX_ACTION_TEXT]
-        if any(map(text_logs_out, names)):
-            log_out.append(href)
-        elif link.matches(_ACTION_ATTRIBUTES) or (any(map(text_changes_site, names)) and _is_a_control(link, href)):
-            changing.append(href)
-    # One that leads to the page itself is a script's business.
-    leaving, others = (normalize_all(hrefs, base) for hrefs in (log_out, changing))
-    return [each for each in leaving if each != url], [each for each in others if each != url]
-
-
-def _is_a_control(link: Element, href: str) -> bool:
-    """As opposed to the title of a page, such as "Delete a file" in a manual's menu."""
-    is_one_word = len(link.text.split()) <= 1 and not re.search(r"\.html?(?:#|$)", href)
-    return link.matches(_BUTTON) or "?" in href or (is_one_word and bool(re.search(r"/\d+(?:/|$)", href)))
 
 
 def robots_directives(metas: list[Element], product: str) -> set[str]:

@@ -3,6 +3,7 @@
 from turbohtml import Document
 
 from sitefold.extract import links, page_type, redirects, shells
+from sitefold.extract.controls import link_kinds
 from sitefold.extract.metadata import read_title
 from sitefold.extract.outline import read_outline, without_layout
 from sitefold.extract.signs import read_signs
@@ -29,7 +30,7 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
     hrefs = links.hrefs_of(document) + embedded + head_links.pages + script_links
     directives = links.robots_directives(metas, options.product)
     exact, words = text_digests(url, without_layout(document, text) if can_count(url) else text)
-    log_out, changing = links.action_links(document, url, base) if options.actions else ([], [])
+    log_out, changing, controls, shown = link_kinds(document, url, base) if options.actions else ([], [], [], [])
     noindex = not directives.isdisjoint(("noindex", "none"))
     shell = shells.shell_of(document, text, rendered=rendered)
     return PageScan(
@@ -38,6 +39,8 @@ def scan_page(document: Document, url: str, options: ScanOptions, *, rendered: b
         sitemaps=normalize_all(head_links.sitemaps, base),
         log_out=log_out,
         changing=changing,
+        controls=controls,
+        shown=shown,
         unendorsed=links.unendorsed_links(document, url, base),
         nofollow=not directives.isdisjoint(("nofollow", "none")),
         signs=read_signs(document, url, base, read_title(document), text, noindex=noindex),

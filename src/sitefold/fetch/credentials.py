@@ -33,6 +33,9 @@ class Credentials:
         """None if this URL must get no credentials, cookies included."""
         return self._headers.get(origin_of(url))
 
+    def are_sent_to(self, url: str) -> bool:
+        return origin_of(url) in self._headers and bool(self)
+
     def values(self) -> Iterator[tuple[str, str, str | None]]:
         """All that may be secret: a name, a value, and its domain. That is "" for every start host, None for none."""
         hosts_by_header: dict[tuple[str, str], set[str]] = {}

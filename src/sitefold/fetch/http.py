@@ -56,7 +56,7 @@ class Http:
     def __init__(self, settings: Settings, guard: AddressGuard, credentials: Credentials) -> None:
         self._timeout = settings.timeout
         self._guard = guard
-        self._credentials = credentials
+        self.credentials = credentials
         self._proxies = Proxies(settings.proxy)
         self._jars = Jars(credentials)
         self.redactor = Redactor(credentials)
@@ -104,7 +104,7 @@ class Http:
         transfer = Transfer(request, self._timeout, on_sending)
         url = request.url.partition("#")[0]
         headers = {**self._headers, **request.headers}
-        if secrets := self._credentials.headers_for(url):
+        if secrets := self.credentials.headers_for(url):
             headers.update({name: as_octets(value) for name, value in secrets.items()})
         loan = self._jars.for_request(url, headers)
         try:

@@ -36,13 +36,13 @@ class _Secret(NamedTuple):
 
 class Redactor:
     def __init__(self, credentials: Credentials) -> None:
-        self._credentials = credentials or None
+        self._credentials = credentials
         self._given = [secret for each in credentials.values() if (secret := _secret(*each)).spellings]
         self._set_by_site: dict[tuple[str, str], deque[_Secret]] = {}
 
     def learn(self, reply: Reply) -> None:
         """The cookies that a site sets behind a log-in are part of that log-in."""
-        for line in reply.every_header("set-cookie") if self._gets_credentials(reply.url) else ():
+        for line in reply.every_header("set-cookie") if self._credentials.are_sent_to(reply.url) else ():
             name, _, value = map(str.strip, line.partition(";")[0].partition("="))
             named = re.search(r"(?i);\s*domain\s*=\s*\.?([^;\s]+)", line)
             domain = named[1].lower() if named else hostname_of(reply.url)
@@ -97,7 +97,7 @@ class Redactor:
         return replace(page, body=self._restore(page.body, page.url))
 
     def _restore(self, data: bytes, url: str) -> bytes:
-        if not self._gets_credentials(url):
+        if not self._credentials.are_sent_to(url):
             return data
         host = f".{hostname_of(url)}"
         latest = {
@@ -106,8 +106,8 @@ class Redactor:
             if secret.domain == "" or (secret.domain and host.endswith(f".{secret.domain}"))
             for placeholder, spelling in secret.spellings.items()
         }
-        longest_first = b"|".join(sorted(latest, key=len, reverse=True))
-        return re.sub(longest_first, lambda found: latest[found[0]], data) if latest else data
+        longest_first = sorted(latest, key=len, reverse=True)
+        return re.sub(b"|".join(longest_first), lambda found: latest[found[0]], data) if latest else data
 
     def _hide_in_body(self, body: bytes, mime_type: str) -> bytes:
         if body.startswith(b"\x1f\x8b"):  # a sitemap
@@ -122,9 +122,6 @@ class Redactor:
     def _secrets(self) -> list[_Secret]:
         """Oldest first."""
         return self._given + [secret for values in self._set_by_site.values() for secret in values]
-
-    def _gets_credentials(self, url: str) -> bool:
-        return self._credentials is not None and self._credentials.headers_for(url) is not None
 
 
 def _secret(name: str, value: str, domain: str | None) -> _Secret:

@@ -90,6 +90,8 @@ class PageScan(Struct, omit_defaults=True):
     sitemaps: list[str] = []  # and the feed, as its head names them
     log_out: list[str] = []
     changing: list[str] = []
+    controls: list[str] = []  # these four are as in `LinkKinds`
+    shown: list[str] = []
     unendorsed: list[str] = []  # those of `links` that are marked rel=nofollow wherever they stand
     nofollow: bool = False
     signs: Signs | None = None

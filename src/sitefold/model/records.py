@@ -34,6 +34,14 @@ class State(StrEnum):
     DONE = "done"
 
 
+class Look(IntEnum):
+    """What the way to a URL says of it, behind a log-in."""
+
+    CONTROL = -1
+    PLAIN = 0
+    PAGE = 1  # by its title, a tab or a sitemap
+
+
 class FeedEntry(Struct, frozen=True, gc=False, omit_defaults=True, order=True):
     """What the site's feed says of a page, under the names of the index."""
 
@@ -56,7 +64,8 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     nofollow: bool = False
     # These hold if any link says so.
     vouched: bool = False  # a sitemap lists it, or its shape has proved real
-    action: Reason | None = None  # by its words, the link logs out or changes the site
+    action: Reason | None = None  # the link says that it logs out, or that a script sends it
+    look: Look = Look.PLAIN  # the highest of any link
     entry: FeedEntry | None = None
     scope_root: str = ""  # the start URL that it descends from, at the end of its redirects
 
@@ -77,7 +86,7 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def marks(self) -> tuple[object, ...]:
         """What it says beside the way to the URL."""
-        return self.suspect, self.indirect, self.nofollow, self.vouched, self.action, self.entry
+        return self.suspect, self.indirect, self.nofollow, self.vouched, self.action, self.look, self.entry
 
     @property
     def position(self) -> tuple[int, int, int]:

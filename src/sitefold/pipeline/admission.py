@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sitefold.events import Event
-from sitefold.model.records import Discovery, Source, State
+from sitefold.model.records import Discovery, Look, Source, State
 from sitefold.pipeline.job import Job, job_for
 from sitefold.pipeline.ports import Frontier
 from sitefold.policy.admission import discovered
@@ -24,6 +24,8 @@ class Admission:
         self._trails = defaultdict[object, dict[str, tuple[int, int, str]]](dict)
 
     async def admit(self, urls: Sequence[str], found: Discovery) -> list[Job[Event]]:
+        if found.look and not self._rules.logged_in:  # it would only cost a write
+            found = replace(found, look=Look.PLAIN)
         if not found.vouched:
             return await self._admit(urls, found)
         # To vouch for a URL without a shape would only cost a write.

@@ -58,7 +58,9 @@ class Crawl:
         self.silent_hosts = SilentHosts(settings.timeout, hooks.on_event)
         self.reader = ReplyReader(rules, parser, self._render, hooks.on_event, http.redactor)
         self._redactor = http.redactor
-        self._browser = Browser(settings, self.downloader.send_for_browser, http.script_cookies)
+        self._browser = Browser(
+            settings, self.downloader.send_for_browser, http.script_cookies, http.credentials.are_sent_to
+        )
 
     async def close(self) -> None:
         await self._browser.close()

@@ -35,6 +35,7 @@ class Downloader:
         self.crawl_delays: dict[str, float] = {}  # by host
         self.hosts_short_of_slots = 0
         self._http = http
+        self.is_logged_in = http.credentials.are_sent_to
         self.throttle = throttle
         self._concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)

@@ -9,6 +9,7 @@ from sitefold.fetch.reply import FetchError, Reply, redirect_target, status_erro
 from sitefold.fetch.request import Request
 from sitefold.model.records import Ending
 from sitefold.pipeline.downloader import Downloader
+from sitefold.policy.actions import may_load
 from sitefold.policy.redirects import MAX_REDIRECTS, PERMANENT_STATUSES, too_many_redirects
 from sitefold.policy.retries import as_ending, back_off, is_worth_retry
 from sitefold.urls.extensions import type_matches
@@ -53,13 +54,16 @@ async def request_file(
 ) -> Reply | Failed:
     """With its redirects and retries, since the frontier has no record of it."""
     tries = redirects = 0
+    status = None
     while redirects <= MAX_REDIRECTS:
+        if downloader.is_logged_in(url) and not may_load(url):
+            return Failed(url, Reason.CHANGES_SITE, "it leads to what may log out or change the site", status)
         try:
             reply = await downloader.send_in_slot(Request(url, max_size, truncate=truncate))
             if not (target := _redirect_target(reply)):
                 _raise_for_status(reply)
                 return reply
-            url = target
+            url, status = target, reply.status
             redirects += 1
         except FetchError as error:
             if not is_worth_retry(failure := error.as_event(url), tries, retries):

@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from sitefold.events import Moved, Reason, Skipped
 from sitefold.model.pages import PageScan
-from sitefold.model.records import Discovery, FeedEntry, Source, State, UrlRecord
+from sitefold.model.records import Discovery, FeedEntry, Look, Source, State, UrlRecord
+from sitefold.policy.actions import may_change_site
 from sitefold.policy.junk import is_probe
 from sitefold.policy.rules import RULE_REASONS, Rules
 from sitefold.policy.traps import makes_suspects
+from sitefold.urls.actions import url_logs_out
 from sitefold.urls.parts import rank_of
 from sitefold.urls.sessions import session_group
 from sitefold.urls.shapes import shape_of
@@ -44,7 +46,9 @@ def by_embedding(parent: UrlRecord) -> Discovery:
 
 def by_sitemap(sitemap: str, scope_root: str, entry: FeedEntry | None = None) -> Discovery:
     """A feed vouches for nothing: that of a wiki lists its latest edits."""
-    return Discovery(Source.SITEMAP, 0, sitemap, vouched=entry is None, entry=entry, scope_root=scope_root)
+    return Discovery(
+        Source.SITEMAP, 0, sitemap, vouched=entry is None, look=Look.PAGE, entry=entry, scope_root=scope_root
+    )
 
 
 def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Iterator[tuple[list[str], Discovery]]:
@@ -53,9 +57,14 @@ def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Itera
     for urls, action in ((scan.log_out, Reason.LOG_OUT), (scan.changing, Reason.CHANGES_SITE)):
         if urls:
             yield urls, replace(found, action=action)
-    links = scan.links
-    if unendorsed := set(scan.unendorsed):
-        yield scan.unendorsed, replace(found, nofollow=True)
+    links, unendorsed = scan.links, set(scan.unendorsed)
+    for urls, look in ((scan.controls, Look.CONTROL), (scan.shown, Look.PAGE)):
+        if marked := set(urls):
+            for nofollow, batch in ((True, marked & unendorsed), (False, marked - unendorsed)):
+                yield sorted(batch), replace(found, look=look, nofollow=nofollow)
+            links = [url for url in links if url not in marked]
+    if unendorsed:
+        yield [url for url in links if url in unendorsed], replace(found, nofollow=True)
         links = [url for url in links if url not in unendorsed]
     if parent.found.vouched and parent.shape:  # so that a long row of such pages needs no wave for each
         yield [url for url in links if shape_of(url) == parent.shape], replace(found, vouched=True)
@@ -83,7 +92,7 @@ def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules
         return _judged(UrlRecord(url, State.QUEUED, found), _skip_reason(url, found, rules), rules)
 
     merged = _merged(known.found, found, is_first=known.state is State.DORMANT)
-    found = replace(found, action=merged.action) if merged.action else found
+    found = replace(found, action=merged.action, look=merged.look) if rules.logged_in else found
     record = _reconsidered(known, known if merged == known.found else replace(known, found=merged), found, rules)
     if found.via and not merged.via and record.state not in (State.FETCHED, State.DONE):
         return replace(record, found=replace(record.found, via=found.via))
@@ -124,6 +133,7 @@ def _merged(known: Discovery, found: Discovery, *, is_first: bool) -> Discovery:
         nofollow=(is_first or known.nofollow) and found.nofollow,
         vouched=known.vouched or found.vouched,
         action=min(filter(None, (known.action, found.action)), default=None),
+        look=found.look if is_first else max(known.look, found.look),
         entry=max(filter(None, (known.entry, found.entry)), default=None),
     )
 
@@ -135,6 +145,9 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
     is_unasked = old.state in _NOT_YET_ASKED or _rule_reason(old)
     if new.found.action != old.found.action and is_unasked and (action := _action_of(new.url, new.found, rules)):
         return skipped(replace(new, session_group=None, shape=None), action)
+    if _rule_reason(old) == Reason.CHANGES_SITE and new.found.look > old.found.look:
+        # Either way to it may be the one that is not too deep.
+        return _judged(new, _skip_reason(new.url, found, rules) and _skip_reason(new.url, new.found, rules), rules)
     if reason := _rule_reason(old):
         may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start
         if may_differ_now and (latest := _skip_reason(new.url, found, rules)) != reason:
@@ -184,7 +197,11 @@ def _skip_reason(url: str, found: Discovery, rules: Rules) -> Reason | None:
 
 
 def _action_of(url: str, found: Discovery, rules: Rules) -> Reason | None:
-    return found.action if rules.logged_in and not found.is_start and url in rules.scope else None
+    if not rules.logged_in or found.is_start or url not in rules.scope:
+        return None
+    if found.action == Reason.LOG_OUT or url_logs_out(url):
+        return Reason.LOG_OUT
+    return found.action or (Reason.CHANGES_SITE if may_change_site(url, found.look, rules.include) else None)
 
 
 def _rule_reason(record: UrlRecord) -> Reason | None:

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from sitefold.events import Failed, Moved, Reason, Skipped
 from sitefold.model.blobs import url_hash
-from sitefold.model.records import Discovery, Ending, UrlRecord
+from sitefold.model.records import Discovery, Ending, Look, UrlRecord
+from sitefold.policy.actions import look_of_redirect
 from sitefold.policy.admission import queued
 
 MAX_REDIRECTS = 10
@@ -14,9 +15,11 @@ PERMANENT_STATUSES = (301, 308)
 REDIRECT_STATUSES = (*PERMANENT_STATUSES, 300, 302, 303, 307)
 
 
-def by_redirect(record: UrlRecord) -> Discovery:
+def by_redirect(record: UrlRecord, *, logged_in: bool = False) -> Discovery:
     """The target stands in for the redirect: it has the same depth, referrer and place in the queue."""
-    return replace(record.found, via=(*record.found.via, url_hash(record.url)))
+    ending = record.ending
+    look = look_of_redirect(record.url, ending.to) if logged_in and isinstance(ending, Moved) else Look.PLAIN
+    return replace(record.found, via=(*record.found.via, url_hash(record.url)), look=look)
 
 
 def within_limits(record: UrlRecord, ending: Ending, max_url_length: float) -> Ending:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitefold.events import Reason
+from sitefold.model.records import Look
+from sitefold.policy.actions import may_change_site
 from sitefold.policy.content_types import wanted_types
 from sitefold.settings import Settings
-from sitefold.urls.actions import url_changes_site, url_logs_out
+from sitefold.urls.actions import url_logs_out
 from sitefold.urls.extensions import unwanted_extensions
 from sitefold.urls.parts import path_of, target_of
 from sitefold.urls.scope import Scope
@@ -104,7 +106,8 @@ def logs_out(url: str, depth: int, rules: Rules) -> bool:
 
 
 def changes_site(url: str, depth: int, rules: Rules) -> bool:
-    return rules.logged_in and url_changes_site(url)
+    """Whatever the link to it looks like. Admission also skips the URLs that are only in doubt."""
+    return rules.logged_in and may_change_site(url, Look.PAGE, rules.include)
 
 
 def is_too_deep(url: str, depth: int, rules: Rules) -> bool:
@@ -127,7 +130,7 @@ RULES = (
     Rule(
         Reason.CHANGES_SITE,
         changes_site,
-        "behind a log-in, it may edit, delete, buy or subscribe; if it is only a page, give it as a start URL",
+        "behind a log-in, it looks like a control; if it is a page, give it as a start URL or name it in --include",
         for_start_redirects=False,
     ),
     Rule(Reason.TOO_DEEP, is_too_deep, "it lies deeper than --max-depth", for_start_redirects=False),

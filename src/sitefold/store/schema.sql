@@ -20,6 +20,7 @@ CREATE TABLE urls (
     nofollow INTEGER NOT NULL DEFAULT 0,
     vouched INTEGER NOT NULL DEFAULT 0,
     action TEXT,
+    look INTEGER NOT NULL DEFAULT 0,
     entry TEXT,                                -- JSON
     -- Where it stands: a State, or 'active' from when it is taken from the queue until it is done.
     state TEXT NOT NULL,

@@ -7,11 +7,11 @@ import msgspec
 
 from sitefold.events import Failed, Moved, Reason, Skipped
 from sitefold.model.pages import Signs
-from sitefold.model.records import Discovery, Ending, FeedEntry, PageFacts, Source, State, UrlRecord, Verdict
+from sitefold.model.records import Discovery, Ending, FeedEntry, Look, PageFacts, Source, State, UrlRecord, Verdict
 from sitefold.policy.junk import is_doubtful
 from sitefold.urls.parts import host_of
 
-FOUND = "source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action, entry"
+FOUND = "source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action, look, entry"
 ENDING = "outcome, reason, detail, status, same_as, passing"
 PAGE = "kind, exact, words, echo, wall, signs, verdict, evidence"
 NEW_ROW = f"url, host, state, family, shape, {FOUND}, {ENDING}"
@@ -36,6 +36,7 @@ def found_values(found: Discovery) -> tuple[object, ...]:
     return (
         *(int(found.source), found.depth, found.referrer, found.rank, " ".join(found.via), int(found.embedded)),
         *(int(found.suspect), int(found.indirect), int(found.nofollow), int(found.vouched), found.action),
+        int(found.look),
         found.entry and msgspec.json.encode(found.entry).decode(),
     )
 
@@ -67,12 +68,14 @@ def records_of(rows: Iterable[Any]) -> list[UrlRecord]:
 
 
 def record_of(url: str, state: str, group: str | None, shape: str | None, *values: Any) -> UrlRecord:
-    source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action, entry = values[:12]
-    outcome, reason, detail, status, same_as, passing, kind = values[12:19]
+    source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action = values[:11]
+    look, entry = values[11:13]
+    outcome, reason, detail, status, same_as, passing, kind = values[13:20]
     found = Discovery(
         *(_SOURCES[source], depth, referrer, rank, tuple(via.split()), bool(embedded)),
         *(bool(suspect), bool(indirect), bool(nofollow), bool(vouched)),
         action=action and Reason(action),
+        look=Look(look),
         entry=entry and msgspec.json.decode(entry, type=FeedEntry),
     )
     ending: Ending | None = None
@@ -84,7 +87,7 @@ def record_of(url: str, state: str, group: str | None, shape: str | None, *value
     elif outcome == "failed":
         ending = Failed(url, Reason(reason), detail or "", status, bool(passing))
     elif outcome != "pending" and kind == "page":
-        page = _page(*values[19:])
+        page = _page(*values[20:])
     return UrlRecord(url, _STATES[state], found, group, ending, page, shape=shape)
 
 

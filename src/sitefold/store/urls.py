@@ -128,7 +128,7 @@ class UrlTable(RecordQueries):
         self._execute("DELETE FROM urls WHERE kind IS NULL")
         self._execute(
             f"""UPDATE urls SET state = 'dormant', {_PENDING}, source = {Source.EARLIER_RUN}, referrer = '', via = '',
-                indirect = 0, nofollow = 0, vouched = 0, action = NULL, shape = NULL,
+                indirect = 0, nofollow = 0, vouched = 0, action = NULL, look = 0, shape = NULL,
                 echo = 0, exact = NULL, words = NULL, {_UNJUDGED}"""
         )
 

@@ -1,121 +1,231 @@
-"""URLs and link texts that say that a request for them would change something. They matter only behind a log-in."""
+"""What an address says about the effect of a request for it. This matters only behind a log-in.
+
+No list of verbs is ever whole. So a word that follows a record, as in /servers/2/reboot, is in doubt unless it is known
+to show something. extract/controls.py adds what the link itself shows.
+"""
 
 import re
-from urllib.parse import unquote
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote, unquote_plus
 
-from sitefold.urls.parts import target_of
+from sitefold.urls.action_words import (
+    LOG_OUT,
+    MANUALS,
+    OBJECTS,
+    ORDERS,
+    OWN_RECORDS,
+    VERBS,
+    VIEW_PHRASES,
+    VIEWS,
+    folded,
+)
+from sitefold.urls.parts import path_of
+from sitefold.urls.sessions import REDACTED
 from sitefold.urls.shapes import parameters_of
 
 # Compiled at their first use, since only a crawl with credentials needs them.
-_LOG_OUT_URL = (
-    r"(?<![a-z])(?:do|user|account)?(?:log|sign)[-_]?(?:out|off)(?![a-z])"
-    r"|[/=](?:abmelden|ausloggen|d[ée]connexion|cerrar[-_]?sesi[oó]n|uitloggen|wyloguj|end[-_]?session)\b"
-)
-_TITLE = r"/(?:[^\W_]+[-+ ]){4}[^/?&;]*"  # a path segment of five words or more
-_LOG_OUT_TEXT = (
-    r"(?i)\W*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|ausloggen|(?:se )?d[ée]conne(?:ct|x)\w*"
-    r"|cerrar sesi[oó]n|uitloggen|wyloguj|выйти|выход|ログアウト|退出登录)\b.{0,40}"
-)
-_VERBS = """edit delete del remove destroy trash purge clear revert rollback undo restore move rename publish unpublish
-    lock unlock approve unapprove reject accept decline confirm cancel ban unban block unblock enable disable activate
-    deactivate toggle mark vote upvote downvote like unlike follow unfollow watch unwatch subscribe unsubscribe
-    join leave buy purchase pay checkout add draftdel veaction unsub optout loeschen"""
-# These are also nouns and the names of pages, so they count only as an order about something.
-_AMBIGUOUS = "lock block mark move join leave watch like follow add clear accept pay del"
-_RARE_AS_TEXT = "reorder revoke impersonate bookmark thanks suspend refund flush regenerate disconnect"
-_WEAK_VERBS = frozenset([*_AMBIGUOUS.split(), *_RARE_AS_TEXT.split()])
-_STRONG_VERBS = frozenset(_VERBS.split()) - _WEAK_VERBS
-# And these name so many things that they count only at the end of a path, or as the value of ?action=.
-_VAGUE = """create copy duplicate assign close reopen resume retry stop submit change empty favorite favourite star
-    unstar ignore hide notify react reset restart rm"""
-_ALL_VERBS = _STRONG_VERBS.union(_WEAK_VERBS, _VAGUE.split())
-# What an order is about. It tells `delete-post` from `watch-strap`, and `markread` from `market`.
-_NOUNS = """page post msg message topic thread forum comment reply draft issue user account item product file attachment
-    cart basket wishlist subscription notification read unread asread tocart tobasket cache"""
-_NOUN = rf"(?:{'|'.join(_NOUNS.split())})s?"
-_VERB_TEXT = (
-    rf"(?i)\W*(?:{'|'.join(_VERBS.split())}|bearbeiten|löschen|entfernen|kaufen|abonnieren|abbestellen|in den warenkorb"
-    r"|modifier|supprimer|acheter|ajouter|s.abonner|se désabonner|editar|eliminar|borrar|comprar|añadir|suscribirse"
-    r"|modifica|elimina|bewerken|verwijderen|править|редактировать|удалить|купить|編集|削除|编辑|删除)\b"
-    r"(?! (?:an?|your) )(?:\W+\w+){0,4}\W*"  # "Add a printer" is the title of a page
-)
-_VERB_PARAMETERS = r"action|act|a|do|mode|op|cmd|task|method|_method|func|route|controller|veaction"
-# A site guards with a token what has an effect. Under a common name, a token is known by its form.
-_TOKEN_PARAMETER = r"""(?ix) [?&;] (?:
-      (?:\w*nonce|_?(?:csrf|xsrf)\w*|sectok|(?:authenticity_|atl_|security|_xf)token|(?:form_|sess|my_post_)key)=
-    | (?:hash=[\da-f]{8} | token=[\w-]{43} | auth=[\da-f]{40} | t=\d+(?:,|%2C)[\da-f]{32} | [\da-f]{32}=1)
-      (?:[&;]|$) )"""
-# After these comes the name of a manual's page, or of a file in a repository.
-_MANUAL_PAGE = (
-    r"/(?:docs?/(?:[^/]+/)*(?:api|cli|reference)/.*|(?:commands|cli|reference|guides?|tutorials?|tag)/[^/]+/?)$"
-)
-_SOURCE_FILE = r"(?<=[^/])/(?:blob|tree|src/(?:branch|commit|tag))/(?!\d+/)[^/]+/.+"
-_ID = r"\d+|[\da-f-]{24,36}"
-_SUBJECT = rf"(?i)(?:.*\.)?(?:{_ID})|cart|basket|action"  # a path segment that an order may be about
+_LOG_OUT = r"(?:^| )(?:do|user|account)?(?:log|sign) ?(?:me )?(?:out|off)(?: |$)"
+_ACTION_PARAMETER = r"(?i)action|act|do|op|operation|cmd|command|task|_?method|func|function|veaction|aktion|accion"
+_ROUTE_PARAMETER = r"(?i)a|r|mode|route|controller|module|sa|event"
+# A site guards with a token what has an effect. Under a common name, such a token is known by its form.
+_CSRF_TOKEN = r"""(?ix) (?: \w*nonce | _?[cx]srf\w* | sectok | (?:authenticity_|atl_|security|_xf|__form_|_)token
+    | (?:form_|sess|my_post_)key ) = .* | hash=[\da-f]{8} | auth=[\da-f]{40}
+    | t=\d+(?:,|%2C)[\da-f]{32} | [\da-f]{32}=1"""
+_OTHER_TOKEN = rf"(?i)token=(?!{REDACTED}).{{8,}}"
+_RECORD = r"""(?x) \d+ | [\da-fA-F-]{32,36} | (?=\D*\d) (?: [\da-f]{7,} | [A-Z\d]{8,} | (?:[a-z]+_)?[A-Za-z\d]{14,} )
+    | [A-Z][A-Z\d]*-[\d-]+ | [a-z]+-(?=\D*\d)[\da-f]{8,} | [^\d.][^.]*\.\d+"""
+_DATE = r"/(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?(?=/|$)"
+_YEAR = r"(?:199|20[0-4])\d"
+_ASSET = r"(?i)\.(?:m?js|css|png|jpe?g|gif|svg|webp|avif|ico)$"
+_FILE = r"(?i)\.[a-z][a-z\d]{1,4}$"
+_SCRIPT = r"(?i)\.(?:php\d?|aspx?|ashx|cgi|pl|jspa?|do|action|cfm|json|html?)$"
+_SOURCE_FILE = r"(?<=[^/])/(?:blob|tree|raw|blame|src/(?:branch|commit|tag))/(?!\d+/[^/]*$)[^/]+/.+"
+_PROSE = {"a", "an", "the", "your", "our", "is", "are", "not", "how", "why", "what", "when", "of", "and"}
+_WORDS_OF_A_TITLE = 4
+_MAX_SEGMENTS = 40
+
+
+class Risk(IntEnum):
+    NONE = 0  # followed, unless its link is a control
+    DOUBT = 1  # followed only if something says that it shows a page
+    ORDER = 2  # never followed
+
+
+class WordPlace(IntEnum):
+    """Where the word stands that may name an action."""
+
+    ALONE = 0  # /cache/flush
+    BEFORE_RECORD = 1  # /servers/reboot/2 or /reboot.php?id=2
+    AFTER_NAME = 2  # /servers/mail/reboot
+    AFTER_RECORD = 3  # /servers/2/reboot
+    PARAMETER = 4  # ?action=reboot
+
+
+class AddressRisk(NamedTuple):
+    risk: Risk = Risk.NONE
+    name: str = ""  # the part of the address that may name an action; empty if none can
+    place: WordPlace = WordPlace.ALONE
+    record: str = ""  # the path up to the record, if the name follows one
 
 
 def url_logs_out(url: str) -> bool:
-    """/logout, /users/sign_out and ?action=logoff, but not /blog-outline."""
-    return bool(re.search(_LOG_OUT_URL, re.sub(_TITLE, "/", unquote(target_of(url)).lower())))
-
-
-def text_logs_out(text: str) -> bool:
-    return bool(re.fullmatch(_LOG_OUT_TEXT, text))
-
-
-def url_changes_site(url: str) -> bool:
-    """/posts/7/delete, ?do=edit and delete_post.php?id=7, but not /how-to-delete-a-post or /api/delete.html."""
-    path, _, query = target_of(url).partition("?")
-    if re.search(_TOKEN_PARAMETER, f"?{query}") or any(map(_parameter_orders, re.split("[&;]", query))):
-        return True
-    if re.search(r"(?i)\.html?$", path) and not query:  # a static file
+    """/logout, /users/sign_out, /sair and ?action=logoff, but not /blog-outline or /how-to-sign-out-of-mail."""
+    path = path_of(url)
+    if re.search(_ASSET, path):
         return False
-    has_query = bool(parameters_of(url))
-    path = re.sub(_SOURCE_FILE if has_query else f"{_SOURCE_FILE}|{_MANUAL_PAGE}", "", path)
-    return _path_orders(path, has_query=has_query)
+    names = [re.sub(_SCRIPT, "", segment.partition(";")[0]) for segment in path.split("/")]
+    names += [part for pair in parameters_of(url) for part in re.split("(?i)[=/]|%2F", pair)]
+    return any(len(words := words_of(name)) <= _WORDS_OF_A_TITLE and words_log_out(words) for name in names)
 
 
-def text_changes_site(text: str) -> bool:
-    """As "Delete this post" does. So may a manual's "Delete files", which takes a second sign to tell."""
-    return bool(re.fullmatch(_VERB_TEXT, text))
+def words_log_out(words: list[str]) -> bool:
+    return "".join(words) in LOG_OUT or bool(re.search(_LOG_OUT, " ".join(words)))
 
 
-def _parameter_orders(pair: str) -> bool:
+@lru_cache(4096)
+def read_address(url: str) -> AddressRisk:
+    """Its riskiest part. Of equals, a parameter comes first, and then the last part of the path."""
+    pairs = parameters_of(url)
+    path = path_of(url)
+    if any(re.fullmatch(_CSRF_TOKEN, pair) for pair in pairs):
+        return AddressRisk(Risk.ORDER, "token", WordPlace.PARAMETER)
+    readings = [reading for pair in pairs if (reading := _read_parameter(pair, has_others=len(pairs) > 1))]
+    if not re.search(_ASSET, path):
+        readings += reversed(list(_read_path(path, pairs)))
+    riskiest = max(readings, key=lambda reading: reading.risk, default=AddressRisk())
+    if not riskiest.risk and riskiest.name and any(re.fullmatch(_OTHER_TOKEN, pair) for pair in pairs):
+        return riskiest._replace(risk=Risk.DOUBT)
+    return riskiest
+
+
+def words_of(name: str) -> list[str]:
+    """Of `delete_post`, `deletePost`, `deletepost` or `Delete this post`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unquote_plus(name[:300]))
+    words = re.findall(r"[^\W_]+", folded(spaced))
+    first = words[0] if words else ""
+    for cut in range(3, min(len(first) - 2, 12)):
+        if first[:cut] in VERBS and first[cut:].removesuffix("s") in OBJECTS and first not in VIEWS:
+            return [first[:cut], first[cut:], *words[1:]]
+    return words
+
+
+def shows_something(words: list[str]) -> bool:
+    """As `history`, `comments`, `time-entries` and `view-source` do, but not `sync-users`."""
+    if not words or "-".join(words) in VIEW_PHRASES:
+        return True
+    if gives_order(words) or words[-1] in ORDERS:
+        return False
+    last = words[-1]
+    is_noun = last in VIEWS or _is_plural(last) or bool(re.fullmatch(r".{4,}(?:ing|ity|ship|logy)", last))
+    return is_noun or words[0].startswith(("view", "show", "list", "get", "display"))
+
+
+def gives_order(words: list[str]) -> bool:
+    """`send-reminder` and "Konto löschen" do. "Add a printer" and `delete-key-is-stuck` are titles."""
+    if not words or len(words) > _WORDS_OF_A_TITLE + 1 or not _PROSE.isdisjoint(words):
+        return False
+    return (words[0] in VERBS or (len(words) <= 3 and words[-1] in ORDERS)) and "-".join(words) not in VIEW_PHRASES
+
+
+def may_be_title(name: str) -> bool:
+    """Several words that are joined as in a slug, and are no order."""
+    words = words_of(name)
+    return _has_spaces(name) or (len(words) > 1 and "-" in name and not gives_order(words))
+
+
+def _has_spaces(name: str) -> bool:
+    """A site's own routes have none."""
+    return "+" in name or "%20" in name
+
+
+def _is_plural(word: str) -> bool:
+    return len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us")) and word not in VERBS
+
+
+def _read_parameter(pair: str, *, has_others: bool) -> AddressRisk | None:
     name, _, value = pair.partition("=")
-    if re.fullmatch(_VERB_PARAMETERS, name.lower()):
-        words = _words(unquote(value))
-        return _is_order(words) or not _STRONG_VERBS.isdisjoint(words)
-    words = _words(name)
-    return _is_order(words) and (words[0] in _STRONG_VERBS or words[0] in _WEAK_VERBS or _names_object(words))
+    is_action = re.fullmatch(_ACTION_PARAMETER, name)
+    if not (is_action or re.fullmatch(_ROUTE_PARAMETER, name)):
+        words = words_of(name)
+        has_object = len(words) > 1 and words[-1].removesuffix("s") in OBJECTS
+        if gives_order(words) and (words[0] in ORDERS or has_object):  # ?delete=5 or ?add-to-cart=5
+            return AddressRisk(Risk.ORDER, name, WordPlace.PARAMETER)
+        is_verb = len(words) == 1 and words[0] in VERBS and words[0] not in ("start", "stop")  # those two page a list
+        return AddressRisk(Risk.DOUBT, name, WordPlace.BEFORE_RECORD) if is_verb else None
+    last = unquote(value).rpartition("/")[2]
+    words = words_of(last)
+    if not ORDERS.isdisjoint(words_of(unquote(value))) or (is_action and gives_order(words)):
+        return AddressRisk(Risk.ORDER, last, WordPlace.PARAMETER)
+    if shows_something(words) or last.isdigit():
+        return None
+    is_doubtful = gives_order(words) or (is_action and has_others)
+    return AddressRisk(Risk.DOUBT if is_doubtful else Risk.NONE, last, WordPlace.PARAMETER)
 
 
-def _path_orders(path: str, *, has_query: bool) -> bool:
-    segments = [re.sub(r"^_|\.[A-Za-z]\w*$", "", segment) for segment in path.strip("/").split("/")]
-    has_subject = has_query or segments[0] == "admin" or any(re.fullmatch(_SUBJECT, segment) for segment in segments)
-    if has_subject:  # else a capital shows a title, as in /wiki/Delete
-        segments = [segment.lower() if segment.istitle() else segment for segment in segments]
-    if not _STRONG_VERBS.isdisjoint(segments) or (has_subject and not _WEAK_VERBS.isdisjoint(segments)):
-        return True
-    ends_in_id = len(segments) > 1 and bool(re.fullmatch(_ID, segments[-1]))
-    last = segments[-1 - ends_in_id]
-    if not _is_order(words := _words(last)) or re.fullmatch(_SUBJECT, last):
-        return False
-    is_identifier = not re.search("[-+%]", last)  # as opposed to a title, such as add-a-printer
-    if _names_object(words):
-        return has_query or ends_in_id or (has_subject and is_identifier) or words[0] == "mark"
-    return is_identifier and not ends_in_id and (has_query or (has_subject and len(words) == 1))
+def _read_path(path: str, pairs: list[str]) -> Iterator[AddressRisk]:
+    """One for each part that may name an action, from left to right."""
+    is_static = bool(re.search(r"(?i)\.html?$", path)) and not pairs
+    path = re.sub(
+        _DATE, "/blog/doc", re.sub(_SOURCE_FILE, "", re.sub(";[^/]*", "", path))
+    )  # a post's date is no record
+    segments = [re.sub(_SCRIPT, "", each) for each in path.split("/")[-_MAX_SEGMENTS:] if each not in ("", "-")]
+    is_record = [bool(re.fullmatch(_RECORD, segment)) for segment in segments]
+    in_manual = False
+    for n, name in enumerate(segments):
+        before = segments[max(n - 2, 0) : n]
+        in_manual |= bool(before) and before[-1].lower() in MANUALS
+        is_last = n == len(segments) - 1
+        if is_record[n] or shows_something(words := words_of(name)) or _has_spaces(name) or re.search(_FILE, name):
+            continue
+        follows_record = n > 0 and is_record[n - 1]
+        if follows_record and (is_last or not is_record[n + 1] or gives_order(words)):
+            # A year or a manual's version looks like a record.
+            is_sure = not (is_static or re.fullmatch(_YEAR, before[-1]) or (in_manual and len(before[-1]) < 3))
+            reading = _after_record(name, words, is_sure=is_sure, is_topic=in_manual or is_static)
+            yield reading._replace(record="/".join(["", *segments[:n]]))
+        elif (is_last and any(map(_names_record, pairs))) or (not is_last and is_record[n + 1]):
+            yield AddressRisk(_risk_of(name, words, before, Risk.ORDER), name, WordPlace.BEFORE_RECORD)
+        elif is_static or (in_manual and not (pairs or any(is_record[:n]))):
+            continue
+        elif any(is_record[:n]) and not in_manual and gives_order(words):
+            yield AddressRisk(Risk.DOUBT, name, WordPlace.PARAMETER)
+        elif is_last and len(before) == 2 and (_is_plural(before[0].lower()) or re.search(r"\d", before[1])):
+            risk = Risk.DOUBT if gives_order(words) else Risk.NONE
+            yield AddressRisk(risk, name, WordPlace.AFTER_NAME, "/".join(["", *segments[:n]]))
+        elif (risk := _risk_of(name, words, before, Risk.DOUBT)) or is_last:
+            yield AddressRisk(risk, name)
 
 
-def _names_object(words: list[str]) -> bool:
-    return bool(re.fullmatch(rf"(?:(?:all|as|to|from|my) )*{_NOUN}", " ".join(words[1:])))
+def _after_record(name: str, words: list[str], *, is_sure: bool, is_topic: bool) -> AddressRisk:
+    if len(words) == 1 and words[0] in ORDERS:
+        return AddressRisk(Risk.ORDER, name, WordPlace.AFTER_RECORD)
+    if is_sure:
+        is_title = len(words) >= _WORDS_OF_A_TITLE and may_be_title(name)
+        return AddressRisk() if is_title else AddressRisk(Risk.DOUBT, name, WordPlace.AFTER_RECORD)
+    return (
+        AddressRisk()
+        if is_topic
+        else AddressRisk(Risk.DOUBT if gives_order(words) else Risk.NONE, name, WordPlace.AFTER_NAME)
+    )
 
 
-def _is_order(words: list[str]) -> bool:
-    return bool(words) and words[0] in _ALL_VERBS
+def _risk_of(name: str, words: list[str], before: list[str], of_an_order: Risk) -> Risk:
+    """Of a word that follows no record. `add-users` may be a title, as `addUsers` and `add-to-cart` are not."""
+    if not gives_order(words):
+        return Risk.NONE
+    is_about_user = not OWN_RECORDS.isdisjoint(map(str.lower, before))
+    has_object = len(words) == 1 or "-" not in name or words[-1].removesuffix("s") in OBJECTS
+    if has_object and not ORDERS.isdisjoint(words):
+        return Risk.ORDER if is_about_user else of_an_order
+    if has_object and is_about_user and of_an_order is Risk.ORDER:
+        return Risk.ORDER
+    is_command = has_object and (len(words) > 1 or of_an_order is Risk.ORDER)
+    return Risk.DOUBT if is_about_user or is_command else Risk.NONE
 
 
-def _words(name: str) -> list[str]:
-    """Of `delete_post`, `deletePost`, `deletepost` or `cart/add`."""
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
-    joined = words and re.fullmatch(f"(.+?)({_NOUN})", words[0])
-    return [*joined.groups(), *words[1:]] if joined and joined[1] in _ALL_VERBS else words
+def _names_record(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    return bool(re.fullmatch(_RECORD, value) or re.search(r"(?i)id$|^(?:name|key|title|file|path)$", name))

@@ -39,7 +39,7 @@ async def follow_redirect(crawl: Crawl, job: Job[Moved]) -> list[Job[Event]]:
     frontier = crawl.ports.frontier
     if not (record := await _latest(crawl, replace(job.record, ending=job.event))):
         return []
-    found = by_redirect(record)
+    found = by_redirect(record, logged_in=crawl.rules.logged_in)
     target = job.event.to
     jobs = await crawl.admission.admit([target], found) if target != record.url else []
     jobs += await _finish(crawl, record)
