@@ -57,7 +57,7 @@ async def local_ports(folder, settings, heard):
             robots=store.run,
             take=take,
             waiting=waiting,
-            flush=output.files.synchronize,
+            flush=output.files.write_all,
         )
 
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from sitefold.events import Event, SavePage
+from sitefold.events import Event, Notice, SavePage
 from sitefold.model.blobs import DamagedError, digest
 from sitefold.model.pages import Converted
 from sitefold.output import names
+from sitefold.output.disk import FileInUseError
+from sitefold.output.edits import EditGuard, Found
 from sitefold.output.page_text import file_text
-from sitefold.output.source_line import has_markup
 from sitefold.settings import Settings
-from sitefold.store import STATE_FOLDER, Store
-from sitefold.store.opening import remove_file
+from sitefold.store import Store
 
 _FIRST_BATCH = 64  # files
 _MAX_WAITING_BYTES = 8_000_000
@@ -24,7 +24,6 @@ _MIN_COMMIT_SECONDS = 0.25  # between two commits
 _MAX_COMMIT_SECONDS = 2.0
 _URLS_A_COMMIT_SECOND = 20_000
 _AS_STORED = 1  # the form of a file whose links are not made local
-_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 def _form_with(metadata: bytes, form: int) -> int:
@@ -36,6 +35,7 @@ class _Write(NamedTuple):
     row: int
     event: SavePage
     data: bytes
+    content: bytes  # the digest of what `data` is made from
     form: int
 
 
@@ -47,7 +47,10 @@ class Files:
         self._images = settings.images
         self._front_matter = settings.front_matter
         self._folder = os.fspath(store.folder)
-        self._waiting: list[_Write] = []
+        self._guard = EditGuard(store, emit)
+        self._guard.recognize_unrecorded()
+        self._in_use: dict[str, FileInUseError] = {}  # files that could not be written
+        self._waiting: dict[str, _Write] = {}  # by file
         self._waiting_bytes = self._files_written = 0
         self._next_commit = time.monotonic() + _MIN_COMMIT_SECONDS
         if self._tree:
@@ -82,33 +85,71 @@ class Files:
     def _commit(self) -> None:
         """Commit the state, and then write the files that it now names."""
         self._store.commit()
-        waiting, self._waiting = self._waiting, []
+        waiting, self._waiting = self._waiting, {}
         self._waiting_bytes = 0
         self._files_written += len(waiting)
-        for write in waiting:
-            self._write(write.event.file, write.data)
-        self._store.files.mark_written([(write.form, write.row) for write in waiting])
-        for write in waiting:
+        written = [write for write in waiting.values() if self._write(write)]
+        self._store.files.mark_written([(write.form, write.row) for write in written])
+        for write in written:
             self._emit(write.event)
 
-    async def synchronize(self, *, is_replacing: bool = False) -> None:
-        """Make the folder agree with the state. A file that is already right stays, unless it is another crawl's."""
+    def _write(self, write: _Write) -> bool:
+        file = write.event.file
+        try:
+            self._guard.write(write.event.url, file, write.data, write.content)
+        except FileInUseError as error:  # the final pass tries again
+            self._in_use[file] = error
+            return False
+        return True
+
+    async def write_all(self, *, is_replacing: bool = False) -> None:
+        """Give each URL its file. One that is already right stays, unless it is another crawl's."""
+        self._guard.recognize_unrecorded()
         self._name_all()
         self._commit()
+        self._in_use.clear()
+        self._remove_namesakes()
+        await self._write_outdated(is_replacing=is_replacing)
+        self._guard.save_spare_digests()
+        for error in self._in_use.values():
+            self._store.commit()
+            raise error
+
+    def remove_orphans(self) -> None:
+        """Call last, once the new files are there and the index no longer names the old ones."""
+        in_use = []
         for file in self._store.files.orphans():
-            remove_file(self._store.folder, file)
-        self._store.files.forget_orphans()
-        await self._write_all(is_replacing=is_replacing)
+            try:
+                self._guard.remove(file)
+            except FileInUseError:
+                in_use.append(file)
+                message = f"{file} is out of date, but open in another program; the next run removes it"
+                self._emit(Notice(self._store.run.get("start_urls")[0], message))
+        self._store.files.forget_orphans(but=in_use)
+
+    def _remove_namesakes(self) -> None:
+        """The orphans that macOS or Windows would take for a file that is about to be written."""
+        if self._tree and (orphans := self._store.files.orphans()):
+            keys = {names.same_name_key(file) for file in orphans}
+            wanted = keys.intersection(map(names.same_name_key, self._store.files.names()))
+            for file in orphans:
+                if names.same_name_key(file) in wanted:
+                    self._guard.remove(file)
+            self._store.files.forget_orphans(but=[file for file in orphans if names.same_name_key(file) not in wanted])
+            self._store.commit()
 
     def _add(self, row: int, url: str, title: str, suffix: str, data: bytes, content: bytes, form: int) -> None:
         file, known = self._store.files.name_and_digest(row)
         if content != known:
             file = file or self._first_name(url, suffix)
             self._store.files.assign(row, file, content)
-            self._write_later(_Write(row, SavePage(url, title, file), data, form))
+            found = self._guard.compare(file, data, content)
+            if found not in (Found.EDITED, Found.USERS):  # only the final pass knows whether those have to go
+                self._write_later(_Write(row, SavePage(url, title, file), data, content, form), found)
 
-    def _write_later(self, write: _Write) -> None:
-        self._waiting.append(write)
+    def _write_later(self, write: _Write, found: Found) -> None:
+        self._guard.expect(write.event.file, write.data, write.content, found)
+        self._waiting[write.event.file] = write
         self._waiting_bytes += len(write.data)
 
     def _first_name(self, url: str, suffix: str) -> str:
@@ -137,7 +178,7 @@ class Files:
         taken.add(key)
         return readable
 
-    async def _write_all(self, *, is_replacing: bool) -> None:
+    async def _write_outdated(self, *, is_replacing: bool) -> None:
         links = None
         if kinds := ["page"] * self._tree + ["picture"] * self._images:
             from sitefold.output.local_links import LocalLinks
@@ -147,9 +188,7 @@ class Files:
             for row, url, file, kind, known, written, content, metadata in batch:
                 form = links.form if links and kind == "page" else _AS_STORED
                 form = _form_with(metadata.encode(), form) if metadata else form
-                # Release 0.1.0 wrote a URL's markup as it is.
-                is_current = (known, written) == (content, form) and not has_markup(url)
-                if not content or (is_current and self._has_bytes(file)):
+                if not content or ((known, written) == (content, form) and self._has_bytes(file)):
                     continue
                 try:
                     title, data = self._load(url, file, kind, links.localize if links else None)
@@ -157,14 +196,24 @@ class Files:
                     self._store.urls.end(failure := DamagedError(url).as_event())
                     self._emit(failure)
                     continue
-                is_right = not is_replacing and self._holds(file, data)
-                self._store.files.assign(row, file, content, form if is_right else 0)
-                if not is_right:
-                    self._write_later(_Write(row, SavePage(url, title, file), data, form))
+                self._bring_up_to_date(_Write(row, SavePage(url, title, file), data, content, form), is_replacing)
                 if self._is_behind:
                     self._commit()
             self._commit()
             await asyncio.sleep(0)
+
+    def _bring_up_to_date(self, write: _Write, is_replacing: bool) -> None:
+        file = write.event.file
+        found = self._guard.compare(file, write.data, write.content)
+        is_right = found is Found.SAME and not is_replacing
+        # An edited file has no form, so that it is brought up to date if the edit is undone.
+        self._store.files.assign(write.row, file, write.content, write.form if is_right else 0)
+        if is_right:
+            self._guard.expect(file, write.data, write.content, found)
+        elif found is not Found.EDITED:
+            self._write_later(write, found)
+        elif is_replacing:
+            self._emit(write.event)
 
     def _load(
         self, url: str, file: str, kind: str, localize: Callable[[bytes, str], bytes] | None
@@ -184,23 +233,3 @@ class Files:
             return os.lstat(f"{self._folder}/{file}").st_size > 0
         except OSError:
             return False
-
-    def _holds(self, file: str, data: bytes) -> bool:
-        try:
-            return (self._store.folder / file).read_bytes() == data
-        except FileNotFoundError:
-            return False
-
-    def _write(self, file: str, data: bytes) -> None:
-        """Aside first, so that no reader and no kill ever finds half a file. `os` alone, as this is a hot path."""
-        draft = f"{self._folder}/{STATE_FOLDER}/draft"
-        descriptor = os.open(draft, _NEW_FILE, 0o666)
-        try:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
-        finally:
-            os.close(descriptor)
-        if "/" in file:
-            (self._store.folder / file).parent.mkdir(parents=True, exist_ok=True)
-        os.replace(draft, f"{self._folder}/{file}")  # noqa: PTH105

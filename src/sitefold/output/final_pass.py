@@ -43,7 +43,7 @@ class FinalPass:
         if is_replacing and not self.review.replace_crawl():
             self._store.commit()
             return
-        await self.files.synchronize(is_replacing=is_replacing)
+        await self.files.write_all(is_replacing=is_replacing)
         if complete:
             if not self._store.urls.has_failed_start() and not self._store.run.get("outage"):
                 self._store.run.forget_earlier_scope_roots()
@@ -53,6 +53,7 @@ class FinalPass:
             self._store.run.set("finished", time.time())
             self._store.history.add_run(time.time())
         write_index(self._store)
+        self.files.remove_orphans()
         self._store.commit()
 
     async def decide_pages(self) -> None:

@@ -6,10 +6,12 @@ from pathlib import Path, PureWindowsPath
 
 import msgspec
 
-from sitefold.events import Outcome
+from sitefold.events import Outcome, Reason
 from sitefold.model.errors import UsageError
 from sitefold.model.escapes import safe_json
-from sitefold.store import STATE_FOLDER, Store
+from sitefold.output.disk import FileInUseError, write_lines
+from sitefold.store import Store
+from sitefold.store.reports import Entry
 
 _NAME = "index.jsonl"
 _MAX_LINE = 1_000_000  # bytes
@@ -44,10 +46,21 @@ def files_in_index(folder: Path) -> Iterator[str]:
 def write_index(store: Store) -> None:
     if store.earlier.hold_whole_crawl():  # the files are still those that the present index names
         return
-    draft = store.folder / STATE_FOLDER / "draft"
-    with draft.open("wb") as file:
-        file.writelines(map(json_line, store.reports.index()))
-    draft.replace(store.folder / _NAME)
+    entries = store.reports.index()
+    if store.run.get("finished"):
+        write_lines(store.folder, _NAME, map(json_line, entries))
+        return
+    with suppress(FileInUseError):  # the reader may have let go by the end of the run
+        write_lines(store.folder, _NAME, (json_line(_as_on_disk(entry, store.folder)) for entry in entries))
+
+
+def _as_on_disk(entry: Entry, folder: Path) -> Entry:
+    """In an unfinished run, a page may be stored while its file has yet to be named or written."""
+    is_new = entry["outcome"] == Outcome.SAVED or entry.get("change") == "added"
+    if not is_new or ("file" in entry and (folder / entry["file"]).is_file()):
+        return entry
+    found: Entry = {name: entry[name] for name in ("depth", "referrer") if name in entry}
+    return {"url": entry["url"], "outcome": Outcome.PENDING, "reason": Reason.UNFINISHED, **found}
 
 
 def json_line(value: object) -> bytes:

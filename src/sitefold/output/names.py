@@ -20,7 +20,7 @@ _PICTURE_SUFFIXES = {
     "image/x-icon": ".ico",
 }
 _ANY_PICTURE = ".img"
-_SUFFIXES = (PAGE_SUFFIX, _ANY_PICTURE, *_PICTURE_SUFFIXES.values())
+SUFFIXES = (PAGE_SUFFIX, _ANY_PICTURE, *_PICTURE_SUFFIXES.values())
 
 _MAX_PART = 80  # bytes
 _MAX_FOLDER = 110  # with the last part and its mark, this leaves room within Windows' 260
@@ -73,4 +73,4 @@ def _keep_marks(run: re.Match[str]) -> str:
 def _safe_folder(text: str) -> str:
     """A folder never has the name of one of our files."""
     name = _safe(text)
-    return f"{name}_" if name.lower().endswith((*_SUFFIXES, ".jsonl")) else name
+    return f"{name}_" if name.lower().endswith((*SUFFIXES, ".jsonl")) else name

@@ -1,5 +1,6 @@
 """Which file each URL has, what it should hold, and the orphans: files of ours that no URL has any more."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -24,7 +25,48 @@ class FileEntry(NamedTuple):
     metadata: str | None  # a page's, as JSON, if it was asked for
 
 
+class FileDigests(Queries):
+    """The bytes that we wrote under each name, and the content from which they were made. It outlasts `--fresh`."""
+
+    def of_file(self, file: str) -> dict[bytes, bytes | None]:
+        return dict(self._execute("SELECT digest, content FROM file_digests WHERE file = ?", (file,)))
+
+    def add(self, file: str, digest: bytes, content: bytes | None) -> None:
+        self._put("file_digests", file, digest, content)
+
+    def record(self, file: str, digest: bytes, content: bytes | None) -> None:
+        """As the only one."""
+        self.forget(file)
+        self.add(file, digest, content)
+
+    def forget(self, file: str) -> None:
+        self._execute("DELETE FROM file_digests WHERE file = ?", (file,))
+
+    def all(self) -> list[bytes]:
+        return self._column("SELECT digest FROM file_digests")
+
+    def unrecorded(self) -> list[tuple[str, bytes | None]]:
+        """Each file of ours whose bytes are not known, and its content if that is."""
+        return self._execute("SELECT file, content FROM file_digests WHERE digest = x''").fetchall()
+
+    def contents_of(self, url: str) -> list[bytes]:
+        """Of the versions of a page that have had a file."""
+        query = """SELECT digest FROM urls WHERE url = ?1 UNION SELECT baseline FROM urls WHERE url = ?1
+                   UNION SELECT digest FROM history WHERE url = ?1"""
+        return self._column(query, url)
+
+    def of_pictures(self) -> set[bytes]:
+        query = f"""SELECT {_BODY_DIGEST} FROM urls WHERE kind = 'picture'
+                    UNION SELECT content FROM file_digests WHERE digest = x''
+                    UNION SELECT baseline FROM urls WHERE kind IS NOT 'page'"""
+        return set(self._column(query))
+
+
 class FileTable(Queries):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection)
+        self.digests = FileDigests(connection)
+
     def name_and_digest(self, row: int) -> tuple[str | None, bytes | None]:
         file, digest = self._row("SELECT file, digest FROM urls WHERE id = ?", row)
         return file, digest
@@ -59,10 +101,18 @@ class FileTable(Queries):
         return self._column("SELECT file FROM litter WHERE file NOT IN (SELECT file FROM urls WHERE file NOTNULL)")
 
     def add_orphans(self, files: Iterable[str]) -> None:
-        self._execute_many("INSERT OR IGNORE INTO litter VALUES (?)", zip(files))
+        """Those of a state that is lost."""
+        for file in files:
+            self._execute("INSERT OR IGNORE INTO litter VALUES (?)", (file,))
+            if not self.digests.of_file(file):
+                self.digests.add(file, b"", None)
 
-    def forget_orphans(self) -> None:
+    def forget_orphans(self, *, but: Iterable[str]) -> None:
         self._execute("DELETE FROM litter")
+        self._execute_many("INSERT INTO litter VALUES (?)", zip(but))
+
+    def names(self) -> Iterator[str]:
+        return (file for (file,) in self._execute("SELECT file FROM urls WHERE file NOTNULL"))
 
     def take_baseline(self) -> None:
         """Changes are measured from here."""

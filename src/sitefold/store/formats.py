@@ -43,6 +43,16 @@ def _upgrade_from_1(connection: sqlite3.Connection) -> None:
 
 def _upgrade_from_3(connection: sqlite3.Connection) -> None:
     """The changes to the data of format 3, whose state has all of schema.sql by now."""
+    # It recorded no file's bytes. output/unrecorded.py compares these files with the stored pages.
+    is_replacing = "earlier_meta" in _statements(connection, "table")
+    for prefix in ("earlier_", "") if is_replacing else ("",):
+        connection.execute(
+            f"""INSERT OR IGNORE INTO file_digests (file, digest, content)
+                SELECT file, x'', iif(written OR digest = baseline, digest, NULL) FROM {prefix}urls WHERE file NOTNULL
+                UNION ALL SELECT file, x'', NULL FROM {prefix}litter"""
+        )
+        # Each file is compared with what it should hold: 0.1.0 left the markup in a Source line as it was.
+        connection.execute(f"UPDATE {prefix}urls SET written = 0")
 
 
 def format_of(connection: sqlite3.Connection, folder: Path) -> int:

@@ -59,16 +59,6 @@ def is_being_written(folder: Path) -> bool:
         return False
 
 
-def remove_file(folder: Path, file: str) -> None:
-    """And the folders that this leaves empty."""
-    (folder / file).unlink(missing_ok=True)
-    for parent in Path(file).parents[:-1]:
-        try:
-            (folder / parent).rmdir()
-        except OSError:
-            return
-
-
 def _state_file(folder: Path) -> Path:
     return folder / STATE_FOLDER / "state.sqlite"
 

@@ -54,6 +54,15 @@ class PageTable(Queries):
         title, heading, metadata, markdown, content = self._row(query, url)
         return StoredPage(url, title, heading, msgspec.json.decode(metadata), markdown, content)
 
+    def present_and_earlier(self, url: str) -> Iterator[StoredPage]:
+        """Its page, if it has one, and the one that an unfinished run is about to replace."""
+        has_earlier = self._value("SELECT 1 FROM sqlite_master WHERE name = 'earlier_urls'")
+        for prefix in ("", "earlier_") if has_earlier else ("",):
+            tables = f"{prefix}urls JOIN {prefix}pages AS pages USING (id)"
+            query = f"SELECT title, heading, metadata, markdown, pages.digest FROM {tables} WHERE url = ?"
+            if row := self._row(query, url):
+                yield StoredPage(url, row[0], row[1], msgspec.json.decode(row[2]), *row[3:])
+
     def has_file(self, url: str) -> bool:
         return bool(self._value(f"SELECT 1 FROM {_WITH_FILE} AND url = ?", url))
 

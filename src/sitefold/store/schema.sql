@@ -110,6 +110,14 @@ CREATE TABLE anchors (url TEXT PRIMARY KEY, current INTEGER NOT NULL);
 -- Orphans: files of ours that no URL has any more.
 CREATE TABLE litter (file TEXT PRIMARY KEY);
 
+-- What we wrote under each name, to tell it from the user's edits. A file that is being replaced has two rows.
+CREATE TABLE file_digests (
+    file TEXT NOT NULL,
+    digest BLOB NOT NULL,                      -- of its bytes; empty if they were never recorded
+    content BLOB,                              -- the `digest` in `urls` from which they were made, if that is known
+    PRIMARY KEY (file, digest)
+) WITHOUT ROWID;
+
 -- The versions of each page, by the numbers of finished runs.
 CREATE TABLE history (
     url TEXT NOT NULL,
