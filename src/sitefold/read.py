@@ -8,7 +8,8 @@ from turbohtml import Document
 
 from sitefold.events import Failed, Reason
 from sitefold.extract import convert, links
-from sitefold.extract.document import links_of, parse_html
+from sitefold.extract.document import links_of
+from sitefold.extract.limits import parse_within_limits
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.scan import scan_page
 from sitefold.fetch.compression import inflate
@@ -62,7 +63,7 @@ def read_file(
 
 
 def tree_of(reply: ParsePage) -> Document:
-    return parse_html(unpack(reply.packed_body), "utf-8" if reply.rendered else reply.charset)
+    return parse_within_limits(unpack(reply.packed_body), "utf-8" if reply.rendered else reply.charset)
 
 
 def failure(url: str, error: Exception) -> Failed:
