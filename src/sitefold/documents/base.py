@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
+from sitefold.model.text import browser_codec, decode
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -27,9 +29,12 @@ class Document:
     @property
     def text(self) -> str:
         """The body, decoded from whatever encoding it has."""
-        from sitefold.documents.decoding import decode_html, decode_plain
+        if self.mime_type != "text/html":  # servers label every text file as UTF-8, so that label says nothing
+            return decode(self.body, None if (self.charset or "").lower() in ("utf-8", "utf8") else self.charset)
+        from sitefold.extract.limits import parse_within_limits
 
-        return (decode_html if self.mime_type == "text/html" else decode_plain)(self.body, self.charset)
+        encoding = parse_within_limits(self.body, self.charset).encoding  # the one that its Markdown was made from
+        return self.body.decode(browser_codec(encoding) or "utf-8").removeprefix("\ufeff")
 
 
 class Processor(Protocol):

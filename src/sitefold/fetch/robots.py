@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
+from sitefold.model.text import decode
 from sitefold.policy.robots import product_token
 
 ROBOTS_SIZE = 512_000  # §2.5: at least 500 KiB must be read
@@ -107,12 +108,11 @@ def _names(token: bytes) -> set[bytes]:
 
 
 def _records(body: bytes) -> list[tuple[bytes, bytes]]:
-    from charset_normalizer import from_bytes
-
     is_cut = len(body) > ROBOTS_SIZE
     body = body[:ROBOTS_SIZE]
-    if text := from_bytes(body, cp_isolation=["utf_8", "utf_16"], threshold=99, preemptive_behaviour=False).best():
-        body = str(text).encode()  # other bytes stay as they are, since rules are matched as octets (§2.2.2)
+    # UTF-16. Other bytes stay as they are, since rules are matched as octets (§2.2.2).
+    if b"\0" in body[:4] and b"user-agent" not in body.lower():
+        body = decode(body, "utf-8").encode()
     if is_cut:
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]  # no half rule
     lines = (line.partition(b"#")[0] for line in re.sub(rb"\A\xef(\xbb\xbf?)?", b"", body).splitlines())

@@ -1,6 +1,5 @@
 """Read a sitemap in any of its forms: XML, an index, plain text, llms.txt, RSS or Atom; gzipped or not."""
 
-import io
 import re
 import zlib
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sitefold.fetch.compression import inflate
 from sitefold.model.records import FeedEntry
+from sitefold.model.text import decode_text
 from sitefold.urls.normalize import normalize, resolve
 
 if TYPE_CHECKING:
@@ -45,19 +45,11 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
         return Sitemap([], [], "its gzip data is damaged")
     if len(body) > SITEMAP_SIZE:
         return Sitemap([], [], f"it is larger than {SITEMAP_SIZE} bytes")
-    text = _decode(body).replace("\0", "").replace("\ufeff", "").lstrip()
+    declared = _DECLARED_LEGACY.match(body[:1000])  # else UTF-8, as sitemaps.org prescribes
+    text = decode_text(body, declared[1].decode() if declared else "utf-8").replace("\0", "").lstrip()
     pages, sitemaps, problem, listed = _read_xml(text, url) if text.startswith("<") else _read_lines(text)
     entries = {page: entry for link, entry in listed.items() for page in _absolute([link], url)}
     return Sitemap(_absolute(pages, url), _absolute(sitemaps, url), problem, entries)
-
-
-def _decode(body: bytes) -> str:
-    """sitemaps.org prescribes UTF-8, so a bad byte does not make a file into another encoding than it declares."""
-    from charset_normalizer import from_bytes
-
-    encodings = ["utf_8", "utf_16", "utf_32", *map(bytes.decode, _DECLARED_LEGACY.findall(body[:1000]))]
-    best = from_bytes(body, cp_isolation=encodings, threshold=99, preemptive_behaviour=False).best()
-    return io.TextIOWrapper(io.BytesIO(body), best.encoding if best else "utf-8", "replace").read()
 
 
 def _read_lines(text: str) -> Sitemap:
@@ -149,7 +141,7 @@ class _XmlReader:
                 if text := "".join(self._text).strip():
                     self._entry.setdefault(field, text)
             case [_, "item" | "entry"]:
-                if link := next(filter(None, map(self._entry.get, _ADDRESS_FIELDS)), None):
+                if link := next(filter(None, map(self._entry.get, _ADDRESS_FIELDS)), ""):
                     self.entries.setdefault(link, _feed_entry(self._entry))
         self._open.pop()
         self._bases.pop()
