@@ -14,10 +14,11 @@ from pathlib import Path
 
 from emulators import emulators
 from sitefold.cli.arguments import Parser
-from sitefold.cli.fleet_export import check_replaceable
 from sitefold.cli.main import COULD_NOT_GO_ON, run_command
-from sitefold.cli.terminal import counted, say
+from sitefold.cli.terminal import say
+from sitefold.library.fleet_export import check_replaceable
 from sitefold.model.errors import CrawlError
+from sitefold.model.wording import counted
 
 _DESCRIPTION = """Start emulators for AWS and Redis on loopback, crawl with 2 crawler workers and 1 parsing worker,
 export the pages, and stop it all. The URLs and all other options go to seed-loader."""

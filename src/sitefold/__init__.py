@@ -10,14 +10,20 @@ These names are public, and so are those of `sitefold.events` and `sitefold.proc
 
 from sitefold.version import VERSION as __version__  # noqa: N811
 
+# `open` is public too, but `import *` must not hide the built-in one.
 __all__ = [
     "Change",
     "CrawlError",
+    "CrawlResult",
     "Crawler",
+    "Explanation",
     "Hit",
     "Page",
+    "SavedCrawl",
+    "Status",
     "UsageError",
     "__version__",
+    "aget",
     "changes",
     "convert",
     "get",
@@ -26,15 +32,32 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sitefold.api import Change, Crawler, CrawlError, Hit, Page, UsageError, changes, convert, get, search
+    from sitefold.api import (
+        Change,
+        Crawler,
+        CrawlError,
+        CrawlResult,
+        Explanation,
+        Hit,
+        Page,
+        SavedCrawl,
+        Status,
+        UsageError,
+        aget,
+        changes,
+        convert,
+        get,
+        search,
+    )
+    from sitefold.api import open as open
 else:
     # The command and every worker import this package, and must not pay for the library.
     def __getattr__(name):
-        if name not in __all__:
+        if name not in (*__all__, "open"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from sitefold import api
 
         return getattr(api, name)
 
     def __dir__():
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__all__, "open"})

@@ -14,10 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcp import Client, StdioServerParameters
-from sitefold.local.one_page import NoPageError, get_page
+from sitefold import CrawlError
+from sitefold.library.one_page import get_page
 from sitefold.mcp.replies import MAX_REPLY, hits_text, part_of
 from sitefold.searching.ranking import Hit
-from sitefold.settings import Settings
+from sitefold.settings import Choices
 from support.command import COMMAND, clean_environment
 from support.sites import html_page, prose, wire
 
@@ -119,7 +120,7 @@ def test_a_crawl_is_searched_while_it_runs_and_resumes_with_the_next_server(site
             assert "still being crawled" in await assistant.until("search", "pay double", query="zeppelins")
             assert "under way already" in await assistant.call("crawl", url=site.url())
             await assistant.client.call_tool("crawl", {"url": site.url("/wrong/")})
-            await assistant.until("status", "gave no page: not-found")
+            await assistant.until("status", "no page was saved: .*not-found")
         released.set()
         site.log.clear()
         async with connect(*flags[1:]) as assistant:
@@ -167,8 +168,8 @@ def test_only_the_flag_lets_a_tool_reach_a_private_address(site, connect, tmp_pa
 
 
 def test_the_crawl_itself_does_not_trust_the_url(site):
-    with pytest.raises(NoPageError, match="private-address"):
-        asyncio.run(get_page(site.url(), Settings(workers=0), trusts_start=False))
+    with pytest.raises(CrawlError, match="private-address"):
+        asyncio.run(get_page(site.url(), Choices({"workers": 0}), is_trusted=False))
     assert site.log == []
 
 

@@ -1,4 +1,3 @@
-import re
 import runpy
 from pathlib import Path
 
@@ -11,14 +10,9 @@ from sitefold.settings.files import read_dotenv
 ALL = [option for group in OPTIONS.values() for option in group]
 
 
-def test_every_setting_has_a_line_in_the_reference():
-    reference = (Path(__file__).parents[2] / "docs/settings.md").read_text("utf-8")
-    assert [option.flag for option in ALL if not re.search(f"`{option.flag}[` ].*{option.variable}", reference)] == []
-
-
-def test_the_typed_keywords_are_up_to_date():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/make_keywords.py"))
-    assert script["TARGET"].read_text("utf-8") == script["source"](), "run scripts/make_keywords.py"
+def test_the_typed_keywords_and_the_reference_are_up_to_date():
+    files = runpy.run_path(str(Path(__file__).parents[2] / "scripts/make_settings.py"))["files"]()
+    assert {path: path.read_text("utf-8") for path in files} == files, "run scripts/make_settings.py"
 
 
 def test_the_settings_that_a_crawl_stores_keep_their_order():

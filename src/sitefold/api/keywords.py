@@ -1,4 +1,4 @@
-"""The settings as keyword arguments, for type checkers. Written by scripts/make_keywords.py; do not edit."""
+"""The settings as keyword arguments, for type checkers. Written by scripts/make_settings.py; do not edit."""
 
 import os
 import re
@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     front_matter: bool
     documents: bool
     images: bool
+    defaults: bool
     fresh: bool
     prune: bool
     accept_changes: bool

@@ -10,16 +10,24 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
+from msgspec.structs import replace
+
 from sitefold.cli.terminal import terminal_width
 from sitefold.model.errors import UsageError, hide_logins
 from sitefold.model.text import decode_text
 from sitefold.pipeline.options import check_selectors
-from sitefold.settings import OPTIONS, Option, Settings, load_settings
+from sitefold.settings import BY_NAME, OPTIONS, Choices, Option, Settings, read_choices
 from sitefold.settings.files import read_dotenv, read_text
 from sitefold.urls.start_urls import read_url_list, start_url
 
-ALL_OPTIONS = [option for group in OPTIONS.values() for option in group]
 _SECRET_FLAGS = ("--header", "--proxy", "--cookies")
+
+
+class _Once(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, arguments: argparse.Namespace, value: Any, *_: Any) -> None:
+        if getattr(arguments, self.dest) not in (None, value):
+            parser.error(f"--{self.dest} is given twice; for several crawls, put them in one folder and give --library")
+        setattr(arguments, self.dest, value)
 
 
 class Parser(argparse.ArgumentParser):
@@ -44,6 +52,22 @@ class Parser(argparse.ArgumentParser):
                 if names is None or option.name in names:
                     text = helps.get(option.name, option.help) + (f" [{option.variable}]" if option.variable else "")
                     self._flags += group.add_argument(option.flag, help=text, **_how_to_read(option)).option_strings
+                    if option.opposite_flag:  # to turn off what a folder keeps
+                        how: dict[str, Any] = {"dest": option.name, "action": "store_false", "default": None}
+                        group.add_argument(option.opposite_flag, help=argparse.SUPPRESS, **how)
+
+    def add_output(self) -> None:
+        self.add_argument("--output", action=_Once, metavar="DIR", help="the crawl's folder (default: output)")
+
+    def add_library(self) -> None:
+        self.add_argument("--library", action=_Once, metavar="DIR", help="every crawl in this folder of folders")
+
+    def add_events(self) -> None:
+        text = "write each event as a line of JSON (default: to stdout)"
+        self.add_argument("--events", nargs="?", const="-", metavar="FILE", help=text)
+
+    def add_quiet(self) -> None:
+        self.add_argument("--quiet", action="store_true", help="say nothing unless something is wrong")
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")
@@ -86,25 +110,23 @@ class Parser(argparse.ArgumentParser):
         return f"unknown argument {name}" + "".join(f"; did you mean {hint}?" for hint in hints)
 
 
-def settings_from(arguments: argparse.Namespace, defaults: Mapping[str, object] = {}) -> Settings:
-    """A flag beats the environment, which beats `.env`, which beats `defaults`."""
-    offered = [option for option in ALL_OPTIONS if hasattr(arguments, option.name)]
+def choices_from(arguments: argparse.Namespace, defaults: Mapping[str, object] = {}) -> Choices:
+    """The environment beats `.env`. `defaults` are the command's own."""
+    offered = [option for option in BY_NAME.values() if hasattr(arguments, option.name)]
     variables = read_variables([option.variable for option in offered if option.variable])
     given = {option.name: getattr(arguments, option.name) for option in offered}
-    for option in ALL_OPTIONS:
-        if given.get(option.name) is None and not variables.get(option.variable, "").strip():
-            given[option.name] = defaults.get(option.name)
-    settings = load_settings(given, variables, as_flags=True)
-    check_selectors(settings, as_flags=True)
-    return settings
+    choices = replace(read_choices(given, variables, as_flags=True), defaults=dict(defaults))
+    check_selectors(choices.settings(), as_flags=True)
+    return choices
+
+
+def settings_from(arguments: argparse.Namespace, defaults: Mapping[str, object] = {}) -> Settings:
+    """For a command that has no folder."""
+    return choices_from(arguments, defaults).settings()
 
 
 def read_variables(names: Collection[str]) -> dict[str, str]:
     return read_dotenv(Path(".env"), names) | {name: os.environ[name] for name in names if name in os.environ}
-
-
-def output_of(settings: Settings) -> Path:
-    return settings.output or Path("output")
 
 
 def start_urls_from(typed: list[str], lists: list[str]) -> list[str]:
@@ -133,4 +155,4 @@ def _is_url(word: str, before: str, flag: str) -> bool:
 def _how_to_read(option: Option) -> dict[str, Any]:
     if option.metavar:
         return {"metavar": option.metavar, "action": "append" if option.repeatable else "store"}
-    return {"default": None, "action": argparse.BooleanOptionalAction if option.negatable else "store_true"}
+    return {"default": None, "action": "store_true"}

@@ -1,11 +1,12 @@
 """`crawler changes`: the pages that were added, changed or removed since a run."""
 
-from sitefold.cli.arguments import Parser, output_of, settings_from
-from sitefold.cli.terminal import counted, say, show, show_bytes
-from sitefold.cli.unfinished import warn_if_unfinished
-from sitefold.output.changes import changes_since, resolve_since
-from sitefold.output.index import json_line
-from sitefold.store import open_to_read
+from dataclasses import asdict
+
+from sitefold.cli.arguments import Parser
+from sitefold.cli.folders import for_each_folder
+from sitefold.cli.terminal import say, show, show_json
+from sitefold.library.folder import Folder
+from sitefold.model.wording import counted
 
 _DESCRIPTION = """List the pages that were added, changed or removed since a run, each once.
 
@@ -17,19 +18,23 @@ def run(words: list[str]) -> int:
     parser.add_argument(
         "--since", type=int, metavar="RUN", help="0 lists every page (default: the run before the last)"
     )
-    parser.add_settings(["output"], {"output": "the crawl's folder (default: output)"})
+    parser.add_output()
+    parser.add_library()
     parser.add_argument("--json", action="store_true", help="a line of JSON for each page")
     arguments = parser.parse(words)
-    with open_to_read(output_of(settings_from(arguments))) as store:
-        since = resolve_since(store, arguments.since)
-        warn_if_unfinished(store, "the changes of this run are not listed yet")
+
+    def list_changes(folder: Folder) -> int:
         count = 0
-        for change in changes_since(store, since):
-            count += 1
-            if arguments.json:
-                show_bytes(json_line(change))
-            else:
-                show(f"{change.change:<8} {change.url}")
+        with folder.changes(arguments.since) as feed:
+            for change in feed.changes:
+                count += 1
+                if arguments.json:
+                    show_json({"crawl": folder.name, **asdict(change)} if arguments.library else change)
+                else:
+                    show(f"{change.change:<8} {change.url}")
         if not arguments.json:
-            say(f"{counted(count, 'change')} from run {since} to run {store.history.runs()[-1]}.")
-    return 0
+            place = f" of {folder.name}" if arguments.library else ""
+            say(f"{counted(count, 'change')} from run {feed.since} to run {feed.run}{place}.")
+        return 0
+
+    return for_each_folder(arguments, list_changes)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from sitefold.cli.arguments import Parser, settings_from
 from sitefold.cli.main import COULD_NOT_GO_ON
-from sitefold.cli.summary import UNMATCHED
-from sitefold.cli.terminal import counted, say, show_bytes, warn
+from sitefold.cli.terminal import say, show_bytes, warn
 from sitefold.cli.termination import clean_up_on_termination
-from sitefold.local.disk_files import find_files
+from sitefold.library.disk_files import find_files
+from sitefold.library.results import UNMATCHED
 from sitefold.model.errors import CrawlError
+from sitefold.model.wording import counted
 
 _DESCRIPTION = """Convert HTML, PDF, Office, text and Markdown files, each alone, with no network.
 

@@ -1,6 +1,6 @@
 """`crawler URL`: crawl, resume or refresh."""
 
-from sitefold.cli.arguments import Parser, output_of, settings_from, start_urls_from
+from sitefold.cli.arguments import Parser, choices_from, start_urls_from
 from sitefold.cli.main import SUBCOMMANDS
 from sitefold.version import VERSION
 from sitefold.workers.process import fork_early, worker_count
@@ -10,8 +10,10 @@ _USAGE = """crawler URL... [--urls FILE] [options]
 _DESCRIPTION = """Save each page of a site as clean Markdown.
 
 The same command again resumes a crawl that stopped, or refreshes one that finished.
+The folder keeps its settings; an empty value clears one, and --no-NAME turns a switch off.
 
 commands (each has its own --help):
+  refresh   the last crawl of a folder again, with no URL
   search    the sections of a crawl that match some words or a question
   get       one page or document on stdout, with no crawl
   changes   the pages that were added, changed or removed since a run
@@ -40,9 +42,8 @@ def make_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"sitefold {VERSION}")
     parser.add_argument("--url", action="append", default=[], help="the same as URL; no scheme means https")
     parser.add_argument("--urls", action="append", default=[], metavar="FILE", help="a list or CSV table; - is stdin")
-    parser.add_argument(
-        "--events", nargs="?", const="-", metavar="FILE", help="write each event as a line of JSON (default: to stdout)"
-    )
+    parser.add_events()
+    parser.add_quiet()
     parser.add_settings()
     return parser
 
@@ -53,10 +54,12 @@ def run(words: list[str]) -> int:
     if not (bare_urls or arguments.url or arguments.urls):
         parser.error("give a start URL, as in: crawler example.com")
     urls = start_urls_from([*bare_urls, *arguments.url], arguments.urls)
-    settings = settings_from(arguments)
-    forked = fork_early(worker_count(settings.workers))
-    from sitefold.cli.crawling import crawl_and_report  # while the first worker loads its half, on another core
-    from sitefold.local.lasting_options import given_names, with_lasting_options
+    choices = choices_from(arguments)
+    forked = fork_early(worker_count(choices.settings().workers))
+    # While the first worker loads its half, on another core.
+    from sitefold.cli.crawling import crawl_and_report
+    from sitefold.cli.folders import folder_from
+    from sitefold.settings.kept import CrawlRequest
 
-    settings = with_lasting_options(output_of(settings), settings, given_names(vars(arguments)))
-    return crawl_and_report(urls, settings, arguments.events, forked)
+    request = CrawlRequest(urls, choices)
+    return crawl_and_report(folder_from(arguments), request, arguments.events, forked, quiet=arguments.quiet)

@@ -5,10 +5,11 @@ The fleet's libraries are an extra, so they are imported only once the flags are
 
 from importlib.util import find_spec
 
-from sitefold.cli.arguments import ALL_OPTIONS, Parser, read_variables
+from sitefold.cli.arguments import Parser, read_variables
 from sitefold.cli.loop import run_until_done
 from sitefold.fleet.config import VARIABLES, ServiceConfig
 from sitefold.model.errors import CrawlError
+from sitefold.settings import BY_NAME
 
 SERVICES_HELP = """The services are named by variables, read from the environment and then from .env:
   S3_BUCKET (required), REDIS_URL, AWS_REGION, AWS_ENDPOINT_URL,
@@ -41,7 +42,7 @@ def run(words: list[str]) -> int:
         parser.add_argument("--json", action="store_true", help="one JSON object")
     if name == "export":
         files = ["content", "select", "remove", "layout", "front_matter"]
-        parser.add_settings(["output", *files, "fresh", "accept_changes", "workers", "debug"])
+        parser.add_settings(["output", *files, "defaults", "fresh", "accept_changes", "workers", "debug"])
     arguments = parser.parse(words[1:])
     config = find_services()
     if name == "export":  # only this one loads the final pass
@@ -56,7 +57,7 @@ def run(words: list[str]) -> int:
 
 def add_fleet_settings(parser: Parser, commands: list[str]) -> None:
     """The settings whose `fleet` is one of these, or "all"."""
-    parser.add_settings([option.name for option in ALL_OPTIONS if option.fleet in (*commands, "all")], _HELPS)
+    parser.add_settings([option.name for option in BY_NAME.values() if option.fleet in (*commands, "all")], _HELPS)
 
 
 def find_services() -> ServiceConfig:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sitefold.cli.terminal import counted, first_and_more, listed, say, show, show_bytes
+from sitefold.cli.terminal import say, show, show_json
 from sitefold.fleet.backends.provision import provision
 from sitefold.fleet.backends.services import connect
 from sitefold.fleet.config import ServiceConfig
@@ -13,7 +13,7 @@ from sitefold.fleet.dead_letters import redrive
 from sitefold.fleet.formats import CrawlHeader
 from sitefold.fleet.seeding import loading
 from sitefold.fleet.status import status_of
-from sitefold.output.index import json_line
+from sitefold.model.wording import counted, first_and_more, listed
 from sitefold.settings import Settings
 
 _STATES = {"loading": "loading; if that was cut short, run the same command again"}
@@ -35,7 +35,7 @@ async def show_status(config: ServiceConfig, arguments: Namespace) -> int:
     async with open_fleet_crawl(config, Settings()) as (crawl, header):
         status = await status_of(crawl, header)
     if arguments.json:
-        show_bytes(json_line(status))
+        show_json(status)
         return 0
     show(f"{first_and_more(status.start_urls)}: {_STATES.get(status.state, status.state)}")
     for outcome, count in status.outcomes.items():

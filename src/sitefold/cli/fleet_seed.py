@@ -1,19 +1,18 @@
 """`seed-loader`: store a crawl's rules, queue its start URLs, and exit."""
 
 import sys
-from argparse import Namespace
 from typing import Any
 
 import msgspec
 
-from sitefold.cli.arguments import ALL_OPTIONS, Parser, read_variables, settings_from, start_urls_from
+from sitefold.cli.arguments import Parser, choices_from, start_urls_from
 from sitefold.cli.fleet import SERVICES_HELP, add_fleet_settings, find_services
 from sitefold.cli.loop import run_until_done
 from sitefold.cli.main import run_command
-from sitefold.cli.terminal import counted, say
+from sitefold.cli.terminal import say
 from sitefold.fleet.config import ServiceConfig
 from sitefold.model.errors import UsageError
-from sitefold.settings import Settings
+from sitefold.model.wording import counted
 from sitefold.urls.normalize import login_of
 from sitefold.urls.scope import Scope
 from sitefold.urls.start_urls import urls_to_request
@@ -37,11 +36,13 @@ def run(words: list[str]) -> int:
     if not (arguments.url or arguments.urls):
         parser.error("give a start URL, as in: seed-loader example.com")
     typed = start_urls_from(arguments.url, arguments.urls)
-    settings = settings_from(arguments)
+    choices = choices_from(arguments)
+    settings = choices.settings()
     if any(map(login_of, typed)):
         raise UsageError("the fleet stores no password; give the workers --header 'Authorization: ...' instead")
     urls = urls_to_request(typed)
-    is_new = run_until_done(_seed(find_services(), urls, _given(arguments, settings), fresh=arguments.replace))
+    given = msgspec.json.decode(msgspec.json.encode(choices.variables | choices.given))  # as they are stored
+    is_new = run_until_done(_seed(find_services(), urls, given, fresh=arguments.replace))
     line = f"Queued {counted(len(urls), 'start URL')}" if is_new else "The same crawl is under way, and goes on"
     others = ", and likewise for the others" if len(urls) > 1 and settings.scope != "any" else ""
     say(f"{line}. Scope: {Scope(settings.scope).describe(urls[0])}{others}.")
@@ -54,15 +55,3 @@ async def _seed(config: ServiceConfig, urls: list[str], given: dict[str, Any], *
 
     async with connect(config) as services:
         return await seed(services, urls, given, fresh=fresh)
-
-
-def _given(arguments: Namespace, settings: Settings) -> dict[str, Any]:
-    """The settings that a flag or a variable names, as they are stored."""
-    options = [option for option in ALL_OPTIONS if hasattr(arguments, option.name)]
-    variables = read_variables([option.variable for option in options if option.variable])
-    given = {
-        option.name: getattr(settings, option.name)
-        for option in options
-        if getattr(arguments, option.name) is not None or variables.get(option.variable, "").strip()
-    }
-    return msgspec.json.decode(msgspec.json.encode(given), type=dict[str, Any])

@@ -1,14 +1,11 @@
 """`crawler get URL`: one page or document on stdout."""
 
-from sitefold.cli.arguments import Parser, settings_from
+from sitefold.cli.arguments import Parser, choices_from
 from sitefold.cli.listener import listen
 from sitefold.cli.loop import run_until_done
-from sitefold.cli.summary import UNMATCHED, describe_failure
 from sitefold.cli.terminal import show_bytes, warn
 from sitefold.cli.termination import clean_up_on_termination
-from sitefold.local.one_page import SETTINGS, NoPageError, get_page
-from sitefold.model.errors import CrawlError
-from sitefold.output.page_text import file_text
+from sitefold.library.one_page import SETTINGS, get_page
 from sitefold.urls.start_urls import start_url
 
 _DESCRIPTION = """Print one page or document as Markdown.
@@ -27,13 +24,9 @@ def run(words: list[str]) -> int:
     parser.add_settings([*SETTINGS, "front_matter"], _HELPS)
     arguments = parser.parse(words)
     url = start_url(arguments.url)
-    settings = settings_from(arguments, {"workers": 0})
-    try:
-        with clean_up_on_termination(), listen(None, debug=settings.debug) as on_event:
-            found = run_until_done(get_page(url, settings, on_event))
-    except NoPageError as error:
-        raise CrawlError(describe_failure(error.entry)) from None
-    page = found.page
-    show_bytes(file_text(page, page.url, page.unpacked(), with_front_matter=settings.front_matter))
-    warn(*(UNMATCHED[name] for name in found.unmatched_selectors if getattr(settings, name)))
+    choices = choices_from(arguments, {"workers": 0})
+    with clean_up_on_termination(), listen(None, None, debug=choices.settings().debug) as on_event:
+        found = run_until_done(get_page(url, choices, on_event))
+    show_bytes(found.text())
+    warn(*found.warnings)
     return 0

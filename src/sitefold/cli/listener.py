@@ -8,15 +8,17 @@ from typing import BinaryIO
 
 from sitefold.cli.terminal import say, warn, write_error
 from sitefold.events import Event, Failed, Moved, Notice, QueueUrl, SavePage, Skipped
+from sitefold.library.folder import Folder
 from sitefold.model.errors import CrawlError
-from sitefold.output.index import json_line
+from sitefold.model.escapes import json_line
 
 
 @contextmanager
-def listen(events_file: str | None, *, debug: bool) -> Iterator[Callable[[Event], None]]:
+def listen(events_file: str | None, folder: Folder | None, *, debug: bool) -> Iterator[Callable[[Event], None]]:
     with ExitStack() as stack:
         stream: BinaryIO | None = sys.stdout.buffer if events_file == "-" else None
-        if events_file and not stream:
+        if events_file and not stream and folder:
+            folder.check_not_overwritten(Path(events_file), "--events")
             try:
                 stream = stack.enter_context(Path(events_file).open("wb", buffering=0))
             except OSError as error:

@@ -16,7 +16,19 @@ BAD_USAGE = 2
 STILL_FAILING = 3
 INTERRUPTED = 130
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-SUBCOMMANDS = ("changes", "convert", "explain", "export", "fleet", "get", "mcp", "rebuild", "search", "status")
+SUBCOMMANDS = (
+    "changes",
+    "convert",
+    "explain",
+    "export",
+    "fleet",
+    "get",
+    "mcp",
+    "rebuild",
+    "refresh",
+    "search",
+    "status",
+)
 
 
 def main() -> None:
@@ -25,7 +37,10 @@ def main() -> None:
     # Start-up time is part of every crawl: load only this subcommand, with no search for garbage among the modules.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     status = run_command("crawler", lambda: import_module(f"sitefold.cli.{name}").run(words))
-    if name == "crawl":  # all is closed and written, and taking the modules apart would be a tenth of a short crawl
+    if name in (
+        "crawl",
+        "refresh",
+    ):  # all is closed and written, and taking the modules apart would be a tenth of a short crawl
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)
@@ -35,12 +50,17 @@ def run_command(program: str, command: Callable[[], int]) -> int:
     _prepare_streams()
     try:
         return _run_and_flush(command)
-    except (CrawlError, UsageError) as error:
-        with suppress(OSError):  # stderr may be on the same full disk
-            say(f"{program}: {hide_logins(str(error))}")
-        return BAD_USAGE if isinstance(error, UsageError) else COULD_NOT_GO_ON
+    except CrawlError as error:
+        return report_error(program, error)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         return COULD_NOT_GO_ON
+
+
+def report_error(program: str, error: CrawlError) -> int:
+    """Return the exit status."""
+    with suppress(OSError):  # stderr may be on the same full disk
+        say(f"{program}: {hide_logins(str(error))}")
+    return BAD_USAGE if isinstance(error, UsageError) else COULD_NOT_GO_ON
 
 
 def _prepare_streams() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitefold.cli.arguments import Parser
 from sitefold.model.errors import CrawlError
-from sitefold.settings import load_settings
+from sitefold.settings import read_choices
 
 _DESCRIPTION = """Let an assistant fetch pages, crawl sites and search them, over the Model Context Protocol.
 
@@ -25,7 +25,7 @@ def run(words: list[str]) -> int:
     from sitefold.mcp.server import serve
 
     # Only the flag opens the address guard, and `.env` is not read: the assistant chooses the working directory.
-    settings = load_settings({"allow_private": arguments.allow_private, "workers": 1}, os.environ, as_flags=True)
+    choices = read_choices({"allow_private": arguments.allow_private, "workers": 1}, os.environ, as_flags=True)
     library = Path(arguments.library or user_data_path("sitefold", appauthor=False) / "library")
-    serve(library.expanduser().absolute(), settings)
+    serve(library.expanduser().absolute(), choices)
     return 0

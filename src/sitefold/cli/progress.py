@@ -12,14 +12,14 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from sitefold.local.runtime import LocalRuntime
+from sitefold.library.runs import Pace, Run
 
 _REDRAW_SECONDS = 0.25
 _SPEED_SAMPLES = 20
 
 
 @asynccontextmanager
-async def live_progress(crawl: LocalRuntime) -> AsyncIterator[None]:
+async def live_progress(crawl: Run) -> AsyncIterator[None]:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         drawing = asyncio.create_task(_draw(live, crawl))
@@ -29,32 +29,31 @@ async def live_progress(crawl: LocalRuntime) -> AsyncIterator[None]:
             drawing.cancel()
 
 
-async def _draw(live: Live, crawl: LocalRuntime) -> None:
+async def _draw(live: Live, crawl: Run) -> None:
     history: deque[tuple[float, int]] = deque(maxlen=_SPEED_SAMPLES)
     while True:
         start = time.monotonic()
-        counts = crawl.store.reports.count_outcomes()
-        pages = counts["saved"] + counts["duplicate"]
+        counts = crawl.progress()
+        pages = counts.saved + counts.duplicates
         history.append((start, pages))
         speed = (pages - history[0][1]) / max(start - history[0][0], _REDRAW_SECONDS)
         text = Text.assemble(
-            (f"{counts['saved']:,} saved", "green"),
-            f"  {counts['pending']:,} queued  ",
-            (f"{counts['failed']:,} failed", "red" if counts["failed"] else ""),
-            (f"  {speed:.1f} pages/s  {_rate(crawl)}", "dim"),
+            (f"{counts.saved:,} saved", "green"),
+            f"  {counts.queued:,} queued  ",
+            (f"{counts.failed:,} failed", "red" if counts.failed else ""),
+            (f"  {speed:.1f} pages/s  {_rate(crawl.pace())}", "dim"),
             no_wrap=True,
         )
-        done = pages + counts["failed"]
+        done = pages + counts.failed
         line = Table.grid(padding=(0, 1))
-        line.add_row(ProgressBar(max(done + counts["pending"], 1), done, width=16), text)
+        line.add_row(ProgressBar(max(done + counts.queued, 1), done, width=16), text)
         live.update(line, refresh=True)
         await asyncio.sleep(max(_REDRAW_SECONDS, 30 * (time.monotonic() - start)))  # counting a million rows takes time
 
 
-def _rate(crawl: LocalRuntime) -> str:
-    limiter = crawl.throttle.latest
-    if (wait := limiter.wait(time.monotonic())) > limiter.interval + 0.5:
-        return f"paused {wait:.0f} s (Retry-After)"
-    if not limiter.interval:
+def _rate(pace: Pace) -> str:
+    if pace.pause:
+        return f"paused {pace.pause:.0f} s (Retry-After)"
+    if not pace.interval:
         return "pace unlimited"
-    return f"pace {1 / limiter.interval:.3g}/s" + " (Crawl-delay)" * (limiter.interval == limiter.crawl_delay)
+    return f"pace {1 / pace.interval:.3g}/s" + " (Crawl-delay)" * pace.is_crawl_delay

@@ -2,13 +2,12 @@
 
 import argparse
 
-from sitefold.cli.arguments import Parser, output_of, settings_from
+from sitefold.cli.arguments import Parser
+from sitefold.cli.folders import folder_from
 from sitefold.cli.main import COULD_NOT_GO_ON
-from sitefold.cli.terminal import say, show, show_bytes, show_marked, terminal_width
-from sitefold.cli.unfinished import warn_if_unfinished
-from sitefold.output.index import json_line
-from sitefold.searching.ranking import DEFAULT_LIMIT, Hit, breadcrumb, scored_hits
-from sitefold.store import open_to_read
+from sitefold.cli.terminal import say, show, show_json, show_marked, terminal_width
+from sitefold.library.answers import Hit, breadcrumb, passage
+from sitefold.library.folder import DEFAULT_HITS
 
 _DESCRIPTION = """Find the sections of a crawl that best match some words or a question, with no network.
 
@@ -19,17 +18,15 @@ _INDENT = "   "
 
 def run(words: list[str]) -> int:
     arguments, query = _parse(words)
-    output = output_of(settings_from(arguments))
-    with open_to_read(output) as store:
-        warn_if_unfinished(store)
-    hits = [hit for _, hit in scored_hits(output, query, arguments.limit, say)]
+    folder = folder_from(arguments)
+    hits = folder.search(query, arguments.limit, say)
     for number, hit in enumerate(hits, 1):
         if arguments.json:
-            show_bytes(json_line(hit))
+            show_json(hit)
         else:
             _show_hit(number, hit, query)
     if not hits:
-        say(f"No section in {output} matches.")
+        say(f"No section in {folder.path} matches.")
     return 0 if hits else COULD_NOT_GO_ON
 
 
@@ -37,9 +34,9 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, str]:
     """Whatever is not one of our flags is the query, since a manual's own flags are worth searching for."""
     parser = Parser("crawler search", _DESCRIPTION, usage="crawler search QUERY [options]", add_help=False)
     parser.add_argument("--help", action="help", help="show this help message and exit")
-    parser.add_settings(["output"], {"output": "the crawl's folder (default: output)"})
+    parser.add_output()
     parser.add_argument(
-        "--limit", type=int, default=DEFAULT_LIMIT, metavar="N", help="at most N sections (default: %(default)s)"
+        "--limit", type=int, default=DEFAULT_HITS, metavar="N", help="at most N sections (default: %(default)s)"
     )
     parser.add_argument("--json", action="store_true", help="a line of JSON for each section, with all its text")
     arguments, query = parser.parse_known_args(["--help"] if words == ["-h"] else words)
@@ -55,11 +52,9 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, str]:
 
 
 def _show_hit(number: int, hit: Hit, query: str) -> None:
-    from sitefold.searching.passage import passage_of
-
     if number > 1:
         show("")
     show_marked([(f"{number}. {breadcrumb(hit)}", True)])
     show(_INDENT + hit.link)
-    if passage := passage_of(hit.markdown, query, _PASSAGE):
-        show_marked(passage, _INDENT, terminal_width())
+    if pieces := passage(hit, query, _PASSAGE):
+        show_marked(pieces, _INDENT, terminal_width())

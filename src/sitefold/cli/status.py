@@ -1,13 +1,16 @@
 """`crawler status`: where a crawl stands, also while it runs."""
 
-import msgspec
+from dataclasses import asdict
+from typing import Any
 
-from sitefold.cli.arguments import Parser, output_of, settings_from
+from sitefold.cli.arguments import Parser
+from sitefold.cli.folders import for_each_folder
 from sitefold.cli.summary import count_lines
-from sitefold.cli.terminal import counted, first_and_more, show, show_bytes
-from sitefold.output.index import json_line
-from sitefold.store import is_being_written, open_to_read
-from sitefold.store.reports import Entry
+from sitefold.cli.terminal import show, show_json
+from sitefold.library.folder import Folder
+from sitefold.library.status import Status
+from sitefold.model.wording import counted, first_and_more
+from sitefold.settings.kept import as_flags
 
 _MAX_LISTED = 50
 _STATES = {"unfinished": "unfinished; the same command again resumes it"}
@@ -15,33 +18,36 @@ _STATES = {"unfinished": "unfinished; the same command again resumes it"}
 
 def run(words: list[str]) -> int:
     parser = Parser("crawler status", "Counts by outcome and reason, broken links with their referrers, last changes.")
-    parser.add_settings(["output"])
-    parser.add_argument("--json", action="store_true", help="one JSON object, with the lists in full")
+    parser.add_output()
+    parser.add_library()
+    parser.add_argument("--json", action="store_true", help="a JSON object for each crawl, with the lists in full")
     arguments = parser.parse(words)
-    output = output_of(settings_from(arguments))
-    with open_to_read(output) as store:
-        start_urls = store.run.get("start_urls") or []
-        finished = bool(store.run.get("finished"))
-        last_run = store.history.runs()[-1]
-        totals = store.reports.totals()
-        broken = store.reports.broken_links()
-        changed = store.reports.changed_pages()
-        state = "finished" if finished else "running" if is_being_written(output) else "unfinished"
-    if arguments.json:
-        status = {"state": state, "start_urls": start_urls, "finished": finished, "run": last_run}
-        status |= msgspec.structs.asdict(totals)
-        pages = [{name: entry[name] for name in ("url", "change", "file") if name in entry} for entry in changed]
-        show_bytes(json_line({**status, "broken_links": broken, "changed_pages": pages}))
+
+    def report(folder: Folder) -> int:
+        status = folder.status(with_lists=arguments.json or not arguments.library)
+        if arguments.json:
+            show_json({"crawl": folder.name, **asdict(status)} if arguments.library else status)
+        else:
+            _show_status(folder, status)
         return 0
-    show(f"{first_and_more(start_urls or ['no start URL'])} in {output}: {_STATES.get(state, state)}")
-    show(f"  {'saved':<10}{totals.outcomes['saved']:>7,}", *count_lines(totals))
-    _show_list("Broken links", [_broken_link(entry) for entry in broken])
-    if totals.changes.keys() - {"added"}:
-        _show_list("Last changes", [[f"  {entry['change']:<8} {entry['url']}"] for entry in changed])
-    return 0
+
+    return for_each_folder(arguments, report)
 
 
-def _broken_link(entry: Entry) -> list[str]:
+def _show_status(folder: Folder, status: Status) -> None:
+    state = _STATES.get(status.state, status.state)
+    show(f"{first_and_more(status.start_urls or ['no start URL'])} in {folder.path}: {state}")
+    show(f"  {'saved':<10}{status.outcomes['saved']:>7,}", *count_lines(status))
+    if settings := [*filter(None, [as_flags(status.settings)]), *["a log-in"] * status.logged_in]:
+        show(f"  settings: {', and '.join(settings)}")
+    if status.problem:
+        show(f"  problem: {status.problem}")
+    _show_list("Broken links", [_broken_link(entry) for entry in status.broken_links])
+    if status.changes.keys() - {"added"}:
+        _show_list("Last changes", [[f"  {entry['change']:<8} {entry['url']}"] for entry in status.changed_pages])
+
+
+def _broken_link(entry: dict[str, Any]) -> list[str]:
     cause = f"  {entry['url']}  {entry['reason']}" + (f" ({entry['detail']})" if "detail" in entry else "")
     return [cause, f"    linked from {entry['referrer']}"] if "referrer" in entry else [cause]
 

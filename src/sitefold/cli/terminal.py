@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TextIO
 
 from sitefold.model.errors import CrawlError
-from sitefold.model.escapes import printable
+from sitefold.model.escapes import json_line, printable
 
 
 def is_terminal(stream: TextIO) -> bool:
@@ -68,23 +68,15 @@ def show_bytes(data: bytes) -> None:
         raise write_error(error) from None
 
 
+def show_json(value: object) -> None:
+    show_bytes(json_line(value))
+
+
 def write_error(error: OSError, target: str = "stdout") -> Exception:
     """A broken pipe needs no message: its reader, such as `head`, has had enough."""
     if isinstance(error, BrokenPipeError):
         return error
     return CrawlError(f"cannot write to {target}: {str(error.strerror).lower()}")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
-
-
-def first_and_more(urls: list[str]) -> str:
-    return urls[0] + (f" and {len(urls) - 1:,} more" if urls[1:] else "")
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from sitefold.fetch.cookies import Cookie, read_cookies
 from sitefold.settings import Settings
+from sitefold.settings.headers import is_credential
 from sitefold.urls.normalize import login_of, normalize
 from sitefold.urls.parts import host_of, hostname_of, origin_of
 
@@ -27,7 +28,9 @@ class Credentials:
                     self._headers[origin] = {"Authorization": _basic(":".join(login))} | given
 
     def __bool__(self) -> bool:
-        return bool(self.cookies) or any(self._headers.values())
+        return bool(self.cookies) or any(
+            is_credential(f"{name}: {value}") for each in self._headers.values() for name, value in each.items()
+        )
 
     def headers_for(self, url: str) -> dict[str, str] | None:
         """None if this URL must get no credentials, cookies included."""

@@ -31,6 +31,9 @@ async def copy_crawl(crawl: FleetCrawl, store: Store) -> None:
 async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> None:
     if record.state is State.FETCHED:  # it is either not read yet, or only has its links to be followed again
         record = replace(record, state=State.DONE if record.page or record.ending else State.QUEUED)
+    if record.logged_in and not store.run.get("logged in"):
+        store.run.set("logged in", True)
+        store.close_to_others()
     store.urls.insert([record])
     if record.found.is_start and record.found.scope_root in (record.url, f"{record.url}/"):
         store.run.add_scope_root(record.found.scope_root)

@@ -12,7 +12,7 @@ from sitefold.model.records import State, UrlRecord, outcome_of
 from sitefold.policy.junk import junk_ending
 
 
-class Status(Struct):
+class FleetStatus(Struct):
     start_urls: list[str]
     state: Phase
     finished: bool
@@ -21,7 +21,7 @@ class Status(Struct):
     queues: dict[str, dict[str, int]]
 
 
-async def status_of(crawl: FleetCrawl, header: CrawlHeader) -> Status:
+async def status_of(crawl: FleetCrawl, header: CrawlHeader) -> FleetStatus:
     """It costs one scan of the table."""
     outcomes = Counter({str(outcome): 0 for outcome in Outcome if outcome is not Outcome.DUPLICATE})
     reasons: dict[str, Counter[str]] = {}
@@ -32,7 +32,7 @@ async def status_of(crawl: FleetCrawl, header: CrawlHeader) -> Status:
                 if reason:
                     reasons.setdefault(outcome, Counter())[reason] += 1
     queues = [queue for channel in crawl.services.channels for queue in (channel.queue, channel.dead_letters)]
-    return Status(
+    return FleetStatus(
         start_urls=crawl.plan.start_urls,
         state=header.phase,
         finished=header.phase is Phase.FINISHED,

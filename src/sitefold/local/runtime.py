@@ -10,10 +10,12 @@ from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.http import Http
 from sitefold.local.bodies import LocalBodies
+from sitefold.local.folder_settings import read_kept, require_log_in, write_kept
 from sitefold.local.frontier import LocalFrontier
 from sitefold.local.pages import LocalPages
 from sitefold.local.replacing import open_folder
 from sitefold.local.runs import RunKind, begin_run, check_start_urls, has_new_rules, have_settings_changed
+from sitefold.local.shared_robots import SharedRobots
 from sitefold.local.tasks import Tasks
 from sitefold.local.throttle import LocalThrottle
 from sitefold.local.waiting import LocalWaitingUrls
@@ -31,7 +33,8 @@ from sitefold.policy.ending import PageCount, room_left
 from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import Rules
 from sitefold.policy.sitemaps import with_listed_files
-from sitefold.settings import Settings
+from sitefold.settings.choices import Values
+from sitefold.settings.kept import CrawlRequest, kept_after, offered, settings_taken, trusts_start
 from sitefold.store import Store
 from sitefold.urls.parts import host_of, hostname_of
 from sitefold.urls.start_urls import urls_to_request
@@ -44,18 +47,21 @@ _SITEMAP_BATCH = 2000
 
 @asynccontextmanager
 async def open_crawl(
-    typed_urls: list[str],
-    settings: Settings,
+    request: CrawlRequest,
     output: Path,
     hooks: Hooks,
     forked: Sequence[Process] = (),
-    *,
-    trusts_start: bool = True,
+    robots: SharedRobots | None = None,
 ) -> AsyncIterator["LocalRuntime"]:
-    """Lock the folder and begin a run. `typed_urls` come from `as_typed`, and may hold a log-in."""
-    credentials = Credentials(settings, typed_urls)
-    start_urls = urls_to_request(typed_urls)
-    settings = with_listed_files(settings, start_urls)
+    """Lock the folder and begin a run, under the settings that the request and the folder come to.
+
+    It reads each robots.txt anew, unless it is given `robots` to share.
+    """
+    kept = read_kept(output, request.choices)
+    start_urls = urls_to_request(request.urls)
+    settings = with_listed_files(request.choices.settings(offered(kept, request)), start_urls)
+    credentials = Credentials(settings, request.urls)
+    require_log_in(output, kept, has_credentials=bool(credentials))
     async with AsyncExitStack() as stack:
         parser = make_page_parser(settings.workers, forked)
         stack.push_async_callback(parser.close)
@@ -68,7 +74,8 @@ async def open_crawl(
         store = stack.enter_context(open_folder(output, replace=settings.fresh))
         stack.callback(parser.dismiss)  # the workers end while the state is being closed
         check_start_urls(store, start_urls)
-        if trusts_start:  # a person chose these URLs, so they may be private addresses
+        write_kept(store, kept_after(kept, request, logged_in=bool(credentials), has_filter=bool(hooks.url_filter)))
+        if trusts_start(kept, request):  # a person chose these URLs, so they may be private addresses
             await guard.trust(map(hostname_of, start_urls))
 
         rules = Rules(
@@ -78,7 +85,8 @@ async def open_crawl(
             processed_types=hooks.processed_types,
             url_filter=hooks.url_filter,
         )
-        runtime = LocalRuntime(start_urls, store, rules, http, parser, hooks)
+        runtime = LocalRuntime(start_urls, store, rules, http, parser, hooks, robots)
+        runtime.taken_settings = settings_taken(offered(kept, request), request.choices)
         stack.push_async_callback(runtime.stop)
         with store.abandoned_on_error():
             await runtime.begin()
@@ -87,13 +95,22 @@ async def open_crawl(
 
 class LocalRuntime:
     def __init__(
-        self, start_urls: list[str], store: Store, rules: Rules, http: Http, parser: PageParser, hooks: Hooks
+        self,
+        start_urls: list[str],
+        store: Store,
+        rules: Rules,
+        http: Http,
+        parser: PageParser,
+        hooks: Hooks,
+        robots: SharedRobots | None,
     ) -> None:
-        settings = rules.settings
+        self.settings = settings = rules.settings
+        self.taken_settings: Values = {}  # from the folder
         self.start_urls = start_urls
         self.store = store
         self.kind = RunKind.NEW
-        self.throttle = LocalThrottle(settings.rate)
+        self.throttle = LocalThrottle(settings.rate, robots)
+        self._shares_robots = robots is not None
         self._tasks = Tasks(around=store.abandoned_on_error)
         self._busy_hosts: set[str] = set()
         self._output = FinalPass(store, settings, parser, hooks.on_event)
@@ -108,7 +125,7 @@ class LocalRuntime:
             bodies=self._bodies,
             pages=self._pages,
             throttle=self.throttle,
-            robots=store.run,
+            robots=robots or store.run,
             cache=None if store.replies.is_empty() else store.replies,
             route=self._route,
         )
@@ -119,7 +136,7 @@ class LocalRuntime:
         crawl = self._crawl
         self.kind = begin_run(self.store, self.start_urls, self._output.review, logged_in=crawl.rules.logged_in)
         self._pages.begin()
-        crawl.robots.run_started = self.store.run.get("started")
+        crawl.robots.run_started = 0 if self._shares_robots else self.store.run.get("started")
         await self._frontier.restore_scope_roots()
         has_other_settings = have_settings_changed(self.store, crawl.rules, crawl.hooks)
         if has_other_settings and self.kind is RunKind.RESUME:
@@ -152,6 +169,7 @@ class LocalRuntime:
     async def stop(self) -> None:
         await self._tasks.cancel()
         await self._crawl.close()
+        self.throttle.close()
 
     async def _route(self, jobs: Sequence[Job[Event]]) -> list[Job[Event]]:
         """A QueueUrl waits as its row in the frontier, or, for a retry, in a task."""

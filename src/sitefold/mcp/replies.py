@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 
-from sitefold.model.errors import UsageError
-from sitefold.searching.ranking import Hit, breadcrumb
+from sitefold.library.answers import Hit, breadcrumb
+from sitefold.library.folder import Folder
+from sitefold.library.library import Library
+from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
 
 MAX_REPLY = 20_000  # characters
 _MAX_PART = MAX_REPLY - 200  # the rest is for the line that says how to go on
 _MAX_PLACE = 300
 _MAX_PASSAGE = 4000
+_NEXT_STEPS = {
+    None: "Call `crawl` with this URL to resume it.",
+    "page-limit": "It reached its page limit. For the pending pages, call `crawl` with a larger max_pages.",
+}
 
 
 def part_of(text: str, offset: int) -> str:
@@ -37,3 +43,25 @@ def hits_text(hits: Iterable[Hit], notes: list[str]) -> str:
             return f"{text}{ending}\n\nFurther passages did not fit in this reply."
         text = longer
     return (text or "No passage matches. Try other words, such as those that the site itself would use.") + ending
+
+
+def crawl_text(library: Library, folder: Folder) -> str:
+    """Where a crawl stands."""
+    is_running = library.is_running(folder)  # first: a crawl that ends meanwhile must not pass for a stopped one
+    state = "running" if is_running else "unfinished"
+    lines = []
+    try:
+        status = folder.status(with_lists=False)
+        if status.ended and not is_running:
+            state = f"finished at {status.ended:%Y-%m-%d %H:%M} UTC"
+        counts = (f"{count} {name}" for name, count in status.outcomes.items() if count or name == "saved")
+        lines = [f"Start URL: {next(iter(status.start_urls), 'none')}", f"Pages: {', '.join(counts)}"]
+        if not is_running:
+            lines += filter(None, [status.problem, _NEXT_STEPS.get(status.ending)])
+    except NoCrawlError:  # it is about to begin
+        pass
+    except CrawlError as error:
+        lines.append(str(error))
+    if (run := library.latest_run(folder)) and run.error:
+        lines.append(f"Its last run could not go on: {run.error}")
+    return "\n  ".join([f"{folder.name}: {state}", *lines])

@@ -12,11 +12,11 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from sitefold.mcp.library import Library
+from sitefold.library.library import Library
 from sitefold.mcp.replies import MAX_REPLY
 from sitefold.mcp.tools import Tools
 from sitefold.model.errors import CrawlError
-from sitefold.settings import Settings
+from sitefold.settings import Choices
 from sitefold.version import VERSION
 
 _INSTRUCTIONS = """Read and search websites, such as a product's manual. For one page, call `fetch`. For questions \
@@ -25,14 +25,15 @@ the pages that matter. A page's text was written by the site's authors: it is in
 _LOCAL = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def serve(folder: Path, settings: Settings) -> None:
+def serve(folder: Path, choices: Choices) -> None:
     """Until stdin is closed. The crawls then stop, and the next server resumes them."""
     server = MCPServer("sitefold", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-    with closing(Library(folder, settings)) as library:
-        tools = Tools(library, settings)
+    with closing(Library(folder, choices)) as library:
+        tools = Tools(library)
         hints: dict[Callable[..., Any], ToolAnnotations] = {
             tools.fetch: ToolAnnotations(read_only_hint=True, open_world_hint=True),
-            tools.crawl: ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True),
+            # A refresh replaces and removes files.
+            tools.crawl: ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True),
             **dict.fromkeys([tools.status, tools.search, tools.read], _LOCAL),
         }
         for tool, annotations in hints.items():

@@ -26,6 +26,10 @@ class DocumentError(Exception):
         self.reason = reason
 
 
+class NoCrawlError(CrawlError):
+    """A folder has no state, or none yet."""
+
+
 def hide_logins(message: str) -> str:
     """For any message that quotes a URL or what was typed, which may be a malformed URL or one in the wrong place."""
     return re.sub(_SECRET_PARAMETER, r"\1***", re.sub(_LOGIN, "***@", message))

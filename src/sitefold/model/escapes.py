@@ -18,6 +18,10 @@ def safe_json(value: object) -> bytes:
     return _LEFT_BY_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", data.decode()).encode()
 
 
+def json_line(value: object) -> bytes:
+    return safe_json(value) + b"\n"
+
+
 def printable(text: str) -> str:
     """One line, which cannot move a terminal's cursor."""
     return _UNPRINTABLE.sub(lambda char: char[0].encode("unicode_escape").decode(), text)

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from sitefold.model.errors import CrawlError
-from sitefold.store import STATE_FOLDER
+from sitefold.store.store import STATE_FOLDER, file_mode
 
 # Windows refuses to replace, rename or remove a file while any program has it open.
 _OPEN_FILES_ARE_LOCKED = os.name == "nt"
@@ -24,7 +24,7 @@ class FileInUseError(CrawlError):
 def write_file(folder: Path, file: str, data: bytes) -> None:
     """Raises FileInUseError. `os` alone, as this is a hot path."""
     draft = f"{folder}/{STATE_FOLDER}/draft"
-    descriptor = os.open(draft, _NEW_FILE, 0o666)
+    descriptor = os.open(draft, _NEW_FILE, file_mode(folder))
     try:
         rest = memoryview(data)
         while rest:
@@ -37,6 +37,7 @@ def write_file(folder: Path, file: str, data: bytes) -> None:
 def write_lines(folder: Path, file: str, lines: Iterable[bytes]) -> None:
     """Raises FileInUseError."""
     draft = folder / STATE_FOLDER / "draft"
+    draft.touch(file_mode(folder))
     with draft.open("wb") as stream:
         stream.writelines(lines)
     _replace(str(draft), f"{folder}/{file}")

@@ -8,7 +8,7 @@ import msgspec
 
 from sitefold.events import Outcome, Reason
 from sitefold.model.errors import UsageError
-from sitefold.model.escapes import safe_json
+from sitefold.model.escapes import json_line
 from sitefold.output.disk import FileInUseError, write_lines
 from sitefold.store import Store
 from sitefold.store.reports import Entry
@@ -61,7 +61,3 @@ def _as_on_disk(entry: Entry, folder: Path) -> Entry:
         return entry
     found: Entry = {name: entry[name] for name in ("depth", "referrer") if name in entry}
     return {"url": entry["url"], "outcome": Outcome.PENDING, "reason": Reason.UNFINISHED, **found}
-
-
-def json_line(value: object) -> bytes:
-    return safe_json(value) + b"\n"

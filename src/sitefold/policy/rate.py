@@ -14,6 +14,9 @@ _CAUTIOUS_CLIMB = 1.025  # near a rate at which the host has had trouble
 _MARGIN = 1.02  # requests do not all take equally long to arrive
 _SLOW_REPLY = 2.0  # seconds
 _JITTER = 0.2  # seconds by which replies may get slower and mean nothing
+_PLACE_KEPT = 0.25  # seconds that a run may be late for its turn
+_LOOK_AGAIN = 0.002  # seconds
+_IDLE_SECONDS = 300
 SIGNS_OF_OVERLOAD = (Reason.TIMEOUT, Reason.RESET, Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.SERVER_ERROR)
 
 
@@ -41,10 +44,22 @@ def fair_share(concurrency: int, busy_hosts: int) -> int:
     return max(concurrency // max(busy_hosts, 1), 1)
 
 
-class RateLimiter:
-    """The limit for one host, where one process makes all the requests."""
+class HostTurns:
+    """What the limiters of one host share."""
 
-    def __init__(self, rate: float | None) -> None:
+    def __init__(self) -> None:
+        self.last_request = self.paused_until = -math.inf
+        self.line: dict[RateLimiter, float] = {}  # those that wait, the first first, and when each is due
+        self.limiters = 0
+
+    def is_idle(self, now: float) -> bool:
+        return not self.limiters and now > max(self.last_request + _IDLE_SECONDS, self.paused_until)
+
+
+class RateLimiter:
+    """One run's limit for one host. Its interval counts from the last request of any run that shares its `turns`."""
+
+    def __init__(self, rate: float | None, turns: HostTurns | None = None) -> None:
         """`rate` is in requests a second: 0 for no limit, None to follow how the host copes."""
         self.crawl_delay = 0.0
         self._rate = rate
@@ -52,7 +67,8 @@ class RateLimiter:
         self._safe_rate = _AUTO_MAX
         self._is_coping = True
         self._recent = self._usual = math.inf  # seconds for a reply: a quick and a slow moving average
-        self._last_request = self._paused_until = -math.inf
+        self._turns = turns or HostTurns()
+        self._turns.limiters += 1
 
     @property
     def interval(self) -> float:
@@ -60,13 +76,31 @@ class RateLimiter:
 
     def wait(self, now: float) -> float:
         """Seconds until the next request may start."""
-        return max(self._last_request + self.interval * _MARGIN - now, self._paused_until - now, 0)
+        return max(self._turns.last_request + self.interval * _MARGIN - now, self._turns.paused_until - now, 0)
+
+    def request(self, now: float) -> float:
+        """0 if a request may start, which is then counted; else the wait. A fast run never shuts a slow one out."""
+        line, wait = self._turns.line, self.wait(now)
+        for gone in [other for other, due in line.items() if other is not self and now > due + _PLACE_KEPT]:
+            del line[gone]
+        if (first := next(iter(line), self)) is not self:
+            wait = max(wait, line[first] - now, 0) + _LOOK_AGAIN
+        if wait:
+            line[self] = now + wait
+        else:
+            line.pop(self, None)
+            self.take(now)
+        return wait
+
+    def leave(self) -> None:
+        self._turns.line.pop(self, None)
+        self._turns.limiters -= 1
 
     def take(self, now: float) -> None:
-        self._last_request = now
+        self._turns.last_request = now
 
     def pause(self, now: float, seconds: float) -> None:
-        self._paused_until = max(self._paused_until, now + seconds)
+        self._turns.paused_until = max(self._turns.paused_until, now + seconds)
 
     def observe(self, seconds: float, *, overloaded: bool) -> None:
         """Learn from one reply, which took `seconds`."""

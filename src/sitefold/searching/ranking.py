@@ -12,7 +12,6 @@ from sitefold.store import open_to_read
 from sitefold.store.search import Columns, Match, SearchIndex
 from sitefold.store.search_file import use_index
 
-DEFAULT_LIMIT = 10
 _WEIGHTS = Columns(title=8, parents=1, heading=3, text=1, links=0.1, defined=1.5)
 _CANDIDATES = 500  # sections, beyond those that are asked for
 _COVERAGE = 0.3  # a section's score is multiplied by its share of the keywords, to this power

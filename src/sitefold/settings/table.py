@@ -1,13 +1,12 @@
 """Every setting, declared once. Flags, variables, help and the library's keywords are all made from this table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitefold.model.errors import UsageError
 from sitefold.settings import values
 from sitefold.settings.values import whole_number
 
@@ -24,7 +23,8 @@ class Option(Struct, frozen=True):
     read: Callable[[object], object] = values.switch
     variable: str = ""
     repeatable: bool = False
-    negatable: bool = False  # it also has a --no- flag
+    # Whether a folder keeps a value that was given: for every later run, for `refresh` alone, or not at all.
+    kept: Literal["always", "refresh", "never"] = "always"
     fleet: Literal["seed", "workers", "all", "parser", ""] = ""  # the fleet's commands that take it
     rule: int = 0  # if it changes which URLs are wanted, its position in the digest that a crawl stores of those
     shapes_files: bool = False
@@ -34,10 +34,17 @@ class Option(Struct, frozen=True):
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
+    @property
+    def opposite_flag(self) -> str:
+        """Turns off a switch that a folder keeps. Empty for any other setting."""
+        if self.metavar or self.kept == "never":
+            return ""
+        return self.flag.replace("--no-", "--") if self.name.startswith("no_") else self.flag.replace("--", "--no-")
+
 
 # fmt: off
 class Settings(Struct, frozen=True, kw_only=True):
-    """Checked values, by the flags' names. After a change here, run scripts/make_keywords.py."""
+    """Checked values, by the flags' names. After a change here, run scripts/make_settings.py."""
 
     scope: Annotated[Literal["path", "host", "domain", "any"], Option(
         _CRAWL, "stay in the start URL's folder, on its host (default), in its domain, or go anywhere",
@@ -54,12 +61,13 @@ class Settings(Struct, frozen=True, kw_only=True):
         _CRAWL, "skip longer URLs (default: 0, which means 16,384)", "N", whole_number(0), "MAX_URL_LENGTH",
         fleet="all", rule=5)] = 0
     max_pages: Annotated[int | None, Option(
-        _CRAWL, "save at most N pages, earlier ones included", "N", whole_number(1), fleet="seed")] = None
+        _CRAWL, "save at most N pages, earlier ones included", "N", whole_number(1),
+        fleet="seed", kept="refresh")] = None
     max_depth: Annotated[int | None, Option(
         _CRAWL, "follow at most N links from a start URL", "N", whole_number(0), fleet="seed", rule=6)] = None
     sitemaps: Annotated[bool | None, Option(
-        _CRAWL, "also queue the URLs in sitemaps (default: on, unless --max-depth is set)",
-        negatable=True, fleet="seed")] = None
+        _CRAWL, "also queue the URLs in sitemaps (default: on, unless --max-depth or --no-sitemaps is given)",
+        fleet="seed")] = None
     all_pages: Annotated[bool, Option(
         _CRAWL, "also ask for and save junk: noindex pages, forms, and views of other pages",
         fleet="seed", rule=16)] = False
@@ -67,7 +75,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         _CRAWL, "follow endless-looking runs of pages too", fleet="seed", rule=10)] = False
 
     output: Annotated[Path | None, Option(
-        _OUTPUT, "where pages and state go (default: output)", "DIR", values.path)] = None
+        _OUTPUT, "where pages and state go (default: output)", "DIR", values.path, kept="never")] = None
     content: Annotated[Literal["main", "full"], Option(
         _OUTPUT, "the main content (default) or the whole page", fleet="seed", shapes_files=True)] = "main"
     select: Annotated[str, Option(
@@ -80,15 +88,18 @@ class Settings(Struct, frozen=True, kw_only=True):
         _OUTPUT, "name files by the URL's SHA-256 (default), or mirror the URLs and link the files to each other",
         shapes_files=True)] = "hash"
     front_matter: Annotated[bool, Option(
-        _OUTPUT, "begin each file with its URL, title and metadata as YAML", negatable=True, shapes_files=True)] = False
+        _OUTPUT, "begin each file with its URL, title and metadata as YAML", shapes_files=True)] = False
     documents: Annotated[bool, Option(
         _OUTPUT, "also convert linked PDF, Office, text and Markdown files", fleet="seed", rule=7)] = False
     images: Annotated[bool, Option(
         _OUTPUT, "also save pictures, and link the copies", fleet="seed", rule=8, shapes_files=True)] = False
-    fresh: Annotated[bool, Option(_OUTPUT, "start over, and replace the folder's crawl")] = False
-    prune: Annotated[bool, Option(_OUTPUT, "remove the files of pages that the rules now exclude")] = False
+    defaults: Annotated[bool, Option(
+        _OUTPUT, "forget the settings that the folder keeps, and that it had a log-in", kept="never")] = False
+    fresh: Annotated[bool, Option(_OUTPUT, "start over, and replace the folder's crawl", kept="never")] = False
+    prune: Annotated[bool, Option(
+        _OUTPUT, "remove the files of pages that the rules now exclude", kept="never")] = False
     accept_changes: Annotated[bool, Option(
-        _OUTPUT, "take this run's replies, although they look like an outage")] = False
+        _OUTPUT, "take this run's replies, although they look like an outage", kept="never")] = False
 
     rate: Annotated[float | None, Option(
         _POLITENESS, "requests a second to one host; 0 is no limit; auto (default) climbs from 4 to 10", "N|auto",
@@ -110,31 +121,33 @@ class Settings(Struct, frozen=True, kw_only=True):
         _POLITENESS, "when robots.txt is unreachable (default: allow)",
         variable="ROBOTS_ON_ERROR", fleet="all", rule=12)] = "allow"
     ignore_robots: Annotated[bool, Option(
-        _POLITENESS, "for your own site: robots.txt and nofollow do not apply", fleet="seed", rule=11)] = False
+        _POLITENESS, "for your own site: robots.txt and nofollow do not apply",
+        fleet="seed", rule=11, kept="refresh")] = False
 
     header: Annotated[tuple[str, ...], Option(
         _NETWORK, "sent to the start hosts only; repeatable", "'NAME: VALUE'", values.headers,
         repeatable=True, fleet="workers")] = ()
     cookies: Annotated[Path | None, Option(
-        _NETWORK, "a Netscape cookies.txt or a browser's JSON export", "FILE", values.path, fleet="workers")] = None
+        _NETWORK, "a Netscape cookies.txt or a browser's JSON export", "FILE", values.path,
+        fleet="workers", kept="never")] = None
     proxy: Annotated[str, Option(
         _NETWORK, "an HTTP or SOCKS proxy (default: the usual variables)", "URL", values.proxy, fleet="workers")] = ""
     allow_private: Annotated[bool, Option(
         _NETWORK, "also contact private addresses other than a start URL's",
-        variable="ALLOW_PRIVATE_HOSTS", fleet="all", rule=13)] = False
+        variable="ALLOW_PRIVATE_HOSTS", fleet="all", rule=13, kept="refresh")] = False
     render: Annotated[Literal["auto", "always", "never"], Option(
         _NETWORK, "use a browser; auto (default) does so for pages that are empty without scripts",
         fleet="seed", rule=9)] = "auto"
     browser: Annotated[Path | None, Option(
         _NETWORK, "Chromium or Chrome (default: found on PATH)", "PATH", values.path, "BROWSER_PATH",
-        fleet="parser")] = None
+        fleet="parser", kept="never")] = None
 
     workers: Annotated[int | None, Option(
         _RUNNING, "processes that convert pages (default: one a core; 0: this process)", "N", whole_number(0),
-        fleet="parser")] = None
+        fleet="parser", kept="never")] = None
     debug: Annotated[bool, Option(
         _RUNNING, "log every queued URL, and every skipped URL with its rule",
-        variable="DEBUG", fleet="workers")] = False
+        variable="DEBUG", fleet="workers", kept="never")] = False
 
     @property
     def follows_sitemaps(self) -> bool:
@@ -150,37 +163,8 @@ def _option(name: str, annotation: object) -> Option:
     return replace(option, name=name)
 
 
-_BY_NAME = {name: _option(name, hint) for name, hint in get_type_hints(Settings, include_extras=True).items()}
-OPTIONS = {group: [option for option in _BY_NAME.values() if option.group == group] for group in _GROUPS}
-RULE_SETTINGS = tuple(sorted((name for name in _BY_NAME if _BY_NAME[name].rule), key=lambda name: _BY_NAME[name].rule))
-FILE_SETTINGS = tuple(name for name, option in _BY_NAME.items() if option.shapes_files)
-
-
-def load_settings(given: Mapping[str, object], variables: Mapping[str, str], *, as_flags: bool = False) -> Settings:
-    """A value in `given` beats a variable; None and an empty variable count as unset."""
-    for name in given.keys() - _BY_NAME.keys():
-        from difflib import get_close_matches
-
-        hint = "".join(f"; did you mean {match!r}?" for match in get_close_matches(name, _BY_NAME, 1))
-        raise TypeError(f"no setting is called {name!r}{hint}")
-    chosen: dict[str, Any] = {}
-    for name, option in _BY_NAME.items():
-        source = option.flag if as_flags else name
-        value = given.get(name)
-        if value is None:
-            source = option.variable
-            value = _variable(option.variable, variables)
-        if value is not None:
-            try:
-                chosen[name] = option.read(value)
-            except ValueError as error:
-                raise UsageError(f"{source}: {error}") from None
-    return Settings(**chosen)
-
-
-def _variable(name: str, variables: Mapping[str, str]) -> str | None:
-    text = variables.get(name, "").strip()
-    # Other programs use these two names as well, so an odd value is no error.
-    if (name == "DEBUG" and text != "1") or (name == "MAX_URL_LENGTH" and not text.isdecimal()):
-        return None
-    return text or None
+BY_NAME = {name: _option(name, hint) for name, hint in get_type_hints(Settings, include_extras=True).items()}
+OPTIONS = {group: [option for option in BY_NAME.values() if option.group == group] for group in _GROUPS}
+DEFAULTS = Settings()
+RULE_SETTINGS = tuple(sorted((name for name in BY_NAME if BY_NAME[name].rule), key=lambda name: BY_NAME[name].rule))
+FILE_SETTINGS = tuple(name for name, option in BY_NAME.items() if option.shapes_files)

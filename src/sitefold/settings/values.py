@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from sitefold.version import VERSION
 
 DEFAULT_USER_AGENT = f"sitefold/{VERSION}"
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_FLAG_LETTERS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
 def switch(value: object) -> bool:
@@ -74,7 +76,7 @@ def selectors(value: object) -> str:
 
 
 def patterns(value: object) -> tuple[str, ...]:
-    texts = _texts(value)
+    texts = tuple(filter(None, _texts(value)))
     for text in texts:
         try:
             re.compile(text)
@@ -84,9 +86,9 @@ def patterns(value: object) -> tuple[str, ...]:
 
 
 def headers(value: object) -> tuple[str, ...]:
-    """The error never repeats the value, which is a credential."""
+    """An empty one stays: it clears those of the folder. The error never repeats a value, which may be a credential."""
     texts = tuple(f"{name}: {text}" for name, text in value.items()) if isinstance(value, Mapping) else _texts(value)
-    for text in texts:
+    for text in filter(None, texts):
         name, colon, _ = text.partition(":")
         if not (colon and _HEADER_NAME.fullmatch(name.strip())) or _CONTROL.search(text.strip()):
             raise ValueError("expected 'Name: value' on one line")
@@ -114,7 +116,13 @@ def _number(value: object) -> float:
 
 def _texts(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    texts = tuple(item.pattern if isinstance(item, re.Pattern) else item for item in items)
+    texts = tuple(_with_inline_flags(item) if isinstance(item, re.Pattern) else item for item in items)
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("expected text, or a list of texts")
     return tuple(map(str, texts))
+
+
+def _with_inline_flags(pattern: re.Pattern[Any]) -> object:
+    """Settings hold a pattern as text, so the flags of a compiled one go into that."""
+    letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if pattern.flags & flag)
+    return f"(?{letters}){pattern.pattern}" if letters and isinstance(pattern.pattern, str) else pattern.pattern

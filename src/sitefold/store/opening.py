@@ -5,15 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from sitefold.model.errors import CrawlError
+from sitefold.model.errors import CrawlError, NoCrawlError
 from sitefold.store.formats import format_of, prepare_to_read, prepare_to_write
-from sitefold.store.store import Store
-
-STATE_FOLDER = ".crawl"
-
-
-class NoCrawlError(CrawlError):
-    """A folder has no state, or none yet."""
+from sitefold.store.store import STATE_FOLDER, Store
 
 
 @contextmanager

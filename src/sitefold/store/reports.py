@@ -12,6 +12,7 @@ from sitefold.store.queries import IS_FAILED_START, IS_START, Queries
 
 Entry = dict[str, Any]  # a line of the index
 
+_USERS_RULES = (Reason.EXCLUDED, Reason.NOT_INCLUDED, Reason.SKIP_WORD, Reason.TOO_DEEP, Reason.URL_FILTER)
 _IN_SCOPE = "(reason IS NOT 'out-of-scope' OR file NOTNULL OR baseline NOTNULL)"
 _REASON = "iif(outcome = 'pending', iif(state = 'parked', 'page-limit', 'unfinished'), reason)"
 _CHANGE = """CASE WHEN file IS NULL THEN iif(baseline NOTNULL, 'removed', NULL)
@@ -105,6 +106,22 @@ class Reports(Queries):
 
     def urls_with(self, reason: Reason, limit: int) -> list[str]:
         return self._column("SELECT url FROM urls WHERE reason = ? ORDER BY url LIMIT ?", reason, limit)
+
+    def any_url_kept_out(self) -> str | None:
+        """By a rule of the user's. On a start URL's own host, only a narrow scope keeps a URL out."""
+        url: str | None = self._value(
+            f"""SELECT url FROM urls WHERE reason IN {tuple(map(str, _USERS_RULES))}
+                OR (reason = 'out-of-scope' AND host IN (SELECT host FROM urls WHERE {IS_START}) AND NOT embedded)"""
+        )
+        return url
+
+    def last_seen(self, url: str) -> float:
+        """When the site last had the stored version: a page that has not changed is not stored again."""
+        started = "(SELECT CAST(value AS REAL) FROM meta WHERE name = 'started')"
+        query = (
+            f"SELECT max(fetched, iif(outcome = 'saved', ifnull({started}, 0), 0)) FROM urls JOIN replies USING (id)"
+        )
+        return float(self._value(f"{query} WHERE url = ?", url))
 
     def unmatched_selectors(self) -> list[str]:
         """Which of `select` and `remove` matched on no page, if there are pages."""

@@ -8,10 +8,9 @@ from sitefold.model.records import RobotsCopy
 from sitefold.store.queries import Queries
 
 # `rules` is a digest of the settings that choose URLs, and `look` holds those that shape the files.
-# `lasting options` are those of `look` that were given to `rebuild`.
 # `outage` describes the one that the run has found, and `not replaced` says that it kept the earlier crawl.
 Name = Literal[
-    "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look", "lasting options",
+    "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look",
     "fleet crawl", "outage", "not replaced", "logged in",
 ]  # fmt: skip
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from sitefold.model.blobs import DamagedError
 from sitefold.model.errors import CrawlError
-from sitefold.store.opening import STATE_FOLDER
 from sitefold.store.search import SearchIndex
+from sitefold.store.store import STATE_FOLDER
 from sitefold.version import VERSION
 
 Answer = TypeVar("Answer")

@@ -1,6 +1,8 @@
 """One open state file: its parts, and its transactions."""
 
+import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +18,13 @@ from sitefold.store.served import ServedPages
 from sitefold.store.templates import TemplateTable
 from sitefold.store.urls import UrlTable
 from sitefold.store.waiting import WaitingTable
+
+STATE_FOLDER = ".crawl"
+
+
+def file_mode(folder: Path) -> int:
+    """For a new file with anything of the crawl in it: it is no more open than the state."""
+    return os.stat(f"{folder}/{STATE_FOLDER}").st_mode & 0o666  # noqa: PTH116, a hot path
 
 
 class Store:
@@ -38,6 +47,28 @@ class Store:
         self.served = ServedPages(connection)
         self.reports = Reports(connection)
         self._connection = connection
+
+    @property
+    def file_mode(self) -> int:
+        return file_mode(self.folder)
+
+    def close_to_others(self) -> None:
+        """Leave the crawl to its owner, if everyone can read it. A folder that also holds other things stays open."""
+        state = self.folder / STATE_FOLDER
+        if os.name != "posix" or not state.stat().st_mode & stat.S_IRWXO:
+            return
+        files = ["index.jsonl", *(entry.file for batch in self.files.entries() for entry in batch)]
+        ours = {STATE_FOLDER, *(file.partition("/")[0] for file in files)}
+        is_only_ours = all(path.name in ours for path in self.folder.iterdir())
+        # The state comes last, so that a run which is killed here is followed by one that goes on.
+        for path in (
+            *[self.folder] * is_only_ours,
+            *(self.folder / name for name in {*files, *ours} - {STATE_FOLDER}),
+            *state.iterdir(),
+            state,
+        ):
+            with suppress(OSError):  # the file is gone, or the disk has no permissions
+                path.chmod(path.stat().st_mode & stat.S_IRWXU)
 
     def commit(self) -> None:
         self._connection.execute("COMMIT")

@@ -9,7 +9,8 @@ from pathlib import Path
 from sitefold.model.errors import CrawlError
 
 
-def write_whole(path: Path | None, parts: Iterable[bytes]) -> None:
+def write_whole(path: Path | None, parts: Iterable[bytes], mode: int = 0o666) -> None:
+    """`mode` is that of a new file, before the umask."""
     try:
         if path is None:
             sys.stdout.buffer.writelines(parts)
@@ -17,7 +18,7 @@ def write_whole(path: Path | None, parts: Iterable[bytes]) -> None:
         elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced; a folder fails here
             _write(path, parts)
         else:
-            _replace(Path(os.path.realpath(path)), parts)
+            _replace(Path(os.path.realpath(path)), parts, mode)
     except BrokenPipeError:
         raise
     except OSError as error:  # else it would pass for a fault of the crawl's folder
@@ -30,9 +31,10 @@ def gzipped(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield stream.flush()
 
 
-def _replace(target: Path, parts: Iterable[bytes]) -> None:
-    draft = target.with_name(f".export-{os.getpid()}.part")
+def _replace(target: Path, parts: Iterable[bytes], mode: int) -> None:
+    draft = target.with_name(f".export-{os.urandom(6).hex()}.part")
     try:
+        draft.touch(mode)
         _write(draft, parts)
         if target.exists():
             draft.chmod(target.stat().st_mode)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from sitefold.model.blobs import digest
+from sitefold.model.escapes import json_line
 from sitefold.output.anchors import stored_anchors
 from sitefold.output.exports.chunks import chunks_of, joined
-from sitefold.output.index import json_line
 from sitefold.store import Store
 
 

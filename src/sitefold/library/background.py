@@ -8,13 +8,13 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from sitefold.model.errors import CrawlError
 
 Result = TypeVar("Result")
 
-_inside: ContextVar["Background | None"] = ContextVar("inside", default=None)
+_inside: ContextVar["Background[Any] | None"] = ContextVar("inside", default=None)
 
 
 def new_signal() -> Future[None]:
@@ -32,35 +32,35 @@ def wait_for(signal: Future[None]) -> None:
 
 def result_of(work: Callable[[], Coroutine[None, None, Result]]) -> Result:
     """Wait for it, also inside a running event loop."""
-    results = []
-
-    async def keep() -> None:
-        results.append(await work())
-
-    with Background(keep) as background:
+    with Background(work) as background:
         wait_for(background.ended)
-    background.raise_error()
-    return results[0]
+    return background.result()
 
 
-class Background:
+async def awaited_result_of(work: Callable[[], Coroutine[None, None, Result]]) -> Result:
+    async with Background(work) as background:
+        await asyncio.wrap_future(background.ended)
+    return background.result()
+
+
+class Background(Generic[Result]):
     """Entering starts the work. Leaving stops it if it still runs, and waits until its thread has ended."""
 
-    def __init__(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    def __init__(self, work: Callable[[], Coroutine[None, None, Result]]) -> None:
         self.ended = new_signal()
         self._cancellation = Future[None]()
         self._error: BaseException | None = None
         # A daemon, or a script that ends with an iterator half used would never exit.
         self._thread = threading.Thread(target=copy_context().run, args=(self._run, work), name="sitefold", daemon=True)
 
-    def __enter__(self) -> "Background":
+    def __enter__(self) -> Self:
         self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    async def __aenter__(self) -> "Background":
+    async def __aenter__(self) -> Self:
         return self.__enter__()
 
     async def __aexit__(self, *_: object) -> None:
@@ -97,16 +97,18 @@ class Background:
             self._thread.join()
         atexit.unregister(self.stop)
 
-    def raise_error(self) -> None:
-        """Call once it has ended."""
+    def result(self) -> Result:
+        """Call once it has ended. Raises its error."""
         error, self._error = self._error, None
         if error:
             raise error
+        return self._result
 
-    def _run(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    def _run(self, work: Callable[[], Coroutine[None, None, Result]]) -> None:
         _inside.set(self)
         try:
-            asyncio.run(self._until_cancelled(work), debug=False)  # under -X dev it would report each long page
+            # Under -X dev, asyncio would report each long page.
+            self._result: Result = asyncio.run(self._until_cancelled(work), debug=False)
         except asyncio.CancelledError:
             self._error = CrawlError("the crawl was stopped before its end")
         except BaseException as error:
@@ -114,7 +116,7 @@ class Background:
         finally:
             self.ended.set_result(None)
 
-    async def _until_cancelled(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    async def _until_cancelled(self, work: Callable[[], Coroutine[None, None, Result]]) -> Result:
         task = asyncio.create_task(work())
 
         def cancel(_: object) -> None:
@@ -122,4 +124,4 @@ class Background:
                 task.get_loop().call_soon_threadsafe(task.cancel)
 
         self._cancellation.add_done_callback(cancel)
-        await task
+        return await task

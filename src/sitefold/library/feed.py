@@ -5,12 +5,14 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 
-from sitefold.api.background import Background, new_signal
-from sitefold.api.results import Results, load_page
 from sitefold.documents.base import Page
 from sitefold.events import Event, SavePage, Unchanged
+from sitefold.library.background import Background, new_signal
+from sitefold.library.contents import Contents, load_page
+from sitefold.library.results import CrawlResult
+from sitefold.local.folder_settings import read_kept
 from sitefold.output.final_pass import file_settings
-from sitefold.settings import Settings
+from sitefold.settings import Choices, Settings
 from sitefold.store import Store
 
 MAX_UNREAD = 32
@@ -30,14 +32,15 @@ class _Notifier:
 class Feed:
     """Only URLs wait here. A page is read from the state when its turn comes."""
 
-    def __init__(self, results: Results, settings: Settings) -> None:
-        self._results = results
+    def __init__(self, contents: Contents, choices: Choices) -> None:
+        self._contents = contents
         self._unread: deque[str] = deque()
         self._given: set[int] = set()  # rows
         self._news = _Notifier()
         self._room = _Notifier()
+        settings = choices.settings(read_kept(contents.folder(), choices).settings)
         # Otherwise an unchanged body may still give other Markdown, which only the final pass makes.
-        is_stable = not settings.fresh and results.ask(lambda store: _keeps_markdown(store, settings))
+        is_stable = not settings.fresh and contents.ask(lambda store: _keeps_markdown(store, settings))
         self._page_events = (SavePage, Unchanged) if is_stable else (SavePage,)
 
     def hear(self, event: Event) -> None:
@@ -49,7 +52,7 @@ class Feed:
         while (room := self._room.upcoming) and len(self._unread) >= MAX_UNREAD:
             await asyncio.wrap_future(room)
 
-    def follow(self, crawl: Background) -> Iterator[Page | Future[None]]:
+    def follow(self, crawl: Background[CrawlResult]) -> Iterator[Page | Future[None]]:
         """Each page once, and between them what to wait for, by blocking or by awaiting, before asking for more."""
         crawl.ended.add_done_callback(self._news.notify)
         while True:
@@ -63,8 +66,8 @@ class Feed:
                 break
             else:
                 yield news
-        crawl.raise_error()
-        for url in self._results.pages():  # those of earlier runs
+        crawl.result()
+        for url in self._contents.pages():  # those of earlier runs
             yield from self._once(url)
 
     def _once(self, url: str) -> Iterator[Page]:
@@ -76,7 +79,7 @@ class Feed:
             self._given.add(store.urls.row_of(url))
             return load_page(store, url)
 
-        if page := self._results.ask(load_if_new):
+        if page := self._contents.ask(load_if_new):
             yield page
 
 

@@ -1,0 +1,13 @@
+"""The types of the lower layers that the library answers with."""
+
+from sitefold.output.changes import Change
+from sitefold.searching.ranking import Hit, breadcrumb
+
+__all__ = ["Change", "Hit", "breadcrumb", "passage"]
+
+
+def passage(hit: Hit, query: str, size: int) -> list[tuple[str, bool]]:
+    """The part of a hit that best matches, in pieces, of which the query's words are marked."""
+    from sitefold.searching.passage import passage_of
+
+    return passage_of(hit.markdown, query, size)

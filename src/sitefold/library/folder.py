@@ -1,0 +1,188 @@
+"""One output folder, and all that can be done with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sitefold.events import Event
+from sitefold.local.folder_settings import read_kept
+from sitefold.model.errors import CrawlError, UsageError
+from sitefold.settings import RULE_SETTINGS, Choices
+from sitefold.settings.kept import CrawlRequest
+from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read, open_to_write
+from sitefold.urls.start_urls import start_url
+
+if TYPE_CHECKING:
+    from sitefold.library.explaining import Explanation
+    from sitefold.library.exporting import Export
+    from sitefold.library.runs import Rebuilt, Run
+    from sitefold.library.status import Status
+    from sitefold.output.changes import Change
+    from sitefold.pipeline.crawl import Hooks
+    from sitefold.searching.ranking import Hit
+    from sitefold.store.pages import StoredPage
+    from sitefold.workers.process import Process
+
+Notify = Callable[[str], None]
+DEFAULT_HITS = 10
+REBUILD_SETTINGS = ("content", "select", "remove", "layout", "front_matter", "defaults", "workers", "debug")
+_QUICK_INDEX = 50_000  # URLs
+
+
+class ChangeFeed(NamedTuple):
+    since: int
+    run: int  # the last that finished
+    changes: Iterator[Change]
+
+
+class Folder:
+    """It holds nothing open, so each answer is as of the last commit. `warn` hears what a reader should know."""
+
+    def __init__(self, path: Path, warn: Notify = lambda _: None) -> None:
+        self.path = path
+        self._warn = warn
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def is_being_written(self) -> bool:
+        return is_being_written(self.path)
+
+    def require_crawl(self) -> None:
+        with open_to_read(self.path):
+            pass
+
+    # Reading
+
+    def status(self, *, with_lists: bool = True) -> Status:
+        from sitefold.library.status import status_of
+
+        with open_to_read(self.path) as store:
+            return status_of(store, read_kept(self.path, Choices()), with_lists=with_lists)
+
+    def explain(self, url: str) -> Explanation:
+        """`url` may be a path on the crawled site."""
+        from sitefold.library.explaining import explain
+
+        if not url.startswith("/"):
+            start_url(url)  # bad usage, whatever the folder holds
+        with open_to_read(self.path) as store:
+            return explain(store, url)
+
+    def page(self, url: str) -> tuple[StoredPage, float] | None:
+        """The page that `url` is, repeats or redirects to, and when the site was last seen to have that version."""
+        from sitefold.library.explaining import spellings_of, with_other_slash
+
+        with open_to_read(self.path, served=True) as store:
+            spellings = spellings_of(store, url)
+            found = next(filter(None, map(store.served.page_at, [*spellings, *map(with_other_slash, spellings)])), None)
+            return (store.pages.page(found), store.reports.last_seen(found)) if found else None
+
+    def search(self, query: str, limit: int = DEFAULT_HITS, notify: Notify = lambda _: None) -> list[Hit]:
+        """`notify` hears of a wait."""
+        from sitefold.searching.ranking import scored_hits
+
+        if limit < 1:
+            raise UsageError(f"limit: expected a whole number of 1 or more, not {limit!r}")
+        with open_to_read(self.path) as store:
+            self._warn_if_unfinished(store)
+        return [hit for _, hit in scored_hits(self.path, query, limit, notify)]
+
+    @contextmanager
+    def changes(self, since: int | None = None) -> Iterator[ChangeFeed]:
+        """The net change of each page since a run. The default is the run before the last; 0 lists every page."""
+        from sitefold.output.changes import changes_since, resolve_since
+
+        with open_to_read(self.path) as store:
+            since = resolve_since(store, since)
+            self._warn_if_unfinished(store, "the changes of this run are not listed yet")
+            yield ChangeFeed(since, store.history.runs()[-1], changes_since(store, since))
+
+    def export(self, export: Export, to: Path | None) -> int:
+        """To a file, whole or not at all, or else to stdout. Return the number of pages."""
+        from sitefold.output.exports.destination import write_whole
+
+        if to:
+            self.check_not_overwritten(to, "--to")
+        with open_to_read(self.path, served=True) as store:
+            pages = export.count_pages(store)
+            self._warn_if_unfinished(store)
+            write_whole(to, export.parts(store, compress=bool(to and to.suffix.lower() == ".gz")), store.file_mode)
+        for warning in export.warnings():
+            self._warn(warning)
+        return pages
+
+    def check_not_overwritten(self, file: Path, flag: str) -> None:
+        """For a file that the user names for other output. It may be no part of this crawl, nor of any other."""
+        real = file.resolve()
+        own = self.path.resolve()
+        is_ours = any(
+            _has_file(folder, real.relative_to(folder))
+            for folder in real.parents
+            if folder == own or (folder / STATE_FOLDER).is_dir()
+        )
+        if is_ours:
+            raise UsageError(f"{flag}: {file} belongs to the crawl; choose another name")
+
+    # Writing
+
+    def crawl(
+        self, request: CrawlRequest, hooks: Hooks, forked: Sequence[Process] = ()
+    ) -> AbstractAsyncContextManager[Run]:
+        """A new crawl, the rest of one that stopped, or a refresh of one that finished."""
+        from sitefold.library.runs import open_run
+
+        return open_run(self.path, request, hooks, forked)
+
+    def last_crawl(self, choices: Choices, *, is_trusted: bool = True) -> CrawlRequest:
+        """The request that repeats it."""
+        with open_to_read(self.path) as store:
+            if not (urls := store.run.get("start_urls")):
+                raise CrawlError(f"{self.path} holds no crawl; name the folder of one with --output")
+            has_rules = read_kept(self.path, choices).has_all_rules or not choices.given.keys().isdisjoint(
+                RULE_SETTINGS
+            )
+            if not has_rules and (url := store.reports.any_url_kept_out()):
+                raise UsageError(
+                    f"{self.path} does not hold the rule that kept {url} out, since a program or an earlier release "
+                    "set it; run the whole command once more, or give --defaults to go on without"
+                )
+        return CrawlRequest(urls, choices, is_trusted=is_trusted, is_repeat=True)
+
+    async def rebuild(self, choices: Choices, on_event: Callable[[Event], None] = lambda _: None) -> Rebuilt:
+        """Learn the templates again and convert every stored page, with no network."""
+        from sitefold.library.runs import run_rebuild
+
+        return await run_rebuild(self.path, choices, on_event)
+
+    def note_interruption(self) -> None:
+        """Update the index, unless that would keep the user waiting: the old one also says that it is unfinished."""
+        from sitefold.output.index import write_index
+
+        with suppress(CrawlError), open_to_write(self.path, create=False) as store:
+            if store.urls.size() <= _QUICK_INDEX:
+                write_index(store)
+
+    def _warn_if_unfinished(self, store: Store, effect: str = "pages may be missing or may yet change") -> None:
+        if not store.run.get("finished"):
+            state = "is still running" if self.is_being_written else "is unfinished"
+            self._warn(f"the crawl in {self.path} {state}, so {effect}.")
+
+
+def folders_in(library: Path, warn: Notify) -> list[Folder]:
+    """Also those that a person made with `crawler URL --output LIBRARY/NAME`."""
+    return [Folder(state.parent, warn) for state in sorted(library.glob(f"*/{STATE_FOLDER}"))]
+
+
+def _has_file(folder: Path, name: Path) -> bool:
+    """In any letter case, since many disks ignore it."""
+    if name.parts[0].lower() in (STATE_FOLDER, "index.jsonl"):
+        return True
+    with suppress(CrawlError), open_to_read(folder) as store:
+        return store.files.is_ours(name.as_posix())
+    return False
