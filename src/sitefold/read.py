@@ -117,8 +117,7 @@ def _read_document(reply: ParsePage) -> Converted:
 
     body = unpack(reply.packed_body)
     document = processors.Document(reply.url, reply.mime_type, BytesIO(body), reply.charset)
-    # Release 0.1.0 stored a PDF that was served as plain text under that type.
-    if reply.mime_type == PDF_TYPE or body.startswith(b"%PDF-"):
+    if reply.mime_type == PDF_TYPE:
         page = processors.PdfToMarkdown().process(document)
     elif reply.mime_type in OFFICE_TYPES:
         page = processors.OfficeToMarkdown().process(document)

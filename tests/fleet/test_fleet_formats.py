@@ -133,9 +133,9 @@ def test_a_row_survives_dynamodbs_types():
     assert record_of(from_item(to_item(row_of(stored, 1)))) == stored
 
 
-def test_a_crawl_that_the_first_release_left_half_done_is_finished(fleet, site, command):
-    """Its rows are queued, fetched, done and moved, and one is known from the sitemap alone. Redis has lost all."""
-    stored = json.loads(zipfile.Path(Path(__file__).parents[1] / "formats/1/fleet.zip", "fleet.json").read_bytes())
+def restore(fleet, archive):
+    """What a release left in the tables, the bucket and the queues. Redis has lost all."""
+    stored = json.loads(zipfile.Path(Path(__file__).parents[1] / f"formats/{archive}.zip", "fleet.json").read_bytes())
     for table, items in stored["tables"].items():
         for item in items:
             fleet.dynamodb.put_item(TableName=table, Item=item)
@@ -144,6 +144,20 @@ def test_a_crawl_that_the_first_release_left_half_done_is_finished(fleet, site, 
     for queue, bodies in stored["messages"].items():
         for body in bodies:
             fleet.sqs.send_message(QueueUrl=fleet.queue_url(queue), MessageBody=body)
+
+
+@pytest.mark.parametrize("archive", ["1/fleet_finished", "3/fleet_finished"])
+def test_a_crawl_that_a_release_finished_is_exported(fleet, site, command, archive):
+    restore(fleet, archive)
+    serve_unlinked(site, second_night=True)
+
+    assert fleet.export().files == crawl(command, site).files
+
+
+@pytest.mark.parametrize("archive", ["1/fleet", "3/fleet"])
+def test_a_crawl_that_a_release_left_half_done_is_finished(fleet, site, command, archive):
+    """Its rows are queued, fetched, done and moved, and one is known from the sitemap alone."""
+    restore(fleet, archive)
     serve_unlinked(site, second_night=True)
 
     for program in (CRAWLER, PARSER):

@@ -10,7 +10,7 @@ import pytest
 
 from sitefold import Crawler
 from sitefold.store import formats, open_to_read, open_to_write
-from store.stored_site import ORIGIN, PAGES, crawl, serve, serve_unlinked
+from store.stored_site import ORIGIN, PAGES, TREE_FLAGS, crawl, serve, serve_tree, serve_unlinked
 from support.command import read_files
 from support.sites import prose
 
@@ -78,6 +78,31 @@ def test_a_killed_refresh_ends_as_an_unbroken_one(unpack, command, site):
     assert {path.removeprefix(ORIGIN) for path in site.requested} - {"/robots.txt"} == {
         *("/day/5", "/day/7", "/forgotten", "/forgotten/child")
     }
+
+
+@pytest.mark.parametrize("name", ["tree", "tree_killed", "tree_killed_refresh", "tree_killed_fresh"])
+def test_a_stored_tree_ends_as_a_new_one_and_keeps_the_users_edits(unpack, command, site, name):
+    stored = unpack(name)
+    edited = {file: stored[file] + b"My note.\n" for file in stored.keys() & {"stored.localhost/a.md"}}
+    for file, data in edited.items():
+        (command.output / file).write_bytes(data)
+    serve_tree(site, second_night=True)
+    run, new = (crawl(command, site, *TREE_FLAGS, output=output) for output in ("output", "new"))
+
+    assert run.status == 0
+    assert run.files | {"index.jsonl": b""} == new.files | edited | {"index.jsonl": b""}
+    assert f"{ORIGIN}/bye" not in site.requested
+
+
+def test_a_stored_tree_is_rebuilt_in_another_layout_and_only_an_edit_is_set_aside(unpack, command):
+    stored = unpack("tree")
+    (command.output / "stored.localhost/a.md").write_bytes(edited := stored["stored.localhost/a.md"] + b"My note.\n")
+    run = command.run("rebuild", "--layout", "hash", origin=ORIGIN)
+
+    assert {name: data for name, data in run.files.items() if "stored" in name} == {
+        "stored.localhost/a.md.edited": edited
+    }
+    assert run.pages["/report.txt"].endswith("---\n\nThe tide is high.\n")
 
 
 def test_readers_understand_a_stored_folder_and_leave_it_as_it_is(unpack, command):

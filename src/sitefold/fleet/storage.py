@@ -17,6 +17,7 @@ from sitefold.model.blobs import pack, unpack
 from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageScan, ParsePage
 from sitefold.model.records import ReplyFacts, UrlRecord
 from sitefold.pipeline.job import ReadResult
+from sitefold.policy.content_types import PDF_TYPE
 
 _MAX_HEADER_TEXT = 32_000
 
@@ -37,7 +38,9 @@ class FleetBodies:
         facts = record.reply
         assert facts is not None
         body = await self._bucket.body(facts.content_hash)
-        return Reply(record.url, facts.status, list(facts.headers), facts.mime_type, facts.charset, body)
+        # Rows are never migrated, and 0.1.0 believed a server that called a PDF text.
+        mime_type = PDF_TYPE if facts.mime_type == "text/plain" and body.startswith(b"%PDF-") else facts.mime_type
+        return Reply(record.url, facts.status, list(facts.headers), mime_type, facts.charset, body)
 
 
 class FleetPages:

@@ -101,9 +101,7 @@ def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules
 
 def rechecked(record: UrlRecord, rules: Rules) -> UrlRecord:
     """Under today's rules and scope."""
-    # Release 0.1.0 did not record that a link's words said so.
-    is_known_log_out = rules.logged_in and _rule_reason(record) == Reason.LOG_OUT
-    if record.found.is_start or is_known_log_out:
+    if record.found.is_start:
         return record
     reason = _skip_reason(record.url, record.found, rules)
     if record.state is State.DORMANT or reason != _rule_reason(record):

@@ -7,11 +7,13 @@ change to the data needs a statement here.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sitefold.model.blobs import DamagedError, unpack
 from sitefold.model.errors import CrawlError
+from sitefold.policy.content_types import PDF_TYPE
 
 FORMAT = 4
 _MIN_SQLITE = (3, 35)
@@ -42,10 +44,17 @@ def _upgrade_from_1(connection: sqlite3.Connection) -> None:
 
 
 def _upgrade_from_3(connection: sqlite3.Connection) -> None:
-    """The changes to the data of format 3, whose state has all of schema.sql by now."""
-    # It recorded no file's bytes. output/unrecorded.py compares these files with the stored pages.
-    is_replacing = "earlier_meta" in _statements(connection, "table")
-    for prefix in ("earlier_", "") if is_replacing else ("",):
+    """Its state has all of schema.sql by now. What 0.1.0 stored wrongly may have come through 0.2.0 as it was."""
+    tables = _statements(connection, "table")
+    connection.create_function("is_pdf", 1, _is_pdf)
+    for table in tables.keys() & {"replies", "earlier_replies"}:  # 0.1.0 believed a server that called a PDF text
+        connection.execute(
+            f"UPDATE {table} SET mime_type = ? WHERE mime_type = 'text/plain' AND is_pdf(body)", [PDF_TYPE]
+        )
+    for prefix in ("earlier_", "") if "earlier_meta" in tables else ("",):
+        # 0.1.0 skipped a link whose words said that it logs out, but did not record them.
+        connection.execute(f"UPDATE {prefix}urls SET action = reason WHERE reason = 'log-out' AND action IS NULL")
+        # No file's bytes were recorded. output/unrecorded.py compares these files with the stored pages.
         connection.execute(
             f"""INSERT OR IGNORE INTO file_digests (file, digest, content)
                 SELECT file, x'', iif(written OR digest = baseline, digest, NULL) FROM {prefix}urls WHERE file NOTNULL
@@ -53,6 +62,12 @@ def _upgrade_from_3(connection: sqlite3.Connection) -> None:
         )
         # Each file is compared with what it should hold: 0.1.0 left the markup in a Source line as it was.
         connection.execute(f"UPDATE {prefix}urls SET written = 0")
+
+
+def _is_pdf(packed: bytes) -> bool:
+    with suppress(DamagedError):
+        return unpack(packed).startswith(b"%PDF-")
+    return False
 
 
 def format_of(connection: sqlite3.Connection, folder: Path) -> int:
