@@ -30,3 +30,23 @@ def test_an_export_is_replaced_only_by_a_good_one(fleet, site):
     fleet.seed(site.url(), "--fresh")
     unfinished = fleet.export(site.origin)
     assert (unfinished.status, unfinished.files) == (3, smaller.files)
+
+
+def test_an_export_keeps_the_pages_of_a_small_outage(fleet, site):
+    for program in (CRAWLER, PARSER):
+        fleet.start(program)
+    others = [f"/other{n}" for n in range(12)]
+    site.hub("/guide/", *PATHS, *others)
+    site.page("/guide/", links=["/guide/a"])
+    site.page("/guide/a")
+    site.page("/unlinked")
+    site.text("/sitemap.xml", site.url("/unlinked"))
+    good = fleet.crawl(site).pages
+    assert {"/guide/a", "/unlinked"} < good.keys()
+
+    site.routes |= dict.fromkeys(["/guide/", "/guide/a", "/sitemap.xml"], wire(status=404))
+    site.routes["/p0"] = wire(status=403)
+    site.routes["/p1"] = wire("<title>Chyba</title><nav><a href=/>Domů</a></nav><p>Zkuste to později.</p>")
+    for _ in range(2):
+        run = fleet.crawl(site)
+        assert (run.status, run.pages) == (3, good)

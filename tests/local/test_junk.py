@@ -310,9 +310,9 @@ def test_a_page_that_turns_into_junk_keeps_its_last_good_file(site, command):
     site.hub("/a", "/b", "/c", "/d")
     before = command.crawl(site).pages
     site.routes["/a"] = wire("<title>Page not found</title><h1>Page not found</h1><p>Sorry.<a href=/>Home</a>")
-    for _ in range(2):
-        run = command.crawl(site)
-        assert (run.pages, run.ending("/a")) == (before, ("skipped", "soft-404"))
+    for flags, ending in (((), ("failed", "outage")), (("--accept-changes",), ("skipped", "soft-404"))):
+        run = command.crawl(site, *flags)
+        assert (run.pages, run.ending("/a")) == (before, ending)
     assert "/a" not in command.crawl(site, "--prune").pages
 
 

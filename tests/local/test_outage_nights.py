@@ -5,9 +5,11 @@ import json
 import os
 import random
 import signal
+import sqlite3
 import threading
 import time
 import uuid
+from contextlib import closing
 
 import pytest
 
@@ -22,6 +24,7 @@ LOG_IN = "<title>Sign in</title><form><p>Who are you?</p><input type=password></
 NOTICE = "<title>Huoltokatko</title><p>Palaamme pian.</p>"  # no word of it is known
 NGINX = "<title>Welcome to nginx!</title><p>The web server is installed.</p><a href='http://127.0.0.9:9/'>Help</a>"
 FLAGS = ("--workers", 0, "--retries", 0)
+LOGGED_IN = ("--header", "Cookie: session=1")
 
 
 def to_log_in(status):
@@ -40,6 +43,10 @@ ERRORS = {
     "in the template": lambda _: wire(
         "<title>Shop</title><nav><a href=/>Home</a></nav><main><p>Error establishing a database connection</p></main>"
     ),
+    "in Czech": lambda _: wire(
+        "<title>Chyba</title><nav><a href=/>Domů</a></nav><main><p>Zkuste to později.</p></main>"
+    ),
+    "one line": lambda request: wire(html_page(request.path).replace(prose(request.path), prose(request.path, 4))),
     "log-in by address": lambda _: wire("<title>Acme - Login</title><a href=/>Acme</a><p>Your address?</p><input>"),
     "302 to log-in": to_log_in(302),
     "301 to log-in": to_log_in(301),
@@ -141,10 +148,124 @@ def test_a_section_that_is_no_longer_linked_goes(site, command, good_files, gone
 
 def test_a_site_that_was_rewritten_and_shortened_is_taken(site, command, good_files):
     for path in PATHS:
-        site.routes[path] = wire(f"<title>New</title><nav><a href=/>Home</a></nav><p>{prose('new' + path, 8)}</p>")
+        site.routes[path] = wire(f"<title>New</title><nav><a href=/>Home</a></nav><p>{prose('new' + path, 45)}</p>")
     run = command.crawl(site, *FLAGS)
     assert run.status == 0
-    assert all(prose("new" + path, 8) in run.pages[path] for path in PATHS)
+    assert all(prose("new" + path, 45) in run.pages[path] for path in PATHS)
+
+
+def let_days_pass(command, days):
+    with closing(sqlite3.connect(command.output / ".crawl/state.sqlite")) as state, state:
+        state.execute("UPDATE held_back SET since = since - ?1, same_since = same_since - ?1", (days * 86_400,))
+
+
+@pytest.mark.parametrize(("change", "flags"), [(ERRORS["one line"], ("--fresh",)), (wire(status=404), ())])
+def test_a_change_that_has_lasted_some_days_is_taken(site, command, good_files, change, flags):
+    for days, reply in ((0, change), (1, wire(status=503)), (1, change)):
+        let_days_pass(command, days)
+        site.routes = dict.fromkeys(PATHS[:2], reply)
+        assert (command.crawl(site, *FLAGS, *flags).status, page_files(command.output)) == (3, good_files)
+    let_days_pass(command, 1)
+    assert command.crawl(site, *FLAGS, *flags).status == 0
+    assert page_files(command.output) == page_files(command.crawl(site, *FLAGS, output="first").output)
+
+
+def test_a_good_night_starts_the_count_of_days_again(site, command, good_files):
+    for reply, status in ((ERRORS["in Czech"], 3), (healthy(), 0), (ERRORS["in Czech"], 3)):
+        site.routes["/p3"] = reply
+        assert (command.crawl(site, *FLAGS).status, page_files(command.output)) == (status, good_files)
+        let_days_pass(command, 5)
+
+
+@pytest.mark.parametrize(
+    ("link", "list_reply", "flags"),
+    [
+        pytest.param("/guide/", wire(status=404), (), id="404"),
+        pytest.param("/guide/", wire(status=503), (), id="503"),
+        pytest.param("/guide/", ERRORS["one line"], (), id="emptied"),
+        pytest.param("/guide", wire(status=404), (), id="by a redirect"),
+        pytest.param("/guide", wire(status=404), ("--fresh",), id="by a redirect, fresh"),
+        pytest.param("/guide/", wire(status=403), ("--fresh",), id="403, fresh"),
+    ],
+)
+def test_the_pages_below_a_list_that_fails_keep_their_files(site, command, link, list_reply, flags):
+    site.routes["/guide"] = redirect("/guide/", 301)
+    site.page("/guide/", links=["/guide/a"])
+    site.page("/guide/a", links=["/deep"])
+    site.page("/deep")
+    site.hub(link, *PATHS)
+    first = command.crawl(site, *FLAGS)
+    site.routes |= dict.fromkeys(["/guide", "/guide/a", "/deep"], wire(status=404)) | {"/guide/": list_reply}
+    for _ in range(2):
+        run = command.crawl(site, *FLAGS, *flags)
+        assert run.status == 3
+        assert [run.pages.get(path) for path in ("/guide/a", "/deep")] == [
+            first.pages["/guide/a"],
+            first.pages["/deep"],
+        ]
+
+
+@pytest.mark.parametrize(("sitemap", "flags"), [(wire(status=404), ("--fresh",)), (wire("<urlset/>"), ())])
+def test_pages_that_go_on_the_same_night_as_their_sitemap_keep_their_files(site, command, sitemap, flags):
+    site.hub(*PATHS)
+    site.page("/a")
+    site.page("/b")
+    site.text("/sitemap.xml", f"{site.url('/a')}\n{site.url('/b')}")
+    first = command.crawl(site, *FLAGS)
+    site.routes |= {"/sitemap.xml": sitemap, "/a": wire(status=404), "/b": wire(status=404)}
+    for _ in range(2):
+        run = command.crawl(site, *FLAGS, *flags)
+        assert (run.status, run.pages) == (3, first.pages)
+
+
+@pytest.mark.parametrize(
+    ("private", "flags"), [(wire(status=404), ("--fresh",)), (wire(status=404), ()), (redirect("/", 301), ())]
+)
+def test_an_expired_log_in_changes_nothing_however_long_it_lasts(site, command, good_files, private, flags):
+    assert command.crawl(site, *FLAGS, *LOGGED_IN).status == 0
+    site.fallback = healthy("edited", PATHS[:4])
+    site.routes = dict.fromkeys(PATHS[4:], private)
+    for _ in range(2):
+        run = command.crawl(site, *FLAGS, *LOGGED_IN, *flags)
+        assert (run.status, page_files(command.output)) == (3, good_files)
+        let_days_pass(command, 30)
+
+
+@pytest.mark.parametrize(("log_out", "status"), [([], 3), (["/logout"], 0)])
+def test_fresh_keeps_pages_whose_links_vanish_unless_the_log_in_shows(site, command, log_out, status):
+    site.hub(*PATHS)
+    site.page("/", links=[*PATHS, *log_out])
+    command.crawl(site, *FLAGS, *LOGGED_IN)
+    site.page("/", links=[*PATHS[1:], *log_out])
+    run = command.crawl(site, *FLAGS, *LOGGED_IN, "--fresh")
+    assert (run.status, "/p0" in run.pages) == (status, not log_out)
+    let_days_pass(command, 3)
+    run = command.crawl(site, *FLAGS, *LOGGED_IN, "--fresh")
+    assert (run.status, "/p0" in run.pages) == (0, False)
+
+
+@pytest.mark.parametrize("reply", [wire(status=401), redirect("/"), redirect("/p3")], ids=["401", "302", "loop"])
+def test_fresh_keeps_the_file_that_a_refresh_would_keep(site, command, good_files, reply):
+    site.routes["/p3"] = reply
+    for _ in range(2):
+        command.crawl(site, *FLAGS, "--fresh")
+        assert page_files(command.output) == good_files
+
+
+def test_pages_that_shrink_by_the_users_own_options_are_taken(site, command):
+    site.fallback = lambda request: wire(html_page(request.path, f"<p class=sum>{request.time}</p>", PATHS))
+    command.crawl(site, *FLAGS)
+    run = command.crawl(site, *FLAGS, "--select", ".sum")
+    assert (run.status, prose("/p3") in run.pages["/p3"]) == (0, False)
+
+
+def test_pictures_that_are_missing_for_a_night_keep_their_files(site, command):
+    site.page("/", '<p><img src="/a.png" alt="A"><img src="/b.png" alt="B"></p>')
+    site.routes |= {f"/{name}.png": wire(b"\x89PNG" + name.encode(), content_type="image/png") for name in "ab"}
+    command.crawl(site, *FLAGS, "--images")
+    files = page_files(command.output)
+    del site.routes["/a.png"], site.routes["/b.png"]
+    assert (command.crawl(site, *FLAGS, "--images").status, page_files(command.output)) == (3, files)
 
 
 def test_a_site_of_which_only_another_home_page_is_left_is_an_outage(site, command, good_files):

@@ -9,8 +9,8 @@ from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.fleet.storage import FleetBodies
 from sitefold.model.blobs import pack
-from sitefold.model.pages import PageScan
-from sitefold.model.records import PageFacts, State, UrlRecord
+from sitefold.model.pages import PAGE_TYPE, PageScan
+from sitefold.model.records import PageFacts, Source, State, UrlRecord
 from sitefold.pipeline.job import ReadResult
 from sitefold.store import Store
 
@@ -34,6 +34,8 @@ async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> No
     if record.logged_in and not store.run.get("logged in"):
         store.run.set("logged in", True)
         store.close_to_others()
+    if record.found.source is Source.SITEMAP and not record.found.depth:
+        store.run.mark_sitemap_listing(record.found.referrer)
     store.urls.insert([record])
     if record.found.is_start and record.found.scope_root in (record.url, f"{record.url}/"):
         store.run.add_scope_root(record.found.scope_root)
@@ -45,10 +47,11 @@ async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> No
     reply = await FleetBodies(bucket).get(record)
     page = record.page or PageFacts()
     rendering = pack(await bucket.body(page.rendering_hash)) if page.rendering_hash else None
-    # With no scan key, a refresh of the folder finds the links again.
+    # The links are for the comparison with the last export. With no scan key, a refresh of the folder finds them again.
     scan = PageScan(wall=page.wall, exact=page.exact, words=page.words)
-    if rendering:
-        scan.failed_request = (await bucket.page(record.url)).scan.failed_request
+    if reply.mime_type == PAGE_TYPE and record.page:
+        parsed = await bucket.page(record.url)
+        scan = replace(parsed.scan, links=parsed.links, wall=scan.wall, exact=scan.exact, words=scan.words)
     result = ReadResult(scan, reply=reply, packed_body=pack(reply.body), packed_rendering=rendering)
     row = store.urls.row_of(record.url)
     store.replies.put(row, result, record.reply.fetched_at or 0)

@@ -216,6 +216,8 @@ class LocalRuntime:
 
     async def _read_sitemaps(self, job: SitemapJob) -> None:
         async for pages, found in read_sitemaps(self._crawl, job):
+            if pages:
+                self.store.run.mark_sitemap_listing(found.referrer)
             for start in range(0, len(pages), _SITEMAP_BATCH):  # a long list must not stall the requests in flight
                 await dispatch(
                     self._crawl, await self._crawl.admission.admit(pages[start : start + _SITEMAP_BATCH], found)

@@ -47,7 +47,7 @@ class FinalPass:
         if complete:
             if not self._store.urls.has_failed_start() and not self._store.run.get("outage"):
                 self._store.run.forget_earlier_scope_roots()
-            self._store.earlier.drop()
+            self.review.finish()
             self._store.templates.keep_all()  # a refresh uses these, so that a page changes only when its body does
             self._store.replies.delete_unused()
             self._store.run.set("finished", time.time())
@@ -60,7 +60,7 @@ class FinalPass:
         """Which URLs have a file, and what it says."""
         self._fail_endless_redirects()
         await self.templates.finalize()
-        if self.review.hold_back_errors():
+        if await self.review.hold_back_errors(self.templates.preview):
             await self.templates.finalize()  # without the error pages
         self._leave_out_junk()
         self._remove_files(of_duplicates=False)

@@ -1,15 +1,20 @@
 """Compare a run with the last one before any file changes, and take back what looks like an outage."""
 
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from sitefold.events import Event, Failed, Moved, Reason, Skipped
-from sitefold.model.records import Discovery, State, UrlRecord
-from sitefold.policy.outage import Comparison, HostVerdict, is_worth_asking_again, judge, refusal_to_replace
+from sitefold.model.pages import Converted, ParsePage
+from sitefold.model.records import Discovery, Source, State, UrlRecord
+from sitefold.policy.error_pages import measure
+from sitefold.policy.holding import Hold, has_lasted, held_again
+from sitefold.policy.junk import junk_ending
+from sitefold.policy.outage import Comparison, HostVerdict, judge, looks_worse, refusal_to_replace
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store import Store
 from sitefold.store.earlier import Difference
 
-_NO_LONGER_A_PICTURE = "a page instead of a picture"
+Convert = Callable[[ParsePage], Awaitable[Converted | None]]
 
 
 class Review:
@@ -19,16 +24,25 @@ class Review:
         self._emit = emit
         self._accept_changes = accept_changes
 
-    def hold_back_errors(self) -> bool:
+    async def hold_back_errors(self, convert: Convert) -> bool:
         """Give each URL that has turned into an error its earlier reply again. Return whether there was any."""
-        return self._apply(self._verdicts())
+        by_host = self._comparisons()
+        for comparisons in by_host.values():
+            comparisons[:] = [await self._converted_alike(each, convert) for each in comparisons]
+        return self._apply(self._verdicts(by_host))
+
+    def finish(self) -> None:
+        """This run becomes the one that the next is compared with."""
+        self._earlier.drop()
+        self._store.holds.forget_answered()
+        self._store.run.set("listing sitemaps", self._store.run.count_listing_sitemaps())
 
     def prepare_to_resume(self) -> bool:
         """Take back what a stopped refresh has seen of an outage. Return False if it has to begin again."""
         store = self._store
         if self._earlier.hold_whole_crawl():
             return True
-        verdicts = list(self._verdicts())
+        verdicts = list(self._verdicts(self._comparisons()))
         if store.run.get("outage") or any(verdict.outage for _, _, verdict in verdicts):
             self._apply(verdicts)
             store.run.set("outage", None)
@@ -36,7 +50,7 @@ class Review:
             return False
         for _, comparisons, verdict in verdicts:
             for each in comparisons:
-                if each.url in verdict.errors or is_worth_asking_again(each):
+                if each.url in verdict.errors or looks_worse(each):
                     self._ask_again(each)
         return True
 
@@ -44,14 +58,20 @@ class Review:
         """Let this crawl take the place of the one that was moved aside, or else bring that back and return False."""
         store = self._store
         unanswered = self._earlier.unanswered_urls()
-        files, unseen = self._earlier.count_files()
+        unseen = self._earlier.unseen_urls()
+        is_same_crawl = self._is_same_crawl()
+        may_be_logged_out = is_same_crawl and self._may_be_logged_out()
         outage = store.run.get("outage")
         if not (outage or self._accept_changes):
-            outage = refusal_to_replace(files, len(unanswered), unseen)
+            files = self._earlier.count_files()
+            outage = refusal_to_replace(files, len(unanswered), len(unseen), may_be_logged_out=may_be_logged_out)
         has_pages = store.reports.count_outcomes()["saved"] > 0
         if has_pages and not outage:
-            for url in [] if self._accept_changes else unanswered:
-                self._earlier.restore_reply(url)
+            if not self._accept_changes:
+                self._carry_over(unseen, all_of_them=may_be_logged_out or (is_same_crawl and self._has_lost_sitemap()))
+                refused = self._earlier.refused_urls(with_old_news=True) if is_same_crawl else {}
+                for url in [*unanswered, *(url for url, reason in refused.items() if reason != Reason.NOT_FOUND)]:
+                    self._earlier.restore_reply(url)
             self._earlier.discard_crawl()
             return True
 
@@ -69,34 +89,99 @@ class Review:
             store.urls.end(failure)
         return False
 
-    def _verdicts(self) -> Iterator[tuple[str, list[Comparison], HostVerdict]]:
-        if self._accept_changes or not self._earlier.exist():
-            return
-        by_host = self._earlier.differences()
-        counts = self._earlier.counts() if by_host else {}
-        start_failed = self._store.urls.has_failed_start()
-        for host, differences in by_host.items():
-            comparisons = [self._compare(each) for each in differences]
-            # After a failed start no file is removed, and the exit status says so.
-            evidence = [
-                each
-                for each, difference in zip(comparisons, differences, strict=True)
-                if difference.earlier_kind != "picture" and not (start_failed and _is_refusal(each))
-            ]
-            verdict = judge(evidence, counts[host])
-            for each in differences:
-                if (each.earlier_kind, each.kind) == ("picture", "page"):
-                    verdict.errors[each.url] = _NO_LONGER_A_PICTURE
-            yield host, comparisons, verdict
+    def _carry_over(self, unseen: list[str], *, all_of_them: bool) -> None:
+        """Keep the earlier pages that the new crawl may have missed only because the way to them failed."""
+        store, earlier, now = self._store, self._earlier, time.time()
+        cut_off = earlier.behind_failed_aliases()
+        refused = earlier.refused_urls(with_old_news=bool(store.run.get("logged in")))
+        cut_off |= earlier.pages_below([*cut_off, *earlier.unanswered_urls(), *refused])
+        holds = store.holds.all()
+        for url in unseen:
+            hold = holds.get(url)
+            if url in cut_off or (not has_lasted(hold, now, in_outage=False) if hold else all_of_them):
+                store.urls.insert([UrlRecord(url, State.DONE, Discovery(Source.EARLIER_RUN))])
+                store.holds.put(url, held_again(hold, b"", now))
+                earlier.restore_reply(url)
+                self._fail(Failed(url, Reason.OUTAGE, "what linked to it could not be had", passing=True))
 
-    def _compare(self, difference: Difference) -> Comparison:
-        url = difference.url
+    def _is_same_crawl(self) -> bool:
+        """Otherwise the user has asked for other pages."""
+        run, earlier = self._store.run, self._earlier
+        has_dropped_log_in = earlier.run_value("logged in") and not run.get("logged in")
+        has_same_rules = run.get("rules") == earlier.run_value("rules")
+        return has_same_rules and run.get("start_urls") == earlier.run_value("start_urls") and not has_dropped_log_in
+
+    def _may_be_logged_out(self) -> bool:
+        if not self._store.run.get("logged in"):
+            return False
+        starts = map(self._earlier.latest_summary, self._store.reports.start_urls_and_targets())
+        return not any(page and page.has_log_out for page in starts)
+
+    def _has_lost_sitemap(self) -> bool:
+        return self._store.run.count_listing_sitemaps() < (self._earlier.run_value("listing sitemaps") or 0)
+
+    def _comparisons(self) -> dict[str, list[Comparison]]:
+        """By host."""
+        if self._accept_changes or not self._earlier.exist() or not (by_host := self._earlier.differences()):
+            return {}
+        also_linked = self._earlier.behind_failed_aliases()
+        return {
+            host: [
+                self._compare(each, is_linked=each.is_linked or each.url in also_linked)
+                for each in differences
+                if not self._is_same_junk(each)
+            ]
+            for host, differences in by_host.items()
+        }
+
+    def _is_same_junk(self, difference: Difference) -> bool:
+        """Junk keeps its last good reply however long it lasts, so it is news only once."""
+        record = self._store.urls.record(difference.url) if difference.earlier_reason else None
+        ending = junk_ending(record) if record else None
+        return ending is not None and ending.reason == difference.earlier_reason
+
+    def _compare(self, difference: Difference, *, is_linked: bool) -> Comparison:
+        url, earlier = difference.url, self._earlier
         record = self._store.urls.record(url)
         ending = record.ending if record else None
         target = self._end_of_redirects(ending.to) if isinstance(ending, Moved) else None
-        now = self._earlier.latest_summary(target or url)
-        is_new_start = not difference.earlier_kind and len(self._store.run.get("start_urls")) == 1
-        return Comparison(url, difference.is_linked, self._earlier.summary(url), now, ending, target, is_new_start)
+        start_urls = self._store.run.get("start_urls")
+        is_new_start = not difference.earlier_kind and len(start_urls) == 1
+        return Comparison(
+            url,
+            is_linked,
+            before=earlier.summary(earlier.page_at(start_urls[0]) if is_new_start else url),
+            now=earlier.latest_summary(target or url),
+            ending=ending,
+            target=target,
+            is_target_known=target is not None and earlier.has_url(target),
+            is_new_start=is_new_start,
+            was_picture=difference.earlier_kind == "picture",
+        )
+
+    async def _converted_alike(self, comparison: Comparison, convert: Convert) -> Comparison:
+        """A page may have less text only because the options, the templates or the release have changed."""
+        before = comparison.before
+        task = self._earlier.parse_task(comparison.url) if looks_worse(comparison) else None
+        if not (before and task and (page := await convert(task))):
+            return comparison
+        size, links = measure(page.markdown.decode())
+        return comparison._replace(before=before._replace(title=page.title, size=size, content_links=links))
+
+    def _verdicts(self, by_host: dict[str, list[Comparison]]) -> Iterator[tuple[str, list[Comparison], HostVerdict]]:
+        if not by_host:
+            return
+        store = self._store
+        counts, holds, start_failed = self._earlier.counts(), store.holds.all(), store.urls.has_failed_start()
+        for host, comparisons in by_host.items():
+            facts = counts[host]._replace(
+                logged_in=bool(store.run.get("logged in")),
+                has_lost_sitemap=self._has_lost_sitemap(),
+                pages_below=self._earlier.pages_below,
+            )
+            # After a failed start no file is removed, and the exit status says so.
+            evidence = [each for each in comparisons if not (start_failed and _is_refusal(each))]
+            yield host, comparisons, judge(evidence, facts, holds, time.time())
 
     def _end_of_redirects(self, url: str) -> str:
         for _ in range(MAX_REDIRECTS):
@@ -111,7 +196,8 @@ class Review:
         for host, comparisons, verdict in verdicts:
             for each in comparisons:
                 if (error := verdict.errors.get(each.url)) or verdict.outage:
-                    self._hold_back(each, f"it is now {error}" if error else "other pages of its site went wrong")
+                    detail = f"it is now {error}" if error else "other pages of its site went wrong"
+                    self._hold_back(each, detail, verdict.holds.get(each.url))
                     has_held = True
             if verdict.outage:
                 self._store.run.set("outage", self._store.run.get("outage") or f"on {host}, {verdict.outage}")
@@ -131,11 +217,12 @@ class Review:
             self._store.files.make_orphans([row])
             urls.forget(row)
 
-    def _hold_back(self, comparison: Comparison, detail: str) -> None:
+    def _hold_back(self, comparison: Comparison, detail: str, hold: Hold | None) -> None:
         url = comparison.url
         ending = comparison.ending
         if isinstance(ending, Failed) and (ending.passing or ending.reason == Reason.OUTAGE):
             return
+        self._store.holds.put(url, hold)
         if not self._earlier.restore_reply(url):
             self._store.files.make_orphans([self._store.urls.row_of(url)])
         self._fail(Failed(url, Reason.OUTAGE, detail, passing=True))

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from sitefold.events import Event, Failed, Notice
 from sitefold.model.blobs import DamagedError, digest
-from sitefold.model.pages import Converted, ConvertOptions, LearnTemplate, PageParser
+from sitefold.model.pages import Converted, ConvertOptions, LearnTemplate, PageParser, ParsePage
 from sitefold.policy.templates import MAX_TEMPLATES, MIN_SAMPLE_SIZE, choose_sample
 from sitefold.store import Store
+from sitefold.urls.parts import host_of
 
 _PAGES_AT_ONCE = 32
 
@@ -81,6 +82,11 @@ class Templates:
             return None
         assert result.page is not None
         return result.page, self._store.pages.put(row, result.page, options)
+
+    async def preview(self, task: ParsePage) -> Converted | None:
+        """What today's options and templates make of a body. Nothing is stored."""
+        result = await self._parser.parse(replace(task, convert_options=self.options_for(host_of(task.url))))
+        return None if isinstance(result, Failed) else result.page
 
     async def convert_unmatched(self, host: str) -> None:
         """Try today's templates on the pages that fitted none of fewer."""

@@ -4,17 +4,21 @@ A refresh copies only the replies that it overwrites. A run that replaces the cr
 `earlier_*` exist only while such a run is unfinished.
 """
 
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import msgspec
 
+from sitefold.events import Reason
 from sitefold.model.blobs import DamagedError, digest, unpack
-from sitefold.model.pages import PageScan
+from sitefold.model.pages import PAGE_TYPE, PageScan, ParsePage
 from sitefold.model.records import Source
 from sitefold.pipeline.job import ReadResult
 from sitefold.policy.error_pages import PageSummary, summarize
-from sitefold.policy.outage import HostCounts
+from sitefold.policy.outage import HostFacts
+from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store.queries import HAS_PAGE, IS_START, Queries
+from sitefold.store.runs import Name
 
 _TABLES = ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter")
 _PAIRS = "urls JOIN earlier_urls AS earlier USING (url)"
@@ -24,6 +28,7 @@ _HAS_OTHER_BODY = """EXISTS (SELECT 1 FROM earlier_replies AS old, replies AS ne
 _IS_OLD_NEWS = """earlier.reason IS urls.reason
     AND urls.reason IN ('forbidden', 'http-error', 'temporary-redirect', 'not-a-page')"""
 _WAS_REFUSED = "(urls.outcome IN ('failed', 'moved') OR urls.reason = 'not-a-page')"
+_HAS_FAILED = "urls.outcome = 'failed' AND urls.reason != 'gone'"
 _IS_NEW = "url NOT IN (SELECT url FROM earlier_urls WHERE kind NOTNULL)"
 _IS_LINKED = f"urls.source < {Source.EARLIER_RUN}"
 
@@ -32,7 +37,7 @@ class Difference(NamedTuple):
     url: str
     is_linked: bool
     earlier_kind: str | None
-    kind: str | None
+    earlier_reason: str | None
 
 
 class EarlierTables(Queries):
@@ -48,6 +53,7 @@ class EarlierTables(Queries):
         )
         for table in ("replies", "pages"):
             self._execute(f"CREATE TABLE earlier_{table} AS SELECT * FROM {table} WHERE 0")
+        self._keep_aliases()
         self._index()
 
     def move_crawl_aside(self) -> None:
@@ -60,6 +66,7 @@ class EarlierTables(Queries):
             if self._value("SELECT 1 FROM urls WHERE file NOTNULL UNION ALL SELECT 1 FROM litter"):
                 for table in _TABLES:
                     self._execute(f"CREATE TABLE earlier_{table} AS SELECT * FROM {table}")
+                self._keep_aliases()
                 self._index()
         for table in _TABLES:
             self._execute(f"DELETE FROM {table}")
@@ -77,8 +84,13 @@ class EarlierTables(Queries):
         self.drop()
 
     def drop(self) -> None:
-        for table in _TABLES:
+        for table in (*_TABLES, "aliases"):
             self._execute(f"DROP TABLE IF EXISTS earlier_{table}")
+
+    def run_value(self, name: Name) -> Any:
+        """One that is written when a run ends, or that a crawl which was moved aside had."""
+        table = "earlier_meta" if self.hold_whole_crawl() else "meta"
+        return msgspec.json.decode(self._value(f"SELECT value FROM {table} WHERE name = ?", name) or "null")
 
     # One URL
 
@@ -120,28 +132,72 @@ class EarlierTables(Queries):
     def latest_summary(self, url: str) -> PageSummary | None:
         return self._summary("", url, f"AND stamp NOTNULL AND kind = 'page' AND {HAS_PAGE}")
 
+    def parse_task(self, url: str) -> ParsePage | None:
+        """To convert the body that this run has overwritten."""
+        columns = "mime_type, charset, coalesce(rendering, body), rendering NOTNULL"
+        found = self._row(f"SELECT {columns} FROM earlier_urls JOIN earlier_replies USING (id) WHERE url = ?", url)
+        if not found:
+            return None
+        mime_type, charset, body, rendered = found
+        return ParsePage(url, PAGE_TYPE if rendered else mime_type, charset, body, None, None, bool(rendered))
+
+    def page_at(self, url: str) -> str:
+        """Where `url` led in the last run: to itself, unless it was a redirect or a duplicate."""
+        for _ in range(MAX_REDIRECTS if self._has_table("earlier_aliases") else 0):  # 0.2.0 made no such table
+            if not (target := self._value("SELECT same_as FROM earlier_aliases WHERE url = ?", url)):
+                break
+            url = target
+        return url
+
+    # What was linked
+
+    def behind_failed_aliases(self) -> set[str]:
+        """The pages that are linked by an address which led to them in the last run, and fails now."""
+        if not self._has_table("earlier_aliases"):
+            return set()
+        query = f"SELECT url FROM earlier_aliases JOIN urls USING (url) WHERE {_IS_LINKED} AND {_HAS_FAILED}"
+        return set(map(self.page_at, self._column(query)))
+
+    def pages_below(self, urls: Collection[str]) -> set[str]:
+        """The pages that the last run reached by way of these, and that nothing links to now."""
+        query = f"""SELECT url FROM earlier_urls AS earlier LEFT JOIN urls USING (url)
+                    WHERE earlier.file NOTNULL AND NOT ifnull({_IS_LINKED}, 0)"""
+        unlinked = set(self._column(query)) if urls else set()
+        below: set[str] = set()
+        seen: set[str] = set()
+        referred = self._referred_by() if unlinked else {}
+        queue = list(urls)
+        while queue and len(below) < len(unlinked):
+            url = queue.pop()
+            links = {*self._links(url), *referred.get(url, ())} - seen
+            seen |= links
+            found = (set(map(self.page_at, links)) & unlinked) - below - {url}
+            below |= found
+            queue += found
+        return below
+
     # All that differs
 
     def differences(self) -> dict[str, list[Difference]]:
         """By host: the URLs that gave another body or no page, and the new pages that a start URL redirects to."""
         query = f"""
-            SELECT urls.host, url, {_IS_LINKED}, earlier.kind, urls.kind FROM {_PAIRS}
+            SELECT urls.host, url, {_IS_LINKED}, earlier.kind, earlier.reason FROM {_PAIRS}
             WHERE earlier.kind NOTNULL AND iif(urls.{HAS_PAGE}, {_HAS_OTHER_BODY},
                 {_WAS_REFUSED} AND earlier.file NOTNULL AND NOT ({_IS_OLD_NEWS}))
-            UNION ALL SELECT host, url, 1, NULL, kind FROM urls
+            UNION ALL SELECT host, url, 1, NULL, NULL FROM urls
             WHERE {IS_START} AND via != '' AND {HAS_PAGE} AND {_IS_NEW}"""
         by_host: dict[str, list[Difference]] = {}
         for host, *values in self._execute(query):
             by_host.setdefault(host, []).append(Difference(*values))
         return by_host
 
-    def counts(self) -> dict[str, HostCounts]:
+    def counts(self) -> dict[str, HostFacts]:
         query = f"""
             SELECT urls.host, count(*) FILTER (WHERE earlier.kind = 'page' AND earlier.file NOTNULL AND {_IS_LINKED}
                     AND (urls.{HAS_PAGE} OR {_WAS_REFUSED}) AND NOT ifnull({_IS_OLD_NEWS}, 0)),
                 count(*) FILTER (WHERE urls.kind = 'page' AND (urls.{HAS_PAGE} OR urls.outcome = 'pending'))
             FROM urls LEFT JOIN earlier_urls AS earlier USING (url) GROUP BY urls.host"""
-        return {host: HostCounts(linked, pages) for host, linked, pages in self._execute(query)}
+        return {host: HostFacts(linked, pages) for host, linked, pages in self._execute(query)}
 
     def new_urls(self, host: str) -> list[str]:
         """Those with a page or a picture, on this host or on one that is new, such as a sign-on host."""
@@ -154,21 +210,50 @@ class EarlierTables(Queries):
         is_unanswered = "(urls.passing OR urls.state IN ('queued', 'held'))"
         return self._column(f"SELECT url FROM {_PAIRS} WHERE earlier.file NOTNULL AND {is_unanswered}")
 
-    def count_files(self) -> tuple[int, int]:
-        """All of them, and those whose URL this run has not come upon."""
-        query = "SELECT count(*), total(url NOT IN (SELECT url FROM urls)) FROM earlier_urls WHERE file NOTNULL"
-        files, unseen = self._row(query)
-        return files, int(unseen)
+    def refused_urls(self, *, with_old_news: bool) -> dict[str, Reason]:
+        """Those that had a file, and now give no page without saying that this is for good."""
+        query = f"""SELECT url, urls.reason FROM {_PAIRS} WHERE earlier.file NOTNULL AND {_WAS_REFUSED}
+                    AND urls.reason NOT IN ('gone', 'permanent-redirect') AND (? OR NOT ({_IS_OLD_NEWS}))"""
+        return {url: Reason(reason) for url, reason in self._execute(query, (with_old_news,))}
+
+    def count_files(self) -> int:
+        return int(self._value("SELECT count(*) FROM earlier_urls WHERE file NOTNULL"))
+
+    def unseen_urls(self) -> list[str]:
+        """Those that had a file, and that this run has not come upon."""
+        return self._column("SELECT url FROM earlier_urls WHERE file NOTNULL AND url NOT IN (SELECT url FROM urls)")
+
+    def _links(self, url: str) -> list[str]:
+        """Of the page as the last run had it."""
+        query = "SELECT survey FROM {0}urls JOIN {0}replies USING (id) WHERE url = ?"
+        scan = self._value(query.format("earlier_"), url) or self._value(query.format(""), url)
+        try:
+            return msgspec.msgpack.decode(unpack(scan), type=PageScan).links if scan else []
+        except (DamagedError, ValueError):
+            return []
+
+    def _referred_by(self) -> dict[str, list[str]]:
+        """By referrer. An export of 0.2.0 from the fleet has these, and no links."""
+        referred: dict[str, list[str]] = {}
+        if self.hold_whole_crawl():
+            for referrer, url in self._execute("SELECT referrer, url FROM earlier_urls"):
+                referred.setdefault(referrer, []).append(url)
+        return referred
+
+    def _keep_aliases(self) -> None:
+        self._execute("CREATE TABLE earlier_aliases (url TEXT PRIMARY KEY, same_as TEXT NOT NULL)")
+        self._execute("INSERT INTO earlier_aliases SELECT url, same_as FROM urls WHERE same_as NOTNULL")
 
     def _summary(self, prefix: str, url: str, condition: str = "") -> PageSummary | None:
         tables = f"{prefix}urls JOIN {prefix}pages USING (id) JOIN {prefix}replies USING (id)"
         query = f"SELECT title, markdown, fingerprint, survey FROM {tables} WHERE url = ? {condition}"
         if not (found := self._row(query, url)):
             return None
-        title, markdown, fingerprint, scan = found
+        title, markdown, fingerprint, packed_scan = found
+        logged_in = self._value("SELECT value FROM meta WHERE name = 'logged in'") == "true"
         try:
-            text = unpack(markdown).decode()
-            return summarize(title, text, fingerprint, msgspec.msgpack.decode(unpack(scan), type=PageScan))
+            scan = msgspec.msgpack.decode(unpack(packed_scan), type=PageScan)
+            return summarize(url, title, unpack(markdown).decode(), fingerprint, scan, logged_in=logged_in)
         except (DamagedError, ValueError):
             return None
 

@@ -9,9 +9,10 @@ from sitefold.store.queries import Queries
 
 # `rules` is a digest of the settings that choose URLs, and `look` holds those that shape the files.
 # `outage` describes the one that the run has found, and `not replaced` says that it kept the earlier crawl.
+# `listing sitemaps` is how many listed pages in the last finished run.
 Name = Literal[
     "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look",
-    "fleet crawl", "outage", "not replaced", "logged in",
+    "fleet crawl", "outage", "not replaced", "listing sitemaps", "logged in",
 ]  # fmt: skip
 
 
@@ -28,8 +29,15 @@ class RunTable(Queries):
     def mark_sitemaps_read(self, subject: str) -> None:
         self._execute("REPLACE INTO meta VALUES ('sitemaps read ' || ?, 'true')", (subject,))
 
+    def mark_sitemap_listing(self, url: str) -> None:
+        """It lists some pages."""
+        self._execute("REPLACE INTO meta VALUES ('sitemap listing ' || ?, 'true')", (url,))
+
+    def count_listing_sitemaps(self) -> int:
+        return int(self._value("SELECT count(*) FROM meta WHERE name LIKE 'sitemap listing %'"))
+
     def forget_sitemaps(self) -> None:
-        self._execute("DELETE FROM meta WHERE name LIKE 'sitemaps read %'")
+        self._execute("DELETE FROM meta WHERE name LIKE 'sitemaps read %' OR name LIKE 'sitemap listing %'")
 
     def scope_roots(self) -> list[str]:
         """Those of this run."""

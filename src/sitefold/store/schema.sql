@@ -129,3 +129,6 @@ CREATE TABLE history (
     PRIMARY KEY (url, run)
 ) WITHOUT ROWID;
 CREATE TABLE history_range (first INTEGER NOT NULL, last INTEGER NOT NULL);  -- one row, once a run has finished
+
+-- The URLs whose replies look like an error; see policy/holding.py.
+CREATE TABLE held_back (url TEXT PRIMARY KEY, since REAL NOT NULL, reply BLOB NOT NULL, same_since REAL NOT NULL);

@@ -10,6 +10,7 @@ from pathlib import Path
 from sitefold.store.earlier import EarlierTables
 from sitefold.store.files import FileTable
 from sitefold.store.history import History
+from sitefold.store.holds import HoldTable
 from sitefold.store.pages import PageTable
 from sitefold.store.replies import ReplyTable
 from sitefold.store.reports import Reports
@@ -43,6 +44,7 @@ class Store:
         self.templates = TemplateTable(connection)
         self.files = FileTable(connection)
         self.earlier = EarlierTables(connection)
+        self.holds = HoldTable(connection)
         self.history = History(connection)
         self.served = ServedPages(connection)
         self.reports = Reports(connection)
