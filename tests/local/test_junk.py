@@ -80,7 +80,7 @@ def test_all_pages_saves_junk_whose_files_then_stay_until_they_are_pruned(site, 
     everything = command.crawl(site, "--all-pages")
     assert set(everything.pages) == set(everything.index) > real
 
-    assert command.crawl(site).pages == everything.pages
+    assert command.crawl(site, "--no-all-pages").pages == everything.pages
     assert set(command.crawl(site, "--prune").pages) == real
 
 

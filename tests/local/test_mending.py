@@ -97,13 +97,13 @@ def test_an_option_of_rebuild_lasts_until_a_crawl_gives_it(site, command):
         assert prose("aside") not in crawler.pages[site.url()].markdown
     assert "/" not in command.crawl(site).index["/"]["file"]
 
-    command.crawl(site, "--remove", ".aside")
-    assert prose("aside") in command.crawl(site).pages["/"]
+    assert prose("aside") in command.crawl(site, "--remove", "").pages["/"]
 
 
-def test_fresh_forgets_the_options_of_rebuild(site, command):
+def test_the_options_of_rebuild_outlast_fresh_but_not_defaults(site, command):
     site.page("/", ASIDE)
     command.crawl(site)
     command.run("rebuild", "--remove", ".aside")
 
-    assert prose("aside") in command.crawl(site, "--fresh").pages["/"]
+    assert prose("aside") not in command.crawl(site, "--fresh").pages["/"]
+    assert prose("aside") in command.crawl(site, "--defaults").pages["/"]

@@ -122,7 +122,7 @@ def test_changed_rules_keep_files_until_pruned(site, command):
     assert (narrowed.ending("/b"), "/b" in narrowed.pages, site.requested["/b"]) == (("skipped", "excluded"), True, 1)
     pruned = command.crawl(site, "--exclude", "/b", "--prune")
     assert (set(pruned.pages), changes(pruned)["/b"]) == ({"/", "/a"}, "removed")
-    assert changes(command.crawl(site))["/b"] == "added"
+    assert changes(command.crawl(site, "--exclude", ""))["/b"] == "added"
 
 
 def test_changed_options_convert_the_stored_bodies(site, command):

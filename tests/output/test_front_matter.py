@@ -30,7 +30,7 @@ def test_files_follow_the_flag_and_their_metadata(site, command):
 
     serve("Second")
     assert matter_of(command.crawl(site, "--front-matter").pages["/"])["description"] == "Second"
-    assert command.crawl(site).pages["/"] == plain
+    assert command.crawl(site, "--no-front-matter").pages["/"] == plain
 
     command.run("rebuild", "--front-matter")
     assert matter_of(command.crawl(site).pages["/"])["description"] == "Second"

@@ -113,6 +113,6 @@ def test_pictures_in_scope_are_saved_and_linked(site, command, layout):
     assert ((command.output / run.index["/"]["file"]).parent / local).read_bytes() == GIF
     assert others == [far, site.url("/no.gif")]
     assert set(run.pages) == {"/"}
-    without = command.crawl(site, "--layout", layout, "--prune")
+    without = command.crawl(site, "--no-images", "--prune")
     assert links_in(without.pages["/"])[0] == site.url("/pics/a.gif")
     assert not any(name.endswith(".gif") for name in without.files)

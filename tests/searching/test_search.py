@@ -160,7 +160,7 @@ def test_the_index_follows_a_rebuild_and_a_fresh_crawl(site, crawl, tmp_path):
     assert paths("zeppelins", tmp_path) == ["/a"]
     Command(tmp_path).run("rebuild", "--output", ".", "--remove", "p + p")
     assert paths("zeppelins", tmp_path) == []
-    crawl(fresh=True)
+    crawl(fresh=True, remove="")
     assert paths("zeppelins", tmp_path) == ["/a"]
 
 
