@@ -12,11 +12,10 @@ from urllib.parse import urlsplit
 
 from labels import block_words, cut_short, gold_shares, words_in
 from phrases import Phrases, phrase_labels, phrase_weights
-from turbohtml import Document
 
 from sitefold.extract.document import parse_html
-from sitefold.extract.markdown import strip_invisible
-from sitefold.extract.schema_types import note_schema_types
+from sitefold.extract.facts import Facts
+from sitefold.extract.markdown.invisible import strip_invisible
 from sitefold.extract.single_page import read_page
 from sitefold.extract.single_page.page import SegmentedPage
 
@@ -67,12 +66,10 @@ def read_corpus(folders: list[Path]) -> list[Example]:
     return sorted(examples, key=lambda example: (example.kind, example.name))
 
 
-def prepared(html: bytes) -> Document:
+def segmented(html: bytes) -> SegmentedPage:
     """The page as the extractor gets it."""
-    document = parse_html(html)
-    note_schema_types(document)
-    strip_invisible(document)
-    return document
+    strip_invisible(facts := Facts(parse_html(html)))
+    return read_page(facts)
 
 
 def _with_gold(folder: Path) -> Iterator[Example]:
@@ -82,7 +79,7 @@ def _with_gold(folder: Path) -> Iterator[Example]:
         truth = record["ground_truth"]
         kind, gold, phrases = _kind(record), truth["main_content"], _phrases(truth)
         html = _html(folder, name)
-        page = read_page(prepared(html))
+        page = segmented(html)
         labels, weights = _labels_and_weights(page, gold)
         weights = _balanced(weights, labels, phrase_weights(page, phrases, labels), kind)
         yield Example(name, record.get("url") or "", kind, html, gold, phrases, page, labels, weights)
@@ -91,7 +88,7 @@ def _with_gold(folder: Path) -> Iterator[Example]:
 def _with_phrases(folder: Path) -> Iterator[Example]:
     for name, record in json.loads((folder / "phrases.json").read_bytes()).items():
         html, phrases = _html(folder, name), _phrases(record)
-        page = read_page(prepared(html))
+        page = segmented(html)
         yield Example(name, record["url"], "news", html, "", phrases, page, *phrase_labels(page, phrases))
 
 

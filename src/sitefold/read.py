@@ -9,6 +9,7 @@ from turbohtml import Document
 from sitefold.events import Failed, Reason
 from sitefold.extract import convert, links
 from sitefold.extract.document import links_of
+from sitefold.extract.facts import Facts
 from sitefold.extract.limits import parse_within_limits
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.scan import scan_page
@@ -83,23 +84,23 @@ class _Reading:
 
     def parse(self) -> None:
         if self.reply.mime_type == PAGE_TYPE:
-            self._tree = tree_of(self.reply)
+            self._facts = Facts(tree_of(self.reply), self.reply.url)
         else:
             self.result = ParseResult(PageScan(), _read_document(self.reply))
 
     def scan(self) -> None:
         reply = self.reply
         if reply.scan_options:
-            scan = scan_page(self._tree, reply.url, reply.scan_options, rendered=reply.rendered)
+            scan = scan_page(self._facts, reply.scan_options, rendered=reply.rendered)
         else:
-            scan = PageScan(links=links_of(self._tree, reply.url) if reply.is_file else [])
+            scan = PageScan(links=links_of(self._facts.document, reply.url) if reply.is_file else [])
         self._scan = scan
         if len(scan.links) > links.MAX_LINKS:
             self.result = Failed(reply.url, Reason.TOO_MANY_LINKS, f"more than {links.MAX_LINKS} links")
         elif reply.convert_options is None or scan.refresh or scan.needs_browser:
             self.result = ParseResult(scan)
         else:
-            self.conversion = convert.Conversion(self._tree, reply.url, reply.convert_options)
+            self.conversion = convert.Conversion(self._facts, reply.convert_options)
 
     def finish(self) -> None:
         self.result = ParseResult(self._scan, self.conversion.result())
@@ -109,7 +110,7 @@ def _on_conversion(run_pass: Callable[[convert.Conversion], None]) -> Callable[[
     return lambda reading: run_pass(reading.conversion)
 
 
-_PASSES = (_Reading.parse, _Reading.scan, *map(_on_conversion, convert.PASSES), _Reading.finish)
+_PASSES = (_Reading.parse, _Reading.scan, *(_on_conversion(each) for _, each in convert.PASSES), _Reading.finish)
 
 
 def _read_document(reply: ParsePage) -> Converted:

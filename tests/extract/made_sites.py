@@ -3,12 +3,16 @@
 import random
 from collections.abc import Callable, Iterable
 
+import msgspec
 from turbohtml import Document, Element
 
-from sitefold.extract.content import choose_content
+from sitefold.extract import single_page
+from sitefold.extract.convert import CHOOSING, Conversion
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.template.learning import learn
 from sitefold.extract.template.model import Template
+from sitefold.model.pages import ConvertOptions
 
 PAGES = 20
 SYLLABLES = ["ba", "del", "fi", "gor", "han", "ke", "lum", "mo", "nar", "pe", "ris", "so", "tav", "ul", "ven", "wi"]
@@ -59,6 +63,17 @@ def learnt(make: Callable[[int], str], pages: int = PAGES) -> Template:
 def text_of(source: Element | str) -> str:
     root = parse(source).select_one("body") if isinstance(source, str) else source
     return " ".join(" ".join(root.stripped_strings).split())
+
+
+def choose_content(document: Document, templates: Iterable[Template]) -> tuple[Element, int | None]:
+    conversion = Conversion(Facts(document), ConvertOptions(templates=tuple(map(msgspec.json.encode, templates))))
+    for _, run_pass in CHOOSING:
+        run_pass(conversion)
+    return conversion.root, conversion.fit
+
+
+def main_content(document: Document, model=None) -> Element:
+    return single_page.main_content(Facts(document), model)
 
 
 def content_of(html: str, *templates: Template) -> str:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract.made_sites import parse, prose
+from sitefold.extract.facts import Facts
 from sitefold.extract.metadata import read_metadata
 from sitefold.extract.metadata.dates import read_day
 
@@ -18,7 +19,7 @@ TEXT = prose(1, 4)
 
 
 def found(html):
-    metadata = read_metadata(parse(html), "https://a.test/tides/", "Spring tides | Harbour")
+    metadata = read_metadata(Facts(parse(f"<title>Spring tides | Harbour</title>{html}")), "https://a.test/tides/")
     return metadata.get("date"), metadata.get("author")
 
 
@@ -135,4 +136,4 @@ def test_paper_names_all_its_authors():
     [("2024/03/15/tides/", DAY), (f"blog/{DAY}-tides", DAY), ("2024/03/15/", None), ("2024/03/15/page/2", None)],
 )
 def test_day_in_the_address_of_a_post(path, day):
-    assert read_metadata(parse(H1), f"https://a.test/{path}").get("date") == day
+    assert read_metadata(Facts(parse(H1)), f"https://a.test/{path}").get("date") == day

@@ -3,8 +3,9 @@
 import pytest
 
 from extract.made_sites import content_of, framed, learnt, page, parse, prose, story, text_of, title, words
-from sitefold.extract.comments import Talk, drop_comments, is_forum_address
+from sitefold.extract.comments import Talk, drop_comments
 from sitefold.extract.convert import convert
+from sitefold.extract.facts import Facts
 from sitefold.model.pages import ConvertOptions
 
 SAID = prose("said", 2)
@@ -38,8 +39,8 @@ NO_COMMENTS = {
 
 
 def left_of(html):
-    body = parse(page(1, html)).select_one("body")
-    return drop_comments(body), text_of(body)
+    facts = Facts(parse(page(1, html)))
+    return drop_comments(facts), text_of(facts.body)
 
 
 @pytest.mark.parametrize("kind", COMMENTS)
@@ -165,4 +166,4 @@ def test_listing_of_posts_keeps_their_titles():
     ],
 )
 def test_address_of_a_forum(url, is_forum):
-    assert is_forum_address(url) is is_forum
+    assert Facts(parse(""), url).says_forum is is_forum

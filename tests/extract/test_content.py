@@ -8,11 +8,13 @@ from extract.made_sites import (
     FOOTER,
     HEADER,
     IMPRINT,
+    choose_content,
     content_of,
     fit_of,
     framed,
     learnt,
     links,
+    main_content,
     page,
     parse,
     prose,
@@ -22,7 +24,6 @@ from extract.made_sites import (
     words,
 )
 from sitefold.extract import single_page
-from sitefold.extract.content import choose_content
 
 SHARED = '<meta property="og:image" content="/logo.png">'
 
@@ -55,7 +56,7 @@ def product(n):
 
 
 def alone(html):
-    return text_of(single_page.main_content(parse(html)))
+    return text_of(main_content(parse(html)))
 
 
 @pytest.mark.parametrize("make", [post, post_with_code, news, product])
@@ -73,7 +74,9 @@ def test_crawl_is_never_dirtier_than_the_page_alone(make):
 @pytest.fixture
 def extractor_takes(monkeypatch):
     """Make the extractor choose the first match of a selector."""
-    return lambda selector: monkeypatch.setattr(single_page, "main_content", lambda page: page.select_one(selector))
+    return lambda selector: monkeypatch.setattr(
+        single_page, "main_content", lambda page: page.body.select_one(selector)
+    )
 
 
 def test_manual_is_not_shown_to_the_extractor(extractor_takes):
@@ -111,7 +114,9 @@ def test_index_of_a_blog_keeps_its_links(extractor_takes):
 
 
 def test_extractor_that_chose_the_boilerplate_is_asked_again_without_it(monkeypatch):
-    monkeypatch.setattr(single_page, "main_content", lambda page: page.select_one(".k9 p") or page.select_one("p"))
+    monkeypatch.setattr(
+        single_page, "main_content", lambda page: page.body.select_one(".k9 p") or page.body.select_one("p")
+    )
 
     assert content_of(product(50), learnt(product)) == text_of(prose(50, 1))
 

@@ -1,7 +1,8 @@
 import pytest
 
-from sitefold.extract.convert import convert, selector_problem
+from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
+from sitefold.extract.dom import selector_problem
 from sitefold.model.pages import ConvertOptions
 
 PAGE = '<title>T</title><nav>menu</nav><div class="a">one <div class="a">two</div></div><p>no</p><p class="a">three'

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from extract.made_sites import parse
 from sitefold.extract import json_ld
+from sitefold.extract.facts import Facts
 from sitefold.extract.metadata import read_metadata
 
 WRAPPERS = ["{}", "\n{};\n", "<!-- {} -->", "<![CDATA[{}]]>", "//<![CDATA[\n{}\n//]]>", "/* <![CDATA[ */ {} /* ]]> */"]
@@ -34,5 +35,5 @@ def test_what_is_no_json(source):
 
 def test_a_description_cut_inside_an_emoji_costs_no_metadata():
     data = json.dumps({"@type": "Article", "description": "Tides \ud83c", "author": "Ana Ruiz"})
-    found = read_metadata(parse(f'<script type="application/LD+JSON">{data}</script>'), "https://a.test/")
+    found = read_metadata(Facts(parse(f'<script type="application/LD+JSON">{data}</script>')), "https://a.test/")
     assert found == {"description": "Tides", "author": "Ana Ruiz"}

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sitefold.extract.convert import to_markdown
 from sitefold.extract.document import parse_html
-from sitefold.extract.markdown import resolver, to_markdown
+from sitefold.extract.markdown import resolver
 from support.addresses import BASES, HREFS
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -3,11 +3,12 @@ import json
 import pytest
 
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.metadata import MAX_LENGTH, read_metadata
 
 
 def metadata_of(html):
-    return read_metadata(parse_html(html.encode(), "utf-8"), "https://a.test/a")
+    return read_metadata(Facts(parse_html(html.encode(), "utf-8")), "https://a.test/a")
 
 
 def json_ld(data):

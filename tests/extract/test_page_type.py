@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitefold.extract import page_type, shells
+from sitefold.extract import shells, signs
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from support.sites import prose
 
 BUNDLE = '<script type="module" src="/assets/index-4f2a.js"></script>'
@@ -90,8 +91,7 @@ shell_once_rendered = partial(shells.shell_of, rendered=True)
 
 
 def judge(check, html):
-    document = parse_html(html.encode(), "utf-8")
-    return check(document, page_type.visible_text(document))
+    return check(Facts(parse_html(html.encode(), "utf-8")))
 
 
 @pytest.mark.parametrize("name", SHELLS)
@@ -136,7 +136,7 @@ def test_what_is_still_empty_once_rendered(html, is_empty):
     ],
 )
 def test_walls(html, wall):
-    assert judge(page_type.wall_of, html) == wall
+    assert judge(signs.wall_of, html) == wall
 
 
 @given(st.lists(st.sampled_from([*SHELLS.values(), HEADER, FOOTER, "<table>", "<b>", "</div>", "<div id=app>"])))

@@ -8,6 +8,7 @@ import pytest
 
 from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.links import hrefs_of
 from sitefold.model.pages import ConvertOptions
 
@@ -178,7 +179,7 @@ def test_a_body_in_json_ld_is_written_once(html, expected):
 def test_restored_links_are_found():
     link = '<a href="/{}">x</a>'.format
     page = shadow(link("a"), link("unslotted")) + frame(link("b")) + f"<noscript>{link('c')}</noscript>"
-    assert hrefs_of(parse_html(page.encode())) == ["/a", "/b", "/c"]
+    assert hrefs_of(Facts(parse_html(page.encode()))) == ["/a", "/b", "/c"]
 
 
 def test_no_mix_of_parts_leaves_markup():

@@ -44,7 +44,7 @@ EXTRAS = {
 
 @pytest.fixture(autouse=True)
 def no_extractor(monkeypatch):
-    monkeypatch.setattr(single_page, "main_content", lambda page: page.select_one("h1"))
+    monkeypatch.setattr(single_page, "main_content", lambda page: page.body.select_one("h1"))
 
 
 def listing(n):

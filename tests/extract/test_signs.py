@@ -1,6 +1,7 @@
 import pytest
 
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.scan import scan_page
 from sitefold.model.pages import ScanOptions, Signs
 from support.sites import prose
@@ -10,7 +11,9 @@ FORM = f"<form method=post>{FIELDS}</form>"
 
 
 def scan(html, path="/page"):
-    return scan_page(parse_html(html.encode(), "utf-8"), f"http://a.test{path}", ScanOptions("bot"), rendered=False)
+    return scan_page(
+        Facts(parse_html(html.encode(), "utf-8"), f"http://a.test{path}"), ScanOptions("bot"), rendered=False
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from extract.made_sites import choose_content
 from sitefold.extract.document import parse_html
-from sitefold.extract.single_page import main_content
 
 ENGLISH = "the river mill turns slowly while grain from northern farms waits in sacks beside an old stone wall"
 RUSSIAN = "река медленно вращает колесо мельницы пока зерно из северных деревень лежит возле старой каменной стены"
@@ -27,7 +27,8 @@ def markup(texts):
 
 
 def extract(body, head=""):
-    return main_content(parse_html(f"<!doctype html><title>The old mill</title>{head}<body>{body}".encode(), "utf-8"))
+    html = f"<!doctype html><title>The old mill</title>{head}<body>{body}"
+    return choose_content(parse_html(html.encode(), "utf-8"), [])[0]
 
 
 def blog_post(content):

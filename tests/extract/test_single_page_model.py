@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.single_page.columns import magnitudes, offsets, shifted
 from sitefold.extract.single_page.model import LEAF_ZERO, MODEL_FILE, Tree, TreeEnsemble, shipped_model
 from sitefold.extract.single_page.page import SegmentedPage
@@ -12,7 +13,8 @@ from sitefold.extract.single_page.segments import text_size
 
 
 def page(html):
-    return SegmentedPage(parse_html(html.encode(), "utf-8"))
+    facts = Facts(parse_html(html.encode(), "utf-8"))
+    return SegmentedPage(facts)
 
 
 @given(st.lists(st.tuples(st.integers(0, 255), st.integers(0, 255)), min_size=1), st.binary(min_size=256, max_size=256))

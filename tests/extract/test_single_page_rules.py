@@ -5,12 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from sitefold.extract.convert import convert
+from extract.made_sites import main_content
 from sitefold.extract.document import parse_html
-from sitefold.extract.schema_types import note_schema_types
-from sitefold.extract.single_page import main_content, read_page
-from sitefold.extract.single_page.head import PageHead
-from sitefold.model.pages import ConvertOptions
+from sitefold.extract.facts import Facts
+from sitefold.extract.markdown.invisible import strip_invisible
+from sitefold.extract.single_page import read_page
 
 WORDS = "the river mill turns slowly while grain from northern farms waits in sacks beside an old stone wall"
 ARTICLE = '<meta property="og:type" content="article">'
@@ -288,7 +287,8 @@ def test_a_consent_notice_longer_than_the_page_is_dropped(notice, order):
     ],
 )
 def test_a_page_about_cookies_or_consent_is_no_notice(title, body):
-    assert sum("partners" in text for text in read_page(document(body, title=title)).texts) == 9
+    facts = Facts(document(body, title=title))
+    assert sum("partners" in text for text in read_page(facts).texts) == 9
 
 
 def test_a_short_consent_notice_is_dropped_from_a_long_plain_page():
@@ -307,11 +307,10 @@ def test_a_footer_that_is_longer_than_the_content_is_dropped():
 def test_schema_types_come_from_json_ld_and_microdata():
     script = '<script type="application/ld+json">{"@graph": [{"@type": ["Product"]}, {"@type" : "Offer"</script>'
     page = document('<div itemtype="https://schema.org/Review">Good</div>', script)
-    note_schema_types(page)
-    assert PageHead(page).schema_types == {"Product", "Offer", "Review"}
+    assert Facts(page).schema_types == {"Product", "Offer", "Review"}
 
 
-def test_a_conversion_notes_the_schema_types_before_it_removes_scripts():
+def test_schema_types_outlast_the_scripts():
     page = document("<p>Flour</p>", '<script type="application/ld+json">{"@type": "Product"}</script>')
-    convert(page, "", ConvertOptions())
-    assert PageHead(page).schema_types == {"Product"}
+    strip_invisible(facts := Facts(page))
+    assert facts.schema_types == {"Product"}

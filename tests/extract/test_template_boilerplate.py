@@ -8,6 +8,7 @@ from extract.made_sites import (
     IMPRINT,
     MENU,
     PAGES,
+    choose_content,
     content_of,
     fit_of,
     framed,
@@ -21,7 +22,6 @@ from extract.made_sites import (
     title,
     words,
 )
-from sitefold.extract.content import choose_content
 
 
 def main(n):

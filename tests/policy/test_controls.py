@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.scan import scan_page
 from sitefold.model.pages import ScanOptions
 from sitefold.model.records import Discovery, State, UrlRecord
@@ -25,7 +26,7 @@ def rules_with(**settings):
 def skipped_on(html, page="/", **settings):
     """The reason for each link of the page that is not followed."""
     rules = rules_with(**settings)
-    scan = scan_page(parse_html(html.encode(), "utf-8"), SITE + page, ScanOptions(actions=True), rendered=False)
+    scan = scan_page(Facts(parse_html(html.encode(), "utf-8"), SITE + page), ScanOptions(actions=True), rendered=False)
     records = {}
     for urls, found in links_by_discovery(UrlRecord(SITE + page, State.FETCHED, Discovery()), scan, rules):
         records |= {url: discovered(url, records.get(url), found, rules) for url in urls}

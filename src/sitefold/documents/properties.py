@@ -6,8 +6,8 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from sitefold.documents.base import Document, Page, make_page
+from sitefold.extract.convert import to_markdown
 from sitefold.extract.dom import one_line
-from sitefold.extract.markdown import to_markdown
 from sitefold.extract.metadata import MAX_LENGTH, title_or_name
 
 # What programs put in the field when the author did not.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from turbohtml import Document, Element, Node
 
 from sitefold.extract.dom import ANY_HEADING, letters
-from sitefold.extract.vocabulary import css
+from sitefold.extract.facts import LANDMARKS
 
 Heading = tuple[int, str]  # its level, and its plain text
 
@@ -41,7 +41,7 @@ def anchors_of(document: Document, headings: list[Heading]) -> list[str | None]:
 
 def _likeliest(places: list[int], elements: list[Element], count: int) -> list[int]:
     """Of more headings with one text than the Markdown has."""
-    for is_likely in (lambda element: not element.closest(f"dialog, {css('layout.landmarks')}"), _anchor):
+    for is_likely in (lambda element: not element.closest(f"dialog, {LANDMARKS}"), _anchor):
         if len(kept := [place for place in places if is_likely(elements[place])]) >= count:
             places = kept
     return places

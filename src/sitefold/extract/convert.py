@@ -1,4 +1,4 @@
-"""From a parsed page to its title, Markdown and metadata."""
+"""From a parsed page to its title, Markdown and metadata. `PASSES` lists every step, in order."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,75 +7,94 @@ from itertools import islice
 import msgspec
 from turbohtml import Document, Element, Text
 
-from sitefold.extract import markdown
-from sitefold.extract.comments import says_forum
-from sitefold.extract.content import choose_content
+from sitefold.extract.content import ContentChoice
 from sitefold.extract.dom import one_line, outermost
+from sitefold.extract.facts import MAX_LENGTH, Facts
 from sitefold.extract.links import base_of
+from sitefold.extract.markdown import (
+    code,
+    code_spans,
+    emphasis,
+    footnotes,
+    headings,
+    hidden,
+    icons,
+    inline,
+    links,
+    list_levels,
+    list_markers,
+    lists,
+    maths,
+    sections,
+    styled,
+    tables,
+    widgets,
+    writer,
+)
 from sitefold.extract.markdown.fingerprint import fingerprint
+from sitefold.extract.markdown.invisible import strip_invisible
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree
-from sitefold.extract.metadata import MAX_LENGTH, read_metadata, read_title
+from sitefold.extract.metadata import read_metadata
 from sitefold.extract.metadata.site import split_title
-from sitefold.extract.schema_types import note_schema_types
 from sitefold.extract.template.model import Template
 from sitefold.model.blobs import digest
-from sitefold.model.pages import NO_TEMPLATE, Converted, ConvertOptions
+from sitefold.model.pages import Converted, ConvertOptions
 
 _MAX_FALLBACK_TEXTS = 100
 
 
-class Conversion:
-    """One page on its way through `PASSES`. It uses `document` up."""
+class Conversion(ContentChoice):
+    """One page on its way through `PASSES`. It uses the page's tree up."""
 
-    def __init__(self, document: Document, url: str, options: ConvertOptions) -> None:
-        self._document = document
-        self._url = url
+    def __init__(self, facts: Facts, options: ConvertOptions) -> None:
+        super().__init__(facts, list(map(_template, options.templates)))
         self._options = options
-        self._fit: int | None = NO_TEMPLATE
-        self._affixes: tuple[str, ...] = ()
+        self._base_url = base_of(facts)
+        self._title = facts.title
+        self._metadata = read_metadata(facts, self._base_url)
 
-    def prepare(self) -> None:
-        self._base_url = base_of(self._document, self._url)
-        self._title = read_title(self._document)
-        self._metadata = read_metadata(self._document, self._base_url, self._title)
-        self._is_forum = says_forum(self._document, self._url)
-        note_schema_types(self._document)
-        self._sheets = markdown.strip_invisible(self._document)
-        self._remove_matched = remove_matches(self._document, self._options.remove)
-        self._title = self._title or _first_heading(self._document)
-        self._fallback_texts = list(islice(_body(self._document).stripped_strings, _MAX_FALLBACK_TEXTS))
+    def strip_invisible(self) -> None:
+        self._sheets = strip_invisible(self.facts)
 
-    def choose_root(self) -> None:
-        self._selected = self._document.select(self._options.select) if self._options.select else []
-        if self._selected:
-            self._root = _gather(self._selected)
-        elif self._options.content == "main":
-            templates = list(map(_template, self._options.templates))
-            self._affixes = templates[0].affixes if templates else ()
-            self._root, self._fit = choose_content(self._document, templates, self._is_forum)
-        else:
-            self._root = _body(self._document)
+    def remove(self) -> None:
+        self._remove_matched = remove_matches(self.facts.document, self._options.remove)
+        if self._remove_matched and self.facts.document.find("body") is None:
+            self.root.clear()
+
+    def select(self) -> None:
+        document = self.facts.document
+        self._title = self._title or _first_heading(document)
+        self._fallback_texts = list(islice(self.root.stripped_strings, _MAX_FALLBACK_TEXTS))
+        self._selected = outermost(document.select(self._options.select)) if self._options.select else []
+        if len(self._selected) > 1:
+            self.root = Element("div", None, [Element("div", None, [element]) for element in self._selected])
+        elif self._selected:
+            self.root = self._selected[0]
+        if self._selected or self._options.content != "main":
+            self.is_chosen, self.templates = True, ()
 
     def index(self) -> None:
-        resolver = LinkResolver(self._base_url, self._url)
-        self.tree = PageTree(self._root, self._root.text, self._title, resolver, self._sheets)
+        resolver = LinkResolver(self._base_url, self.facts.url)
+        self.tree = PageTree(self.root, self.root.text, self._title, resolver, self._sheets)
+        self.root = self.tree.root
         self._fingerprint = fingerprint(self.tree)
 
     def result(self) -> Converted:
         text = self.tree.markdown
         if not text and not self._selected:  # all its text was in controls, or the choice of content took nothing
-            text = markdown.to_markdown(Element("p", None, [Text(" ".join(self._fallback_texts))]), "")
+            text = to_markdown(Element("p", None, [Text(" ".join(self._fallback_texts))]), "")
             self._fingerprint = digest(self._fingerprint + text.encode(errors="replace"))
-        title, site = split_title(self._title, self._affixes, self._metadata.get("site", ""), self._url)
-        title = title or self._url
+        affixes = self.templates[0].affixes if self.templates else ()
+        title, site = split_title(self._title, affixes, self._metadata.get("site", ""), self.facts.url)
+        title = title or self.facts.url
         return Converted(
             title=title,
-            heading=markdown.escape_line(title),
+            heading=writer.escape_line(title),
             markdown=text.encode(errors="replace"),
             metadata=self._metadata | {"site": site} if site else self._metadata,
             fingerprint=self._fingerprint,
-            fit=self._fit,
+            fit=self.fit,
             select_matched=bool(self._selected),
             remove_matched=self._remove_matched,
         )
@@ -85,20 +104,64 @@ def _on_tree(run_pass: Callable[[PageTree], None]) -> Callable[[Conversion], Non
     return lambda conversion: run_pass(conversion.tree)
 
 
-PASSES: tuple[Callable[[Conversion], None], ...] = (
-    Conversion.prepare,
-    Conversion.choose_root,
-    Conversion.index,
-    *map(_on_tree, markdown.PASSES),
+# Each pass has the name under which `--removed` lists the text that it leaves out.
+CHOOSING: tuple[tuple[str, Callable[[Conversion], None]], ...] = (
+    ("invisible", Conversion.strip_invisible),
+    ("remove", Conversion.remove),
+    ("select", Conversion.select),
+    ("template", Conversion.cut_manual),
+    ("comments", Conversion.drop_comments),
+    ("template", Conversion.cut_template),
+    ("shop", Conversion.cut_shop),
+    ("extractor", Conversion.extract),
+    ("posts", Conversion.put_posts),
+    ("characters", Conversion.index),
 )
+WRITING = (
+    ("tables", tables.rewrite_divs),
+    ("maths", maths.rewrite),  # these read labels, buttons, boxes and icons, which the widgets take away
+    ("tabs", sections.rewrite_tabs),
+    ("hidden", hidden.rewrite),
+    ("code", code.rewrite),
+    ("icons", icons.rewrite),
+    ("lists", list_levels.rewrite),
+    ("lists", list_markers.rewrite_tasks),
+    ("controls", widgets.rewrite),
+    ("styles", styled.rewrite),
+    ("footnotes", footnotes.rewrite),
+    ("images", links.rewrite_images),
+    ("headings", headings.rewrite),
+    ("links", links.rewrite),
+    ("headings", headings.drop_empty),
+    ("title", headings.drop_title),
+    ("code", code_spans.rewrite),
+    ("inline", inline.rewrite),
+    ("callouts", sections.rewrite_callouts),
+    ("lists", lists.rewrite),
+    ("lists", list_markers.rewrite_numbers),
+    ("tables", tables.rewrite),  # late: a table's form depends on what its cells have become
+    ("emphasis", emphasis.rewrite),
+    ("code", code_spans.protect),
+    ("writer", writer.write),
+    ("writer", writer.repair),
+)
+PASSES = (*CHOOSING, *((name, _on_tree(run_pass)) for name, run_pass in WRITING))
 
 
 def convert(document: Document, url: str, options: ConvertOptions) -> Converted:
     """Convert one page. With an empty `url`, links stay as written unless the page has a base."""
-    conversion = Conversion(document, url, options)
-    for run_pass in PASSES:
+    conversion = Conversion(Facts(document, url), options)
+    for _, run_pass in PASSES:
         run_pass(conversion)
     return conversion.result()
+
+
+def to_markdown(root: Element, base_url: str, *, page_url: str = "", title: str = "") -> str:
+    """All of `root`, which is changed on the way. A leading heading that `title` already says is left out."""
+    page = PageTree(root, root.text, title, LinkResolver(base_url, page_url))
+    for _, run_pass in WRITING:
+        run_pass(page)
+    return page.markdown
 
 
 def remove_matches(document: Document, selector: str) -> bool:
@@ -109,32 +172,11 @@ def remove_matches(document: Document, selector: str) -> bool:
     return bool(matches)
 
 
-def selector_problem(selector: str) -> str | None:
-    """Why `selector` is not valid CSS, in one line, or None."""
-    try:
-        Element("p", None, [Element("p")]).select(selector)
-    except (ValueError, RecursionError) as error:
-        return one_line(str(error))
-    return None
-
-
 @lru_cache(256)
 def _template(text: bytes) -> Template:
     return msgspec.json.decode(text, type=Template)
 
 
-def _body(document: Document) -> Element:
-    return document.select_one("body, frameset") or Element("body")
-
-
 def _first_heading(document: Document) -> str:
     heading = document.select_one("h1") or document.select_one("h2, h3, h4, h5, h6")
     return one_line(heading.text).strip("¶ ")[:MAX_LENGTH] if heading else ""
-
-
-def _gather(selected: list[Element]) -> Element:
-    """One root for all matches, in order. A match inside another comes once."""
-    parts = outermost(selected)
-    if len(parts) == 1:
-        return parts[0]
-    return Element("div", None, [Element("div", None, [element]) for element in parts])

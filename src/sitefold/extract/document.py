@@ -8,13 +8,15 @@ ahead. A selector is compiled once for each document, which on a small page cost
 import re
 
 import turbohtml
-from turbohtml import Document
+from turbohtml import Document, Element
 
+from sitefold.extract.facts import Facts, json_ld_in
 from sitefold.extract.links import HeadLinks, base_of, encode_queries, hrefs_of
-from sitefold.extract.restore import article_body, cloudflare, embedded, shadow_dom, streaming, xhtml
+from sitefold.extract.restore import article_body, embedded, streaming, xhtml
 from sitefold.urls.normalize import normalize_all
 
 _XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,40}encoding=["'](?!(?i:utf))([\w.-]{1,30})""")
+_MAY_HOLD_CONTENT = ("noscript", "template", "iframe", "script")
 _META_REACH = 1024  # bytes in which a browser looks for a meta charset
 
 
@@ -25,19 +27,28 @@ def parse_html(body: bytes, charset: str | None = None) -> Document:
     """
     document = _parse(body, charset or _xml_encoding(body))
     xhtml.reread(document, body)
-    embedded.open_noscripts(document)
-    streaming.put_in_place(document)
-    embedded.open_frames(document)
-    shadow_dom.flatten(document)
-    cloudflare.unmask(document)
-    article_body.fill_in(document)
+    found = list(document.iter_elements(_MAY_HOLD_CONTENT))
+    for noscript in _tagged(found, "noscript"):
+        embedded.open_noscript(document, noscript)
+        found += noscript.iter_elements(_MAY_HOLD_CONTENT)
+    streaming.put_in_place(document, _tagged(found, "template"), _tagged(found, "script"))
+    if embedded.open_frames(_tagged(found, "iframe")) or _tagged(found, "template"):
+        embedded.flatten_shadow_roots(document)
+    if b"data-cfemail" in body or b"/email-protection#" in body:
+        embedded.unmask_addresses(document)
+    article_body.fill_in(document, json_ld_in(_tagged(found, "script")))
     encode_queries(document)
     return document
 
 
 def links_of(document: Document, url: str) -> list[str]:
     """Absolute, distinct, and in the page's order."""
-    return normalize_all(hrefs_of(document) + HeadLinks(document).pages, base_of(document, url))
+    facts = Facts(document, url)
+    return normalize_all(hrefs_of(facts) + HeadLinks(facts).pages, base_of(facts))
+
+
+def _tagged(elements: list[Element], tag: str) -> list[Element]:
+    return [element for element in elements if element.tag == tag]
 
 
 def _parse(body: bytes, charset: str | None) -> Document:

@@ -83,3 +83,12 @@ def one_line(text: str) -> str:
 def letters(text: str) -> str:
     """What is left to compare once case, spaces and signs are gone."""
     return _NO_LETTER.sub("", text).casefold()
+
+
+def selector_problem(selector: str) -> str | None:
+    """Why `selector` is not valid CSS, in one line, or None."""
+    try:
+        Element("p", None, [Element("p")]).select(selector)
+    except (ValueError, RecursionError) as error:
+        return one_line(str(error))
+    return None

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from turbohtml import Document, unescape
+from turbohtml import unescape
 
 from sitefold.extract.dom import one_line
 from sitefold.extract.vocabulary import entries, listed
@@ -17,10 +17,6 @@ MAX_NAMES = 20
 
 
 _Thing = dict[str, object]
-
-
-def sources_in(document: Document) -> list[str]:
-    return [script.text for script in document.select('script[type="application/ld+json" i]')]
 
 
 def parse(source: str) -> object:

@@ -6,8 +6,9 @@ from string import punctuation
 from typing import cast
 from urllib.parse import quote_from_bytes, unquote
 
-from turbohtml import Document, Element
+from turbohtml import Document
 
+from sitefold.extract.facts import Facts
 from sitefold.extract.markdown.links import sources_of
 from sitefold.urls.normalize import folder_url, hash_route, normalize_all, resolve
 from sitefold.urls.parts import host_of
@@ -16,13 +17,7 @@ MAX_LINKS = 200_000  # distinct, on one page
 MAX_BASE_LENGTH = 2048  # every relative link repeats the base, so a long one costs its length times their number
 
 _TARGETS = (("area", "href"), ("frame", "src"), ("iframe", "src"))
-_DOCUMENTS = (
-    ("embed", "src"),
-    ("object", "data"),
-    ("param[name=src i]", "value"),
-    ("iframe", "src"),
-    ("iframe", "data-src"),
-)
+_DOCUMENTS = (("embed", "src"), ("object", "data"), ("iframe", "src"), ("iframe", "data-src"))
 _IN_A_VIEWER = r"(?i)[?&](?:file|url|src)=([^&#]+\.(?:pdf|docx?|pptx?|xlsx?))(?:[&#]|$)"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
@@ -30,11 +25,11 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 class HeadLinks:
     """What a page's link elements name."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, facts: Facts) -> None:
         self.pages: list[str] = []  # the next and the previous one, and translations
         self.sitemaps: list[str] = []  # and its first feed, since later ones are of comments or in another format
         feeds = []
-        for link in document.select("link"):
+        for link in facts.tagged("link"):
             if (relation := (link.attr("rel") or "").lower()) == "stylesheet" or not (href := link.attr("href")):
                 continue
             relations = relation.split()
@@ -47,28 +42,29 @@ class HeadLinks:
         self.sitemaps += feeds[:1]
 
 
-def base_of(document: Document, url: str) -> str:
-    base = document.select_one("base[href]")
-    resolved = resolve(base.attr("href") or "", url) if base else None
+def base_of(facts: Facts) -> str:
+    url, bases = facts.url, facts.matching("base", "[href]")
+    resolved = resolve(bases[0].attr("href") or "", url) if bases else None
     if not (resolved and resolved.startswith(("http:", "https:"))):
         return url
     limit = max(MAX_BASE_LENGTH, len(url))
     return next((each for each in (resolved, folder_url(resolved)) if len(each) <= limit), url)
 
 
-def hrefs_of(document: Document) -> list[str]:
-    return [*cast("list[str]", document.xpath("//a/@href")), *_values(document, _TARGETS)]
+def hrefs_of(facts: Facts) -> list[str]:
+    return [*cast("list[str]", facts.document.xpath("//a/@href")), *_values(facts, _TARGETS)]
 
 
-def embedded_documents(document: Document, base: str) -> list[str]:
+def embedded_documents(facts: Facts, base: str) -> list[str]:
     """Also the file that a viewer's address names, as in viewer.html?file=a.pdf. It is relative to that viewer."""
-    sources = _values(document, _DOCUMENTS)
+    sources = _values(facts, _DOCUMENTS)
+    sources += filter(None, (param.attr("value") for param in facts.matching("param", "[name=src i]")))
     viewers = [(resolve(each, base) or base, found[1]) for each in sources if (found := re.search(_IN_A_VIEWER, each))]
     return sources + [url for viewer, file in viewers if (url := resolve(unquote(file), viewer))]
 
 
-def _values(document: Document, attributes: tuple[tuple[str, str], ...]) -> list[str]:
-    return [value for tag, name in attributes for element in document.select(tag) if (value := element.attr(name))]
+def _values(facts: Facts, attributes: tuple[tuple[str, str], ...]) -> list[str]:
+    return [value for tag, name in attributes for element in facts.tagged(tag) if (value := element.attr(name))]
 
 
 def encode_queries(document: Document) -> None:
@@ -101,17 +97,11 @@ def unendorsed_links(document: Document, url: str, base: str) -> list[str]:
     own = [each for each in normalize_all(marked, base) if host_of(each) == host_of(url)] if marked else []
     if not own:
         return []
-    others = normalize_all(
-        [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")], base
-    )
-    return sorted(set(own).difference(others))
+    others = [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")]
+    return sorted(set(own).difference(normalize_all(others, base)))
 
 
-def robots_directives(metas: list[Element], product: str) -> set[str]:
+def robots_directives(facts: Facts, product: str) -> set[str]:
     """The words of the meta elements for all crawlers, or for the one called `product`."""
-    return {
-        word
-        for meta in metas
-        if (meta.attr("name") or "").strip().lower() in ("robots", product)
-        for word in (meta.attr("content") or "").lower().replace(",", " ").split()
-    }
+    contents = facts.metas.get("robots", []) + facts.metas.get(product, [])
+    return set(" ".join(contents).lower().replace(",", " ").split())

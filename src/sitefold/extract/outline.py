@@ -9,19 +9,15 @@ from collections.abc import Iterator
 from typing import cast
 
 from blake3 import blake3
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from sitefold.extract.dom import one_line
+from sitefold.extract.facts import BOILERPLATE, Facts
 from sitefold.extract.markdown.links import sources_of
 from sitefold.model.pages import Outline
 
 FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=password i], [type=email i], [type=file i])"
 
-_MAIN = "main, [role=main]"
-_LAYOUT = ("header", "footer", "nav", "aside")
-_BOILERPLATE = """nav, aside, footer, dialog, body > header, body > div > header,
-    [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=dialog], [role=search],
-    #header, #footer, #sidebar, .footer, .sidebar, .navbar, .breadcrumb, .breadcrumbs"""
 _UNSEEN = frozenset(["script", "style", "noscript", "template", "svg"])
 _CONTROLS = frozenset(["a", "button", "label", "legend", "select", "textarea"])
 _ENTRIES = "li, tr, article"
@@ -31,11 +27,12 @@ _MAX_ENTRY = 1000  # characters
 _MAX_CARD = 400  # where no tag shows that a box is an entry
 
 
-def without_layout(document: Document, text: str) -> str:
-    """`text` is that of the body. A random tip or a clock beside the content must not make a page look new."""
+def without_layout(facts: Facts) -> str:
+    """The text of the body. A random tip or a clock beside the content must not make a page look new."""
+    text = facts.text
     parts = []
     position = 0
-    for element in document.iter_elements(_LAYOUT):
+    for element in facts.in_order("header", "footer", "nav", "aside"):
         if (own := element.text) and (start := text.find(own, position)) >= 0 and not element.closest("article"):
             parts.append(text[position:start])
             position = start + len(own)
@@ -43,13 +40,9 @@ def without_layout(document: Document, text: str) -> str:
     return rest if rest.strip() else text
 
 
-def content_root(document: Document) -> Element:
-    return document.select_one(_MAIN) or document.select_one("body") or Element("body")
-
-
 def content_nodes(root: Element, left_out: frozenset[Element] = frozenset()) -> Iterator[Text | Element]:
     """Its texts and elements in order, but nothing inside links and controls."""
-    skipped = left_out.union(each for each in root.select(_BOILERPLATE) if not each.select_one("h1"))
+    skipped = left_out.union(each for each in root.select(BOILERPLATE) if not each.select_one("h1"))
     stack = [*reversed(root.children)]
     while stack:
         node = stack.pop()
@@ -61,8 +54,8 @@ def content_nodes(root: Element, left_out: frozenset[Element] = frozenset()) -> 
                 stack += reversed(node.children)
 
 
-def read_outline(document: Document, title: str) -> Outline:
-    root = content_root(document)
+def read_outline(facts: Facts) -> Outline:
+    root = facts.main
     links = [node for node in content_nodes(root) if isinstance(node, Element) and node.tag == "a"]
     entries = frozenset(filter(None, map(_entry_of, links)))
     sizes: Counter[str] = Counter()
@@ -73,7 +66,7 @@ def read_outline(document: Document, title: str) -> Outline:
     kinds = sorted(sizes, key=lambda kind: (-sizes[kind], kind))
     everything = [root.text, *cast("list[str]", root.xpath(".//a/@href | .//@src"))]
     return Outline(
-        title=title,
+        title=facts.title,
         texts=texts,
         pictures=frozenset(_pictures(nodes)),
         entry_kinds=tuple(kinds),

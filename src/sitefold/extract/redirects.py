@@ -2,9 +2,8 @@
 
 import re
 
-from turbohtml import Document, Element
-
 from sitefold.events import Moved
+from sitefold.extract.facts import Facts
 from sitefold.urls.normalize import normalize
 from sitefold.urls.refresh import refresh_to
 
@@ -22,21 +21,21 @@ _WRAPPING = r"""(?x) (?: [\s;(){},+] | \d | => | function\b
     | ["'](?:load|DOMContentLoaded)["'] | (?:window\.)?location\.(?:hash|search) | <!-- | (?://)?--> | ["'] )*+"""
 
 
-def meta_refresh(metas: list[Element], url: str, base: str) -> Moved | None:
-    for meta in metas:
+def meta_refresh(facts: Facts, base: str) -> Moved | None:
+    for meta in facts.tagged("meta"):
         # One in <noscript> leads to "please turn on scripts", away from a page that may be whole.
         is_refresh = (meta.attr("http-equiv") or "").strip().lower() == "refresh" and not meta.closest("noscript")
-        if is_refresh and (moved := refresh_to(meta.attr("content") or "", url, base)):
+        if is_refresh and (moved := refresh_to(meta.attr("content") or "", facts.url, base)):
             return moved
     return None
 
 
-def script_targets(document: Document, text: str, url: str, base: str) -> tuple[Moved | None, list[str]]:
+def script_targets(facts: Facts, base: str) -> tuple[Moved | None, list[str]]:
     """Of a page with next to no text: where a script always sends its reader, and where one may."""
+    text, url = facts.text, facts.url
     if len(text) > 10 * _MAX_NOTICE:
         return None, []
-    codes = [script.text for script in document.select("script")]
-    codes += [body.attr("onload") or "" for body in document.select("body")]
+    codes = [script.text for script in facts.tagged("script")] + [facts.body.attr("onload") or ""]
     codes = [re.sub(_COMMENT, "", code) for code in codes if len(code) <= _MAX_SCRIPT and "location" in code]
     if not codes or len(" ".join(text.split())) > _MAX_NOTICE:
         return None, []

@@ -11,9 +11,9 @@ from itertools import accumulate, islice
 from turbohtml import Element, Node, Text
 
 from sitefold.extract.dom import ANY_HEADING, first_of, fits, is_or_holds, outermost, text_size
+from sitefold.extract.facts import Facts
 from sitefold.extract.markdown.prices import MAX_PRICE, has_amount
-from sitefold.extract.template.clutter import DATED
-from sitefold.extract.vocabulary import css
+from sitefold.extract.vocabulary import css, listed
 
 MAX_NAMED_PRICE = 40  # characters: "From £12.50 incl. VAT"
 MAX_ABOVE, MAX_BELOW = 200, 1200  # characters between a product's price and its name
@@ -24,15 +24,14 @@ MAX_EXTRA = 400  # characters: a longer dialog or form may hold a size guide or 
 
 _PAGER = css("shops.pagers")
 _CARD_LINK = "a[href]:has(img, h2, h3, h4, h5, h6), :is(h2, h3, h4, h5, h6) a[href]"
-_SAYS_PRODUCT = 'meta[property="og:type"]:is([content=product], [content="og:product"], [content="product.item"])'
 _FILE = r"(?i)\.(?!s?html?\b|php\b|aspx?\b|jsp\b)[a-z][a-z0-9]{1,3}(?:$|\?)"
 
 
-def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | None:
+def find_shop_extras(facts: Facts, boilerplate: list[Node]) -> list[Node] | None:
     """What to cut from a product's page or a list of products, beside its boilerplate. None for any other page."""
-    head = (body.parent or body).find("head") or body
-    says_product = head.select_one(_SAYS_PRODUCT) is not None
-    if not says_product and (head.select_one(DATED) or body.select_one(css("shops.signs")) is None):
+    body = facts.body
+    says_product = facts.og_type in listed("kinds.product_og_types")
+    if not says_product and (facts.is_dated or body.select_one(css("shops.signs")) is None):
         return None
     gone = frozenset(boilerplate)
     title = next((each for each in body.select("h1") or body.select("h2") if _is_left(each, gone)), None)
@@ -47,14 +46,10 @@ def find_shop_extras(body: Element, boilerplate: list[Node]) -> list[Node] | Non
         return None
     own = [price for price in prices if not is_product or price == prices[0] or card_of[price] is None]
     needed = around_title.union(*((price, *price.ancestors) for price in own))
-    extras = body.select(css("shops.extras")) + [
-        each for each in body.select(css("shops.small_extras")) if text_size(each) <= MAX_EXTRA
-    ]
-    extras += [
-        link
-        for link in body.select(css("shops.buttons"))
-        if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))
-    ]
+    extras = body.select(css("shops.extras"))
+    extras += [each for each in body.select(css("shops.small_extras")) if text_size(each) <= MAX_EXTRA]
+    buttons = body.select(css("shops.buttons"))
+    extras += [link for link in buttons if not (_is_to_a_file(link) or link.select_one("img, h2, h3, h4"))]
     return [*(each for each in extras if each not in needed), *(_rows_of(cards, needed) if is_product else ())]
 
 

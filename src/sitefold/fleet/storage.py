@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sitefold.events import SavePage
 from sitefold.extract.document import parse_html
-from sitefold.extract.page_type import visible_text
+from sitefold.extract.facts import Facts
 from sitefold.fetch.reply import Reply
 from sitefold.fleet.backends.bucket import Bucket, body_key, page_key
 from sitefold.fleet.formats import ParsedPage
@@ -83,5 +83,5 @@ def _parsed_page(url: str, result: ReadResult) -> ParsedPage:
     if result.page and reply and reply.mime_type == PAGE_TYPE:
         rendering = result.packed_rendering
         document = parse_html(unpack(rendering), "utf-8") if rendering else parse_html(reply.body, reply.charset)
-        text = "\n".join(filter(None, (" ".join(line.split()) for line in visible_text(document).splitlines())))
+        text = "\n".join(filter(None, (" ".join(line.split()) for line in Facts(document).text.splitlines())))
     return ParsedPage(url, title, result.scan.links, text, markdown, replace(result.scan, links=[]))

@@ -12,7 +12,7 @@ def convert_options_for(settings: Settings) -> ConvertOptions:
 def check_selectors(settings: Settings, *, as_flags: bool = False) -> None:
     for name, selector in (("select", settings.select), ("remove", settings.remove)):
         if selector:
-            from sitefold.extract.convert import selector_problem
+            from sitefold.extract.dom import selector_problem
 
             if problem := selector_problem(selector):
                 raise UsageError(f"{'--' * as_flags}{name}: {selector!r} is not a CSS selector: {problem}")

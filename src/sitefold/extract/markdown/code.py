@@ -56,7 +56,7 @@ def _find_other_blocks(page: PageTree) -> None:
             page.rename(field, "pre")
     styled = [element for element in page.styled if element.matches(_STYLED_AS_CODE)]
     styled += [element for element, style in page.styles.items() if _is_preformatted(element, style)]
-    for element in dict.fromkeys(styled + page.root.select("div > code:only-child")):
+    for element in dict.fromkeys(styled + page.marked("div > code:only-child")):
         if _is_block_of_lines(element, page.styles.get(element, {})):
             page.rename(element, "pre")
 

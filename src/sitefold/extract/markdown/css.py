@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from turbohtml import Element
 
+from sitefold.extract.dom import selector_problem
 from sitefold.extract.vocabulary import entries, pairs
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 Style = dict[str, str]
 
-MAX_RULES = 400  # that are tried on one page, since each costs a walk
+MAX_RULES = 400  # that are tried on one page
 SCREEN_WIDTH = 1280  # pixels
 KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")  # values of white-space
 
@@ -32,10 +33,12 @@ _ON_WIDE_SCREENS = {
     for display in ("none", "block", "inline", "inline-block", "flex", "inline-flex", "grid", "table-cell")
     for name in (f"{size}:{'hidden' if display == 'none' else display}", f"d-{size}-{display}")
 }
-_WIDE_CLASSES = frozenset(_ON_WIDE_SCREENS)
+_WIDE_ORDER = {name: place for place, name in enumerate(_ON_WIDE_SCREENS)}
+STYLED_CLASSES = frozenset(BY_CLASS | _ON_WIDE_SCREENS)
 
 _MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align|white-space", re.IGNORECASE)
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
+_LAST_CLASS = re.compile(r"(?<!\\)\.([\w-]+)$")
 _COUNTER = r"counter\([\w\s-]+,\s*([\w-]+)"
 _BRACES = r"@(media|layer|supports)\b([^{};@]{0,300})\{|[{}]"
 _WIDTH = r"\(\s*(min-width\s*:|max-width\s*:|width\s*[<>]=?)\s*(\d{1,5})(?:\.\d+)?(px|r?em)\s*\)"
@@ -53,23 +56,24 @@ def styles_of(
     """What is declared for each element, without inheritance. `classes` are all those below `root`."""
     styles: defaultdict[Element, Style] = defaultdict(dict)
     for element in classed:
-        for name in (element.attr("class") or "").split():
-            styles[element].update([BY_CLASS[name]] if name in BY_CLASS else ())
-    if wide := _WIDE_CLASSES.intersection(classes):
-        in_order = [name for name in _ON_WIDE_SCREENS if name in wide]
-        for element in root.select(", ".join(f'[class~="{name}"]' for name in in_order)):
-            styles[element]["display"] = _ON_WIDE_SCREENS[[*filter(element.has_class, in_order)][-1]]
+        names = (element.attr("class") or "").split()
+        styles[element].update(BY_CLASS[name] for name in names if name in BY_CLASS)
+        if wide := _WIDE_ORDER.keys() & names:
+            styles[element]["display"] = _ON_WIDE_SCREENS[max(wide, key=_WIDE_ORDER.__getitem__)]
     if rules := [rule for sheet in sheets for rule in _rules(sheet)]:
         above = (each.attr("class") or "" for each in (root, *root.ancestors) if isinstance(each, Element))
         present = {*classes, *" ".join(above).split()}
         possible = sorted((rule for rule in rules if rule.classes <= present), key=_specificity)
-        for rule in possible[-MAX_RULES:]:
-            for element in _matches(root, rule.selector):
-                styles[element].update(rule.style)
+        for element, style in _matches(root, possible[-MAX_RULES:]):
+            styles[element].update(style)
     for element in styled:
         if style := _inline(element.attr("style") or ""):
             styles[element].update(style)
     return dict(styles)
+
+
+def hides(style: Style) -> bool:
+    return style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
 
 
 @lru_cache(1024)
@@ -151,10 +155,19 @@ def _specificity(rule: _StyleRule) -> tuple[int, int, int]:
     return rule.selector.count("#"), rule.selector.count("."), len(rule.selector.split())
 
 
-def _matches(root: Element, selector: str) -> list[Element]:
-    if ":has(" in selector:  # can cost a walk for each element
-        return []
-    try:
-        return root.select(selector)
-    except (ValueError, RecursionError):  # a pseudo-element, or one browser's own syntax
-        return []
+def _matches(root: Element, rules: list[_StyleRule]) -> Iterator[tuple[Element, Style]]:
+    """One walk finds what any rule matches. A rule is then tried only on those of them that have its last class."""
+    rules = [rule for rule in rules if _is_usable(rule.selector)]
+    by_class = defaultdict(list)
+    for element in root.select(", ".join(rule.selector for rule in rules)) if rules else ():
+        for name in {"", *(element.attr("class") or "").split()}:
+            by_class[name].append(element)
+    for rule in rules:
+        last = _LAST_CLASS.search(rule.selector)
+        yield from ((each, rule.style) for each in by_class[last[1] if last else ""] if each.matches(rule.selector))
+
+
+@lru_cache(4096)
+def _is_usable(selector: str) -> bool:
+    """Not a pseudo-element, one browser's own syntax, or `:has`, which can cost a walk for each element."""
+    return ":has(" not in selector and "::" not in selector and selector_problem(selector) is None

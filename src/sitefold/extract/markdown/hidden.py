@@ -4,11 +4,11 @@ All other hidden text stays, since tabs and collapsed sections are content.
 """
 
 from itertools import islice
-from typing import cast
 
 from turbohtml import Element, Text
 
 from sitefold.extract.dom import ANY_HEADING, first_of, fits, names_of, outermost, texts_in
+from sitefold.extract.markdown.css import hides
 from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.vocabulary import css, listed, regex
 
@@ -22,21 +22,14 @@ _FOR_SCREEN_READERS = ", ".join(f".{name}" for name in listed("styles.screen_rea
 
 
 def rewrite(page: PageTree) -> None:
-    unseen = [
-        element
-        for element, style in page.styles.items()
-        if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
-    ]
-    unseen += page.root.select("[hidden], [x-cloak], [v-cloak]") + page.classed(listed("styles.screen_reader_classes"))
-    unseen += [
-        dialog
-        for dialog in page.tagged("dialog") + page.classed({"modal"})
-        if not dialog.matches(css("styles.open_dialogs"))
-    ]
-    unread = [element for element in page.root.select("[aria-hidden]") if element.attr("aria-hidden") == "true"]
+    unseen = [element for element, style in page.styles.items() if hides(style)]
+    unseen += page.marked("[hidden], [x-cloak], [v-cloak]") + page.classed(listed("styles.screen_reader_classes"))
+    dialogs = page.tagged("dialog") + page.classed({"modal"})
+    unseen += [dialog for dialog in dialogs if not dialog.matches(css("styles.open_dialogs"))]
+    unread = page.marked(_UNREAD)
     if not unseen and not unread:
         return
-    controlled = set(" ".join(cast("list[str]", page.root.xpath(".//@aria-controls"))).split())
+    controlled = set(" ".join(each.attr("aria-controls") or "" for each in page.marked("[aria-controls]")).split())
     hidden = outermost([each for each in dict.fromkeys(unseen) if _may_go(each, controlled)])
     rest = []
     for element in hidden:

@@ -7,6 +7,7 @@ from typing import cast
 from turbohtml import Document, Element, Node, Text
 
 from sitefold.extract.dom import first_of, one_line, outermost
+from sitefold.extract.facts import Facts
 from sitefold.extract.markdown import icons, maths
 from sitefold.extract.vocabulary import css, entries, pairs
 
@@ -20,18 +21,19 @@ _DIAGRAM = ", ".join(f".{name}" for name in _LANGUAGES)
 _MIN_LABELS = 3  # of any other drawing, which may be a logo
 
 
-def strip_invisible(document: Document) -> list[str]:
+def strip_invisible(facts: Facts) -> list[str]:
     """Remove scripts, styles, templates, drawings and comments. Return the text of the style sheets.
 
     Hidden elements stay, since tabs and collapsed sections are content. What only scripts would have shown stays
     too: a formula becomes a `math` element, a diagram its source or labels, and a `noscript` gives up its content.
     """
-    sheets = [style.text for style in document.select("style") if _is_for_the_screen(style)]
+    document = facts.document
+    sheets = [style.text for style in facts.tagged("style") if _is_for_the_screen(style)]
     _mark_diagrams(document)
     typeset = False
     formulas = []
     fallbacks = []
-    for element in [each for tag in _UNSEEN_TAGS for each in document.select(tag)]:
+    for element in facts.tagged(*_UNSEEN_TAGS):
         if element.tag == "noscript":
             fallbacks.append(element)
         elif element.tag == "script" and (element.attr("type") or "").startswith("math/tex"):
@@ -89,7 +91,7 @@ def _is_lazy_duplicate(neighbour: Element, picture: Element) -> bool:
 
 def _mark_diagrams(document: Document) -> None:
     """A diagram leaves its source as a code block or, once it is drawn, its labels."""
-    for holder in outermost([each for tag in ("div", "pre") for each in document.select(f"{tag}:is({_DIAGRAM})")]):
+    for holder in outermost(document.select(f":is(div, pre):is({_DIAGRAM})")):
         source = next(filter(None, map(holder.attr, entries("code.diagram_sources"))), "")
         if not any(map(str.isspace, source)):  # an id, or encoded
             source = _source_in(holder)

@@ -14,7 +14,8 @@ from sitefold.extract.vocabulary import listed
 
 _LEVEL_CLASS = re.compile(r"(?:(?:ql-|list-)?indent-|public-DraftStyleDefault-depth|lst-kix_\w+-)(\d{1,2})\b")
 _LEVEL_ATTRIBUTES = ("data-aria-level", "aria-level", "data-indent", "data-level")
-_MARKED_ITEM = "li:is([data-aria-level], [aria-level], [data-indent], [data-level], [data-list], [data-indent] > *)"
+_STATES_LEVEL = ", ".join(f"[{name}]" for name in (*_LEVEL_ATTRIBUTES, "data-list"))
+_MARKED_ITEM = f"li:is({_STATES_LEVEL}, [data-indent] > *)"
 _HANGS = r"text-indent:\s*-"  # the bullet stands in the margin
 _MARGIN = r"margin-left:\s*(\d{1,3}(?:\.\d+)?)(px|pt|r?em|in)"
 _LEVELS_IN = {"px": 1 / 20, "pt": 1 / 15, "em": 1, "rem": 1, "in": 4}  # a smaller margin is only spacing
@@ -49,7 +50,7 @@ def _rewrite_word(page: PageTree) -> None:
 
 
 def _rewrite_editors(page: PageTree) -> None:
-    marked = page.root.select(_MARKED_ITEM)
+    marked = page.root.select(_MARKED_ITEM) if page.marked(_STATES_LEVEL) else []
     marked += page.classed(frozenset(filter(_LEVEL_CLASS.fullmatch, page.classes)))
     marked += [each for each in page.styled if each.tag == "li" and _level_by_margin(each)]
     holders = dict.fromkeys(parent_of(each) if each.tag == "li" else each for each in marked)

@@ -94,7 +94,7 @@ def rewrite_tasks(page: PageTree) -> None:
         return
     done: dict[Element, bool] = {}
     drawn = page.classed(listed("markup.task_boxes"))
-    if drawn or page.with_role("checkbox") or page.root.select_one("[data-checked], [data-list]"):
+    if drawn or page.marked("[role=checkbox], [data-checked], [data-list]"):
         for item in page.root.select(css("markup.tasks")):
             done[item] = item.matches(css("markup.done")) or item.matches("[data-checked=true] > *")
     boxes = [each for each in page.tagged("input") if each.matches("[type=checkbox i]")]

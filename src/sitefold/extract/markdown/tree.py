@@ -8,20 +8,14 @@ from turbohtml import Element
 
 from sitefold.extract.dom import ANY_HEADING, HEADINGS, one_line
 from sitefold.extract.markdown.characters import CODE_LINE, clean_tree, restore
-from sitefold.extract.markdown.css import BY_CLASS, styles_of
+from sitefold.extract.markdown.css import STYLED_CLASSES, styles_of
 from sitefold.extract.markdown.resolver import LinkResolver
+from sitefold.extract.vocabulary import css, listed
 
 _MAX_IN_A_SELECTOR = 20  # class names; each is tried on every element
 _CONTAINERS = frozenset({"article", "body", "div", "html", "main", "section"})
-
-# All that some rewrite asks for. The commonest tags (p, div, span, code, td) are left to the writer.
-_INDEXED = (
-    *HEADINGS,
-    *"""a amp-img audio b blockquote br button canvas center cite datalist del dfn dialog dl embed fieldset
-    form frame hgroup iframe img input ins label legend li listing math math-renderer noembed noframes
-    ol plaintext pre rp rt s script search select small source strike style sub summary sup svg table template
-    textarea time title tt var video xmp""".split(),  # noqa: SIM905
-)
+_INDEXED = listed("markup.indexed_tags")
+_MARKED = css("markup.indexed_marks")
 
 
 class PageTree:
@@ -46,20 +40,20 @@ class PageTree:
             self._by_tag[element.tag].append(element)
         self.headings = self.tagged(*HEADINGS)
         self.styled = root.select("[style]")
-        self._with_role = root.select("[role]")
+        self._marked = root.select(_MARKED)
         self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
-        self.styles = styles_of(root, self.classed(BY_CLASS.keys()), self.styled, sheets, self.classes)
+        self.styles = styles_of(root, self.classed(STYLED_CLASSES), self.styled, sheets, self.classes)
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
-        elements = []
-        for tag in tags:
-            if tag in self._by_tag:
-                elements += self._by_tag[tag]
-        return elements
+        return [element for tag in tags if tag in self._by_tag for element in self._by_tag[tag]]
 
     def with_role(self, *roles: str) -> list[Element]:
-        return [element for element in self._with_role if element.attr("role") in roles]
+        return [element for element in self._marked if element.attr("role") in roles]
+
+    def marked(self, selector: str) -> list[Element]:
+        """Of the elements that match the vocabulary's `indexed_marks`."""
+        return [element for element in self._marked if element.matches(selector)]
 
     def classed(self, names: Set[str]) -> list[Element]:
         """The elements that have one of these classes now, in document order."""
@@ -68,7 +62,7 @@ class PageTree:
         present = self.classes & names
         if len(present) > _MAX_IN_A_SELECTOR:
             return [each for each in self.root.select("[class]") if present & {*(each.attr("class") or "").split()}]
-        return self.root.select(", ".join([f".{name}" for name in present]))
+        return self.root.select(", ".join(["." + name.replace(":", r"\:") for name in present]))
 
     def rename(self, element: Element, tag: str) -> None:
         """Give an element another tag, under which later rewrites will find it."""

@@ -7,11 +7,13 @@ from urllib.parse import unquote
 from turbohtml import Element, Text
 
 from sitefold.extract.dom import ANY_HEADING, enclosing, first_of, one_line, outermost, text_size
+from sitefold.extract.facts import is_unseen_frame
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, become_text
 from sitefold.extract.vocabulary import css, entries, listed, regex
 
 _BLOCKS_UNKNOWN_TO_THE_WRITER = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
+_SORT_LABEL = regex("markup.sort_label", "(?i){} ?:?")
 _COPIES = re.compile(r"\s*cop(?:y|ied)\b", re.IGNORECASE)
 _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
 _MAX_COMMAND = 24
@@ -42,11 +44,7 @@ def rewrite(page: PageTree) -> None:
 def _drop_sort_labels(page: PageTree) -> None:
     for menu in page.tagged("select"):
         label = first_of(menu.previous_siblings)
-        if (
-            label is not None
-            and len(label.text) < _MAX_LABEL
-            and regex("markup.sort_label", "(?i){} ?:?").fullmatch(label.text.strip())
-        ):
+        if label is not None and len(label.text) < _MAX_LABEL and _SORT_LABEL.fullmatch(label.text.strip()):
             label.extract()
 
 
@@ -97,8 +95,7 @@ def _link_to(media: Element, resolver: LinkResolver) -> None:
     label = one_line(media.attr("title") or media.attr("aria-label") or "")
     if source and not label and media.tag != "iframe":  # an iframe without a name is an advert or a counter
         label = one_line(unquote(source.partition("?")[0].rstrip("/").rpartition("/")[2]))
-    unseen = media.matches('[hidden], [width="0"], [width="1"], [height="0"], [style*="none"]')
     become_text(media, "")
-    if source and label and not unseen and (url := resolver.destination(source)):
+    if source and label and not is_unseen_frame(media) and (url := resolver.destination(source)):
         media.tag = "div"
         media.append(Element("a", {"href": url}, [Text(label)]))

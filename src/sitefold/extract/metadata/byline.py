@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from sitefold.extract.dom import ANY_HEADING, enclosing, letters, one_line, text_size
+from sitefold.extract.facts import Facts
 from sitefold.extract.metadata.dates import MAX_TEXT, read_day
 from sitefold.extract.vocabulary import css, entries, listed, regex
 
@@ -25,6 +26,8 @@ MAX_BARE_DATE = 32  # characters: "Published on 30 September 2024"
 MIN_TEASER = 20  # characters of a link that reads as another page's title
 
 _ENTRY = css("metadata.entry")
+_SHOWN = entries("metadata.shown_dates") + entries("metadata.shown_authors")
+_ANY_DATE_OR_AUTHOR = ", ".join([css("metadata.stated_dates"), css("metadata.stated_authors"), *_SHOWN])
 _BEFORE_BY = r"(?:^|[\d|·•,—–] ?|(?:posted|published|submitted|written) )"
 _LINE_TAGS = ("p", "div", "span", "li", "footer")
 MAX_NAME = 60  # characters
@@ -33,10 +36,9 @@ _NOT_IN_A_NAME = r"(?i)[\d:|·•?©]|\b{}\b"
 
 
 class Byline:
-    def __init__(self, document: Document, title: str, is_article: bool) -> None:
-        self._is_article = is_article
-        self._document = document
-        self._title = letters(title)
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._is_article = facts.og_type == "article"
 
     def date(self) -> str:
         for candidates in self._date_candidates():
@@ -48,16 +50,14 @@ class Byline:
 
     def author(self, is_dated: bool) -> str:
         """A page that is neither dated nor a post may be about an author, and must state its own."""
-        for selector in (
-            css("metadata.stated_authors"),
-            *(entries("metadata.shown_authors") if is_dated or self._is_post else ()),
-        ):
-            is_stated = selector == css("metadata.stated_authors")
+        shown = entries("metadata.shown_authors") if is_dated or self._is_post else ()
+        for selector in (css("metadata.stated_authors"), *shown):
+            is_stated = selector not in shown
             names = [(each, name) for each in self._own(selector, is_stated) if (name := _name(each, is_stated))]
             if names:
                 first = names[0][0]
                 return ", ".join(dict.fromkeys(name for each, name in names if each.parent == first.parent))
-        return next(filter(None, map(_name_after_by, self._bylines)), "") if is_dated or self._is_post else ""
+        return next(filter(None, map(_name_after_by, self._bylines)), "") if shown else ""
 
     def _date_candidates(self) -> Iterator[Iterable[Element]]:
         """Likeliest first. Last comes any line by an article's headline that is a date and no more."""
@@ -74,10 +74,8 @@ class Byline:
     def _bylines(self) -> list[Element]:
         """Lines such as "By Ana Ruiz, 15 March 2024", whose parts have no markup of their own."""
         entry = self._headline and self._headline.closest(_ENTRY)
-        places = [
-            *islice(self._near, MAX_NEAR),
-            *(entry.select("footer, footer > *")[:MAX_CANDIDATES] if entry else ()),
-        ]
+        footers = entry.select("footer, footer > *")[:MAX_CANDIDATES] if entry else []
+        places = [*islice(self._near, MAX_NEAR), *footers]
         lines = (each for each in places if each.tag in _LINE_TAGS and len(each) <= MAX_PARTS and _is_byline(each))
         return [each for each in lines if self._belongs(each)]
 
@@ -88,8 +86,8 @@ class Byline:
     @cached_property
     def _headline(self) -> Element | None:
         """The heading that has most of the title's words, or else the only h1."""
-        headings = list(islice(self._document.iter_elements(("h1", "h2", "h3")), MAX_HEADINGS))
-        named = [(len(text), each) for each in headings if (text := letters(each.text)) and text in self._title]
+        headings, title = self._facts.in_order("h1", "h2", "h3")[:MAX_HEADINGS], letters(self._facts.title)
+        named = [(len(text), each) for each in headings if (text := letters(each.text)) and text in title]
         named = [(size, each) for size, each in named if not each.select_one('a[rel~=home], a[href="/"]')]
         firsts = [each for each in headings if each.tag == "h1"]
         best = max(named, key=lambda pair: (pair[1].tag == "h1" and len(firsts) == 1, pair[0]), default=None)
@@ -110,12 +108,16 @@ class Byline:
                         break
         return near
 
+    @cached_property
+    def _candidates(self) -> list[Element]:
+        entry = self._headline and self._headline.closest(_ENTRY)
+        return (entry or self._facts.document).select(_ANY_DATE_OR_AUTHOR)
+
     def _own(self, selector: str, is_stated: bool) -> Iterator[Element]:
         if (headline := self._headline) is None:
             return
-        entry = headline.closest(_ENTRY)
-        post = entry or headline.closest(css("metadata.post"))
-        for element in (entry or self._document).select(selector)[:MAX_CANDIDATES]:
+        post = headline.closest(_ENTRY) or headline.closest(css("metadata.post"))
+        for element in islice((each for each in self._candidates if each.matches(selector)), MAX_CANDIDATES):
             if (is_stated or element in self._near or _is_in_margin(element, post)) and self._belongs(element):
                 yield element
 
@@ -160,9 +162,8 @@ def _is_of_another(box: Element) -> bool:
 
 def _is_teaser(link: Element) -> bool:
     href = link.attr("href") or ""
-    return (
-        not href.startswith("#") and "author" not in href and text_size(link) >= MIN_TEASER and not read_day(link.text)
-    )
+    is_elsewhere = not href.startswith("#") and "author" not in href
+    return is_elsewhere and text_size(link) >= MIN_TEASER and not read_day(link.text)
 
 
 def _is_dateline(element: Element) -> bool:
@@ -190,9 +191,7 @@ def _place(element: Element) -> tuple[str, str | None, str | None]:
 
 def _name(element: Element, is_stated: bool) -> str:
     """What is only classed or linked as an author must also read as a name."""
-    named = (
-        element.select_one(css("metadata.author_name")) or (element.select_one("a") if is_stated else None) or element
-    )
+    named = element.select_one(css("metadata.author_name")) or (is_stated and element.select_one("a")) or element
     name = without_by(one_line(named.attr("content") or named.text))
     if is_stated:
         return name if len(name) <= MAX_NAME and name.count(" ") < MAX_STATED_WORDS and "©" not in name else ""
@@ -207,10 +206,7 @@ def without_by(name: str) -> str:
 
 def _reads_as_name(text: str) -> bool:
     words = text.split()
-    if (
-        not 0 < len(words) <= MAX_NAME_WORDS
-        or len(text) > MAX_NAME
-        or regex("metadata.not_a_name", _NOT_IN_A_NAME).search(text)
-    ):
+    is_short = 0 < len(words) <= MAX_NAME_WORDS and len(text) <= MAX_NAME
+    if not is_short or regex("metadata.not_a_name", _NOT_IN_A_NAME).search(text):
         return False
     return len(words) == 1 or all(not word[0].islower() or word in listed("metadata.particles") for word in words)

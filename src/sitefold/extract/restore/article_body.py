@@ -8,7 +8,7 @@ import turbohtml
 from turbohtml import Document, Element, Text
 
 from sitefold.extract import json_ld
-from sitefold.extract.dom import letters
+from sitefold.extract.dom import letters, texts_in
 
 _MIN_BODY = 200  # characters
 _PROBES = 40  # runs of the body that are looked for in the page
@@ -22,8 +22,7 @@ _BODY_BOX = ":is(div, section):is([itemprop=articleBody], [class*=body i], [clas
 _Thing = dict[str, object]
 
 
-def fill_in(document: Document) -> None:
-    sources = json_ld.sources_in(document)
+def fill_in(document: Document, sources: list[str]) -> None:
     articles = [thing for source in sources if '"articleBody"' in source for thing in _articles(source)]
     # Several articles are a list of teasers, and a body that is not free is not shown to this visitor.
     if len({article["articleBody"] for article in articles}) != 1 or _is_paid(articles[0]):
@@ -69,8 +68,7 @@ def _is_shown(body: str, shown: str) -> bool:
 
 def _drop_lead(content: Element, shown: str) -> None:
     """The page may have the first sentences already."""
-    texts = [node for node in content.descendants if isinstance(node, Text)]
-    sentences = [(node, sentence) for node in texts for sentence in re.split(_AFTER_A_SENTENCE, node.data)]
+    sentences = [(node, sentence) for node in texts_in(content) for sentence in re.split(_AFTER_A_SENTENCE, node.data)]
     for node, sentence in sentences[:_MAX_SENTENCES_SHOWN]:
         probe = letters(sentence)
         if probe not in shown or 0 < len(probe) < _PROBE_SIZE:

@@ -8,7 +8,7 @@ import msgspec
 import turbohtml
 from turbohtml import Comment, Document, DocumentFragment, Element, Node, ProcessingInstruction
 
-from sitefold.extract.restore.shadow_dom import content_of
+from sitefold.extract.restore.embedded import content_of
 
 MAX_FALLBACK_NODES = 100  # side by side; a longer fallback stays
 
@@ -20,14 +20,13 @@ _DRUPAL_PART = "data-big-pipe-replacement-for-placeholder-with-id"
 _DRUPAL_PLACE = "data-big-pipe-placeholder-id"
 
 
-def put_in_place(document: Document) -> None:
-    if templates := document.select("template"):
-        by_id = {name: template for template in templates if (name := template.attr("id"))}
-        _react(document, by_id)
-        _solid(by_id)
-        _patches(document, [template for template in templates if template.attr("for")])
-    if scripts := document.select(f"script[{_DRUPAL_PART}]"):
-        _drupal(document, scripts)
+def put_in_place(document: Document, templates: list[Element], scripts: list[Element]) -> None:
+    by_id = {name: template for template in templates if (name := template.attr("id"))}
+    _react(document, by_id)
+    _solid(by_id)
+    _patches(document, [template for template in templates if template.attr("for")])
+    if parts := [script for script in scripts if script.attr(_DRUPAL_PART)]:
+        _drupal(document, parts)
 
 
 def _react(document: Document, templates: dict[str, Element]) -> None:

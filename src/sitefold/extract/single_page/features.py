@@ -146,11 +146,11 @@ def _peers(page: SegmentedPage) -> dict[str, bytes]:
 
 def _page_type(page: SegmentedPage) -> dict[str, bytes]:
     """Signs of an article, a shop, a listing or a thread. They are the same for every block."""
-    count, size = len(page.blocks), page.running_size[-1]
+    count, size, kind = len(page.blocks), page.running_size[-1], page.facts.og_type
     headings = [start for start, _ in page.sections[0]]
     signs = {
         "page_prose": magnitudes([page.running_prose[-1] // 8]),
-        "page_genre": bytes([page.head.og_type]),
+        "page_genre": bytes([1 if kind == "article" else 3 if "product" in kind else 2 * page.facts.has_open_graph]),
         "page_blocks": magnitudes([count]),
         "page_link_share": shares([sum(page.link_sizes)], size),
         "page_paragraph_share": shares([sum([prose for prose in page.prose if prose > _PARAGRAPH])], size),
@@ -158,7 +158,7 @@ def _page_type(page: SegmentedPage) -> dict[str, bytes]:
         "page_linked_headings": magnitudes([sum([page.link_sizes[start] > 0 for start in headings])]),
     }
     for name in ("article", "product", "listing", "thread", "questions"):
-        signs[f"schema_{name}"] = bytes([not page.head.schema_types.isdisjoint(listed(f"kinds.{name}_types"))])
+        signs[f"schema_{name}"] = bytes([not page.facts.schema_types.isdisjoint(listed(f"kinds.{name}_types"))])
     return {name: sign * count for name, sign in signs.items()}
 
 

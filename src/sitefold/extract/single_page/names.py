@@ -7,10 +7,10 @@ from functools import lru_cache
 from turbohtml import Element
 
 from sitefold.extract.dom import HEADINGS
+from sitefold.extract.facts import is_hidden
 from sitefold.extract.vocabulary import entries
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _MAX_NAME = 120
 
 
@@ -53,13 +53,11 @@ Name = tuple[str, str, str | None, bool]  # tag, free-form labels, ARIA role, wh
 
 def name_of(element: Element) -> Name:
     tag = element.tag
-    attributes = element.attrs
     attr = element.attr
     labels = attr("class") or ""
-    if len(attributes) == bool(labels):  # most elements have a class at most
+    if len(element.attrs) == bool(labels):  # most elements have a class at most
         return tag, labels[:_MAX_NAME], None, False
-    style = attr("style")
-    hidden = "hidden" in attributes or attr("aria-hidden") == "true" or bool(style and _UNSEEN_STYLE.search(style))
+    hidden = is_hidden(element) or attr("aria-hidden") == "true"
     if (identifier := attr("id")) and not _is_anchor(identifier, tag, labels):
         labels = f"{labels} {identifier}"
     if purpose := attr("itemprop") or attr("data-testid"):

@@ -3,13 +3,13 @@
 from functools import cached_property
 from itertools import compress, count, pairwise
 
-from turbohtml import Document, Element
-
+from sitefold.extract.dom import MAIN
+from sitefold.extract.facts import Facts
 from sitefold.extract.single_page.columns import Span, kind_totals, running_totals, span_totals
-from sitefold.extract.single_page.head import PageHead
 from sitefold.extract.single_page.names import Role, name_of, roles_of, words_of
 from sitefold.extract.single_page.segments import Box, Segmenter, words_in
 
+MAX_STATED = 300  # characters of what the head says
 _SHORT_LINE = 30
 _SHORT_HEADING = 12
 _OPENING = 64
@@ -18,10 +18,10 @@ _TRUE_OF_WRAPPERS = Role.MAIN | Role.ARTICLE | Role.PROSE | Role.THREAD | Role.P
 
 
 class SegmentedPage:
-    def __init__(self, document: Document) -> None:
-        body = document.find("body") or document.root or Element("body")
-        segments = Segmenter(body)
-        self.head = PageHead(document)
+    def __init__(self, facts: Facts) -> None:
+        segments = Segmenter(facts.body, next(facts.marked(MAIN), None))
+        self.facts = facts
+        self.title = facts.title[:MAX_STATED]
         self.boxes = segments.boxes
         self.blocks = segments.blocks
         self.blanks = segments.blanks
@@ -136,7 +136,7 @@ class SegmentedPage:
         def likeness(index: int) -> tuple[int, int]:
             block = self.blocks[index]
             is_h1 = self.boxes[block.box].tag == "h1"
-            is_in_title = block.size > _SHORT_HEADING and block.text[:_SHORT_LINE] in self.head.title
+            is_in_title = block.size > _SHORT_HEADING and block.text[:_SHORT_LINE] in self.title
             return 2 * is_h1 + 2 * is_in_title - bool(block.link_size), -index
 
         starts = [start for start, _ in self.sections[0] if self.block_roles[start] & Role.HEADING]
@@ -145,6 +145,9 @@ class SegmentedPage:
     @property
     def has_h1(self) -> bool:
         return self.boxes[self.block_boxes[self.headline]].tag == "h1"
+
+    def size_of(self, box: Box) -> int:
+        return self.running_size[box.end] - self.running_size[box.start]
 
     def illustration(self, index: int) -> Box | None:
         """The box with this block and a picture, if the block is that picture's caption."""

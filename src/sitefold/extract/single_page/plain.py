@@ -7,7 +7,6 @@ of that, a block is dropped only if its author's own markup says that it is no c
 from operator import mul
 
 from sitefold.extract.single_page.columns import running_totals
-from sitefold.extract.single_page.head import OpenGraphType
 from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Box
@@ -53,7 +52,7 @@ def keep_plain_content(
         for index in candidates
         if index in content or (first < index < last and not page.block_roles[index] & Role.CONTROL)
     ]
-    has_code = region.element.select_one("pre" if page.head.is_article else "pre, code") is not None
+    has_code = region.element.select_one("pre" if page.facts.is_article else "pre, code") is not None
     if not has_code and (clutter := _dropped_clutter(page, region, kept, cues)):
         back = [index for index in back if scores[index] >= _DOUBTFUL and index not in clutter]
     for index in back:
@@ -83,16 +82,16 @@ def _is_plain(page: SegmentedPage, region: Box, kept: list[bool], is_main: bool)
     inside = [index for index in range(region.start, region.end) if not roles[index] & BOILERPLATE]
     commerce = sum([sizes[index] for index in inside if roles[index] & (Role.PRODUCT if kept[index] else _COMMERCE)])
     total = sum([sizes[index] for index in inside])
-    if page.head.og_type is OpenGraphType.PRODUCT or commerce > _MAX_COMMERCE_SHARE * total:
+    if "product" in page.facts.og_type or commerce > _MAX_COMMERCE_SHARE * total:
         return False
-    if page.head.og_type is OpenGraphType.UNSTATED:
+    if not page.facts.has_open_graph:
         return True
-    if (is_main or page.head.og_type is OpenGraphType.OTHER) and region.element.select_one("pre, code") is not None:
+    if (is_main or page.facts.og_type != "article") and region.element.select_one("pre, code") is not None:
         return True
     return is_main and not any(roles[index] & CLUTTER for index in inside if not kept[index])
 
 
 def _is_menu(page: SegmentedPage, index: int) -> bool:
     roles = page.block_roles[index]
-    is_aside = roles & _MENU_IF_LINKS or (index < page.headline and page.head.og_type is not OpenGraphType.UNSTATED)
+    is_aside = roles & _MENU_IF_LINKS or (index < page.headline and page.facts.has_open_graph)
     return bool(roles & Role.NAVIGATION or (is_aside and 2 * page.link_sizes[index] > page.sizes[index]))

@@ -70,11 +70,11 @@ def words_in(text: str) -> list[str]:
 class Segmenter:
     """The lists are in document order, so a box comes before everything in it."""
 
-    def __init__(self, body: Element) -> None:
+    def __init__(self, body: Element, main: Element | None) -> None:
         self.boxes = [Box(body, body.tag, 0, 0, 0)]
         self.blocks: list[TextBlock] = []
         self.blanks: list[Blank] = []
-        self._units = _Units(body)
+        self._units = _Units(body, main)
         self._read_children(body, 0, 0, in_link=False)
         self.boxes[0].end = len(self.blocks)
 
@@ -146,10 +146,9 @@ def _link_size(nodes: list[Node]) -> int:
 class _Units:
     """Tells the elements that are kept or dropped whole, and so need not be looked into."""
 
-    def __init__(self, body: Element) -> None:
+    def __init__(self, body: Element, main: Element | None) -> None:
         self._page_length = len(body.text)
         self._beside_main: set[Element] = set()
-        main = body.select_one(MAIN)
         self._main_length = len(main.text) if main is not None else 0
         if main is not None and self._main_length > _MAIN_SHARE * self._page_length:
             line = {main, *main.ancestors}

@@ -1,7 +1,7 @@
 """Describe a block by the words that it opens with, and by what it shares with the page's title and description."""
 
 from sitefold.extract.single_page.columns import magnitudes, offsets, picked, running_totals, shares, span_totals
-from sitefold.extract.single_page.page import SegmentedPage
+from sitefold.extract.single_page.page import MAX_STATED, SegmentedPage
 from sitefold.extract.single_page.segments import words_in
 
 Cues = dict[str, int]  # words that announce clutter, such as "subscribe": from 1, a hint, to 64, a sure sign
@@ -48,8 +48,9 @@ def _punctuation(page: SegmentedPage) -> dict[str, bytes]:
 
 
 def _overlap(page: SegmentedPage) -> dict[str, bytes]:
-    head, texts = page.head, page.texts
-    description, opening = head.description, head.description[:_QUOTED]
+    texts, site = page.texts, page.facts.meta("og:site_name")
+    description = page.facts.meta("og:description", "description")[:MAX_STATED]
+    opening = description[:_QUOTED]
     count = len(texts)
     is_summary = bytes(count)
     if len(opening) == _QUOTED:
@@ -58,11 +59,11 @@ def _overlap(page: SegmentedPage) -> dict[str, bytes]:
         )
     summary = is_summary.find(1)
     return {
-        "title_words": _shared_words(page, head.title),
+        "title_words": _shared_words(page, page.title),
         "description_words": _shared_words(page, description),
         "is_summary": is_summary,
         "blocks_from_summary": offsets(range(-summary, count - summary)) if summary >= 0 else bytes(count),
-        "names_site": bytes([head.site_name in text for text in texts]) if head.site_name else bytes(count),
+        "names_site": bytes([site in text for text in texts]) if site else bytes(count),
     }
 
 

@@ -8,11 +8,12 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 from sitefold.extract.dom import is_or_holds
+from sitefold.extract.facts import LANDMARKS
 from sitefold.extract.template.blocks import MIN_PAGES, LayoutBlock, prose_size
 from sitefold.extract.template.model import Boilerplate
 from sitefold.extract.template.sample import SamplePage
 from sitefold.extract.template.wording import CommonPhrases, TextStats, Wording, read_wording, unread_sentences
-from sitefold.extract.vocabulary import css, entries
+from sitefold.extract.vocabulary import css, regex
 
 NEARLY_ALL = 0.85
 MAX_PAGER_PROSE = 300  # room for the titles of this page and its neighbours
@@ -117,9 +118,7 @@ def _is_plain(item: Occurrence) -> bool:
         return False
     if stats.own <= stats.linked / 4 or (stats.links >= 2 and stats.own <= stats.total / 10):
         return True
-    return stats.own <= MAX_PAGER_PROSE and (
-        _is_pager(item) or item.block.matches(css("layout.landmarks")) or _is_last_change(item)
-    )
+    return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS) or _is_last_change(item))
 
 
 def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -131,14 +130,9 @@ def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:
 
 def _is_structural(item: Occurrence) -> bool:
     stats = item.stats
-    if item.block.matches(css("layout.landmarks")) and (item.block.tag != "aside" or stats.linked >= stats.total / 3):
+    if item.block.matches(LANDMARKS) and (item.block.tag != "aside" or stats.linked >= stats.total / 3):
         return True
-    if (
-        item.block.tag == "label"
-        or item.block.matches(css("layout.not_the_text"))
-        or _is_tagline(item)
-        or _is_last_change(item)
-    ):
+    if item.block.matches(f"label, {css('layout.not_the_text')}") or _is_tagline(item) or _is_last_change(item):
         return True
     return _is_pager(item) or item.has(css("layout.controls")) or any("©" in phrase for phrase in item.wording.phrases)
 
@@ -148,11 +142,7 @@ def _is_last_change(item: Occurrence) -> bool:
     if item.stats.total > MAX_STAMP or item.block.tag not in ("div", "p", "span", "footer", "address"):
         return False
     line = " ".join(item.wording.phrases).lower()
-    return (
-        any(words in line for words in entries("layout.last_change"))
-        and re.search(r"\d{4}|\0", line) is not None
-        and line[-1] != "."
-    )
+    return bool(regex("layout.last_change").search(line) and re.search(r"\d{4}|\0", line)) and line[-1] != "."
 
 
 def _is_tagline(item: Occurrence) -> bool:
@@ -190,4 +180,4 @@ def _is_notice(item: Occurrence) -> bool:
 
 
 def _is_unmistakable(item: Occurrence) -> bool:
-    return item.block.matches(css("layout.landmarks")) or item.block.key.startswith(f"{item.block.tag}#")
+    return item.block.matches(LANDMARKS) or item.block.key.startswith(f"{item.block.tag}#")

@@ -32,7 +32,7 @@ def learn(pages: Iterable[Document]) -> Template:
     if template.is_manual:
         return template
     # Pages lose their comments before a template is tried. That they had some still tells what kind of site this is.
-    if Talk.COMMENTS not in [drop_comments(page.body) for page in sample]:
+    if Talk.COMMENTS not in [drop_comments(page.facts) for page in sample]:
         return template
     return structs.replace(_learn_template(sample, affixes), clutter=template.clutter, has_markers=True)
 
@@ -47,7 +47,7 @@ def _learn_template(sample: list[SamplePage], affixes: tuple[str, ...]) -> Templ
         top=top,
         min_boilerplate=(amounts[len(amounts) // 4] + 1) // 2 if amounts else 1,
         bare=tuple(sorted(key for key, count in bare.items() if count >= MIN_PAGES_IN_CONTENT)),
-        clutter=classify_clutter([page.body for page in sample], marked),
+        clutter=classify_clutter([page.facts for page in sample], marked),
         has_markers=marked > 0,
         affixes=affixes,
     )

@@ -7,8 +7,9 @@ from itertools import islice
 from msgspec import Struct
 from turbohtml import Document, Element, Node
 
-from sitefold.extract.markdown import strip_invisible
-from sitefold.extract.metadata import read_title
+from sitefold.extract.dom import one_line
+from sitefold.extract.facts import Facts
+from sitefold.extract.markdown.invisible import strip_invisible
 
 MAX_SAMPLE_TEXT = 800_000  # characters; the trees of the sample are all in memory at once
 MIN_SAMPLE_PAGES = 12  # kept whatever their size
@@ -17,6 +18,7 @@ MAX_BOXES = 60
 
 
 class SamplePage(Struct, eq=False):
+    facts: Facts
     body: Element
     size: int
     title: str
@@ -29,19 +31,14 @@ def take_sample(documents: Iterable[Document]) -> list[SamplePage]:
     """Past the budget the largest page goes: it costs the most and shows the same layout."""
     pages: list[SamplePage] = []
     for document in documents:
-        strip_invisible(document)
+        strip_invisible(facts := Facts(document))
+        neighbours = frozenset(link.attr("href") or "" for link in facts.matching("link", "[rel=next], [rel^=prev]"))
         if body := document.find("body"):
-            pages.append(SamplePage(body, len(body.text), read_title(document), _neighbours(document)))
+            pages.append(SamplePage(facts, body, len(body.text), facts.title, neighbours))
         while len(pages) > MIN_SAMPLE_PAGES and sum(page.size for page in pages) > MAX_SAMPLE_TEXT:
             pages.remove(max(pages, key=lambda page: page.size))
     _find_title_headings(pages)
     return pages
-
-
-def _neighbours(document: Document) -> frozenset[str]:
-    head = document.find("head")
-    links = head.select("link:is([rel=next], [rel^=prev])") if head else []
-    return frozenset(link.attr("href") or "" for link in links)
 
 
 def _find_title_headings(pages: list[SamplePage]) -> None:
@@ -67,8 +64,8 @@ def _plain_title(page: SamplePage, titles: list[str]) -> Element | None:
     """A box of text that serves as a heading. The last is taken, as a breadcrumb above may name the page too."""
     found = None
     for box in islice(page.body.iter_elements(("div", "p", "td")), MAX_BOXES):
-        text = _plain(next(box.stripped_strings, ""))
-        is_title = 3 * len(text) > len(page.title) and text in page.title and text == _plain(box.text)
+        text = one_line(next(box.stripped_strings, ""))
+        is_title = 3 * len(text) > len(page.title) and text in page.title and text == one_line(box.text)
         if is_title and box.select_one("a[href]") is None and 4 * sum(text in each for each in titles) <= len(titles):
             found = box
     return found
@@ -76,8 +73,4 @@ def _plain_title(page: SamplePage, titles: list[str]) -> Element | None:
 
 def _headings(page: SamplePage) -> list[tuple[Element, str]]:
     first = islice(page.body.iter_elements(("h1", "h2", "h3", "h4")), MAX_HEADINGS)
-    return [(heading, _plain(heading.text).strip("¶§# ")) for heading in first]
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.split())
+    return [(heading, one_line(heading.text).strip("¶§# ")) for heading in first]

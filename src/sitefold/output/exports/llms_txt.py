@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 
 from turbohtml import Element, Text
 
-from sitefold.extract.markdown import escape_line, to_markdown
+from sitefold.extract.convert import to_markdown
+from sitefold.extract.markdown import escape_line
 from sitefold.output.exports.order import as_folder, site_order
 from sitefold.store import Store
 from sitefold.store.pages import StoredPage

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from sitefold.extract.document import parse_html
+from sitefold.extract.facts import Facts
 from sitefold.extract.links import base_of
 from sitefold.model.blobs import unpack
 from sitefold.model.pages import PAGE_TYPE
@@ -80,7 +81,7 @@ class _Site:
             return None
         document = parse_html(unpack(stored.packed_body), "utf-8" if stored.rendered else stored.charset)
         link = document.select_one("link[rel~=next i][href], a[rel~=next i][href]")
-        return self.page_at(normalize(link.attr("href") or "", base_of(document, url)) or "") if link else None
+        return self.page_at(normalize(link.attr("href") or "", base_of(Facts(document, url))) or "") if link else None
 
     def pages_from(self, root: str) -> Iterator[str]:
         self.placed.add(root)
