@@ -216,3 +216,15 @@ def test_a_reader_that_holds_the_index_open_does_not_end_the_crawl(site, command
 
     held_open.clear()
     assert (crawl().count(b'"changed"'), site.requested["/b"]) == (1, 2)
+
+
+@LAYOUTS
+def test_all_that_a_crawl_with_a_log_in_writes_or_sets_aside_is_its_owners_alone(site, command, layout):
+    flags = ("--layout", layout, "--images", "--header", "Authorization: Bearer walnut-7731")
+    name, _ = edit(command.crawl(site, *flags), "/a")
+    (command.output / name).chmod(0o644)  # as an editor that saves by renaming does
+    site.page("/a", "<p>Closed on Mondays.</p>")
+
+    assert list(set_aside(command.crawl(site, *flags))) == [f"{name}.edited"]
+    written = [path for path in command.output.rglob("*") if path.parent.name != ".crawl"]
+    assert [path for path in written if path.stat().st_mode & 0o077] == []

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import stat
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -43,11 +45,20 @@ def write_lines(folder: Path, file: str, lines: Iterable[bytes]) -> None:
     _replace(str(draft), f"{folder}/{file}")
 
 
-def set_aside(path: Path) -> Path:
+def make_folder(folder: Path, name: Path) -> None:
+    """The names in it are as private as the pages."""
+    (folder / name).mkdir((folder / STATE_FOLDER).stat().st_mode & 0o777)
+
+
+def set_aside(folder: Path, file: str) -> Path:
     """Give it a name that nothing has yet, and that no crawl wants. Raises FileInUseError."""
+    path = folder / file
     names = (f"{path.name}.edited{f'-{number}' if number > 1 else ''}" for number in count(1))
     aside = next(free for free in map(path.with_name, names) if not os.path.lexists(free))
     _when_free(path, lambda: path.rename(aside))
+    if not file_mode(folder) & stat.S_IRWXO and not aside.is_symlink():  # an editor may have made it readable again
+        with suppress(OSError):
+            aside.chmod(aside.stat().st_mode & (file_mode(folder) | stat.S_IRWXU))
     return aside
 
 

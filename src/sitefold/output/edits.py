@@ -94,7 +94,7 @@ class EditGuard:
             if url is None:
                 text = parse_file_text(present or b"")
                 url = text.url if text else self._store.run.get("start_urls")[0]
-            aside = disk.set_aside(self._folder / file)
+            aside = disk.set_aside(self._folder, file)
             self._emit(Notice(url, f"a file that may hold your edits had to be {fate}; it is kept as {aside}"))
         return True
 
@@ -105,7 +105,7 @@ class EditGuard:
             if not (self._folder / parent).is_dir():
                 self._make_way(url, parent.as_posix(), "moved for a folder")
                 (self._folder / parent).unlink(missing_ok=True)  # an empty one
-                (self._folder / parent).mkdir()
+                disk.make_folder(self._folder, parent)
 
     def _is_ours(self, file: str, present: bytes | None) -> bool:
         if present is None:

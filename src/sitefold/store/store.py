@@ -60,6 +60,7 @@ class Store:
         if os.name != "posix" or not state.stat().st_mode & stat.S_IRWXO:
             return
         files = ["index.jsonl", *(entry.file for batch in self.files.entries() for entry in batch)]
+        files += (path.name for path in self.folder.glob("*.md.edited*"))  # set aside, and so copies of pages
         ours = {STATE_FOLDER, *(file.partition("/")[0] for file in files)}
         is_only_ours = all(path.name in ours for path in self.folder.iterdir())
         # The state comes last, so that a run which is killed here is followed by one that goes on.
