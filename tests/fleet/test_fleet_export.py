@@ -32,6 +32,23 @@ def test_an_export_is_replaced_only_by_a_good_one(fleet, site):
     assert (unfinished.status, unfinished.files) == (3, smaller.files)
 
 
+def test_a_crawl_that_forgot_the_log_in_replaces_no_export(fleet, site):
+    fleet.start(PARSER)
+    worker = fleet.start(CRAWLER, "--header", "Cookie: session=1")
+    site.hub(*PATHS)
+    good = fleet.crawl(site).files
+    site.hub(PATHS[0])
+    expired = fleet.crawl(site)
+    assert (expired.status, expired.files) == (3, good)
+
+    worker.terminate()
+    worker.wait()
+    fleet.start(CRAWLER)
+    forgotten = fleet.crawl(site)
+    assert (forgotten.status, forgotten.files) == (2, good)
+    assert set(fleet.export(site.origin, "--defaults").pages) == {"/", PATHS[0]}
+
+
 def test_an_export_keeps_the_pages_of_a_small_outage(fleet, site):
     for program in (CRAWLER, PARSER):
         fleet.start(program)

@@ -354,6 +354,14 @@ def test_fresh_gives_the_files_of_a_first_crawl(site, command, layout, state):
     assert (run.status, run.files) == (0, command.crawl(site, *FLAGS, "--layout", layout, output="first").files)
 
 
+def test_fresh_after_a_damaged_state_does_not_replace_the_site_with_a_notice(site, command, good_files):
+    (command.output / ".crawl/state.sqlite").write_bytes(b"junk" * 5000)
+    site.fallback = ERRORS["maintenance"]
+    assert (command.crawl(site, *FLAGS, "--fresh").status, page_files(command.output)) == (3, good_files)
+    site.fallback = healthy()
+    assert (command.crawl(site, *FLAGS).status, page_files(command.output)) == (0, good_files)
+
+
 def test_listeners_hear_of_every_file_that_fresh_replaces(site, command, good_files):
     run = command.crawl(site, *FLAGS, "--fresh", "--events", "-")
     events = map(json.loads, run.stdout.splitlines())
@@ -404,28 +412,87 @@ def test_a_page_that_moved_just_before_a_kill_is_saved_by_the_resumed_run(site, 
     assert (run.status, set(run.pages)) == (0, {"/", "/moved", *PATHS} - {"/p3"})
 
 
+KEPT_FLAGS = ("--layout", "tree", "--remove", ".offer", "--exclude", "/staff")
+SECTION = PATHS[:4]  # only its first page links to the others
+PRIVATE = PATHS[6:]
+
+
+def with_section(version, *, hidden=()):
+    def answer(request):
+        if request.path not in ("/", "/staff", *PATHS) or request.path in hidden:
+            return wire(status=404)
+        links = {"/": ["/staff", SECTION[0], *PATHS[len(SECTION) :]], SECTION[0]: SECTION}.get(request.path, ["/"])
+        body = f"<p>{prose(request.path + version, 9)}</p><p class=offer>Two for one: {prose(request.path, 2)}</p>"
+        return wire(html_page(request.path, body, [link for link in links if link not in hidden]))
+
+    return answer
+
+
+def only_on(paths, bad, good):
+    return lambda request: (bad if request.path in paths or request.path.startswith("/login") else good)(request)
+
+
+def draw_night(chance, version, *, is_finished, logged_in):
+    good = with_section(version)
+    match chance.choice(["good", "outage", "outage", "section", "few pages", "expired"]):
+        case "outage":
+            good_replies = chance.randrange(14)
+            # One 404, or one page with another long text, is what a real change looks like.
+            kinds = OUTAGES if is_finished and 0 < good_replies < 8 else ERRORS
+            bad = chance.choice([*kinds.values(), lambda _: wire(status=503), lambda _: iter([])])
+            return failing_after(good_replies, bad, good)
+        case "section":
+            return only_on(SECTION, OUTAGES[chance.choice(["404", "403", "in Czech", "one line"])], good)
+        case "few pages":
+            return only_on(chance.sample(PATHS, chance.randint(1, 2)), chance.choice([*ERRORS.values()]), good)
+        case "expired" if logged_in:
+            return draw_stranger(chance, version)
+    return good
+
+
+def draw_stranger(chance, version):
+    """What the site shows when the log-in has expired."""
+    refusal = OUTAGES[chance.choice(["403", "302 to log-in", "301 to log-in", "one line"])]
+    hiding = with_section(version, hidden=PRIVATE[: chance.randint(1, len(PRIVATE))])
+    return chance.choice([hiding, only_on(PRIVATE, refusal, with_section(version))])
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SITEFOLD_TEST_SEEDS", "4"))))
-def test_after_any_nights_a_good_one_gives_the_files_of_a_first_crawl(site, command, good_files, seed):
+def test_after_any_nights_a_good_one_gives_the_files_of_a_first_crawl(site, command, seed):
+    """Nights of large and small outages, kills, forgotten flags, a lost log-in and the user's own edits."""
     chance = random.Random(seed)
-    version = ""
-    is_finished = True
+    log_in = LOGGED_IN * (seed % 2)
+    site.fallback = with_section("")
+    names = command.crawl(site, *FLAGS, *KEPT_FLAGS, *log_in).files.keys() - {"index.jsonl"}
+    version, notes, is_finished = "", [], True
     for night in range(6):
-        good_replies = chance.randrange(14)
-        # A few 404s, or a few pages with another long text, are what a real change looks like.
-        kinds = OUTAGES if is_finished and 0 < good_replies < 8 else ERRORS
-        bad = chance.choice([*kinds.values(), lambda _: wire(status=503), lambda _: iter([])])
-        site.fallback = (
-            failing_after(good_replies, bad, healthy(version)) if chance.random() < 0.7 else healthy(version)
-        )
-        flags = ["--prune"] * (chance.random() < 0.3)
-        is_finished = chance.random() > 0.4
+        if chance.random() < 0.4:
+            notes.append(f"My note of night {night}.\n".encode())
+            with (command.output / chance.choice(sorted(names))).open("ab") as file:
+                file.write(notes[-1])
+        site.fallback = draw_night(chance, version, is_finished=is_finished, logged_in=bool(log_in))
+        if log_in and chance.random() < 0.2:
+            requests = len(site.log)
+            assert (command.crawl(site, *FLAGS).status, len(site.log)) == (2, requests)
+
+        flags = [*log_in, *KEPT_FLAGS * (chance.random() < 0.3), *["--prune"] * (chance.random() < 0.3)]
+        is_finished = chance.random() > 0.3
         if not is_finished:
             killed_after(site, command, chance.randrange(3, 14), *flags)
         elif command.crawl(site, *FLAGS, *flags, *["--fresh"] * (chance.random() < 0.2)).status == 0:
             version = str(night)  # not after a kill: a resumed run does not ask again for what it has
-        files = page_files(command.output)
-        assert all(prose(path).encode() in b"".join(files.values()) for path in ("/", *PATHS)), f"night {night}"
 
-    site.fallback = healthy(version)
-    assert command.crawl(site, *FLAGS).status == 0
-    assert page_files(command.output) == page_files(command.crawl(site, *FLAGS, output="first").output)
+        files = page_files(command.output)
+        pages = b"".join(files[name] for name in names)
+        assert all(prose(path).encode() in pages for path in ("/", *PATHS)), f"night {night}"
+        assert b"Two for one" not in pages, f"night {night}"
+        assert all(note in b"".join(files.values()) for note in notes), f"night {night}"
+
+    for last in [version] * (not is_finished) + ["last"]:  # every page changes, so every edit is set aside
+        site.fallback = with_section(last)
+        assert command.crawl(site, *FLAGS, *log_in).status == 0
+    files = page_files(command.output)
+    first = command.crawl(site, *FLAGS, *KEPT_FLAGS, *log_in, output="first")
+    assert {name: files[name] for name in files if ".edited" not in name} == page_files(first.output)
+    assert all(note in b"".join(files.values()) for note in notes)
+    assert "/staff" not in {request.path for request in site.log}

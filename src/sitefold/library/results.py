@@ -109,7 +109,7 @@ def _warnings(store: Store, totals: Totals) -> Iterator[str]:
         yield _WALLS[wall]
     if held := store.reports.held_back():
         pages, first = counted(len(held), "page"), held[0]
-        yield f"kept the last good file of {pages}, such as {first['url']} ({first['detail']}); {_ACCEPT}"
+        yield f"kept the last good file of {pages}, such as {first['url']} ({first['detail']}); {_ACCEPT} at once"
     yield from selector_warnings(store)
     shells = sum(reasons.get(Reason.NEEDS_BROWSER, 0) for reasons in totals.reasons.values())
     if shells and has_pages:

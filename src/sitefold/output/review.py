@@ -9,7 +9,14 @@ from sitefold.model.records import Discovery, Source, State, UrlRecord
 from sitefold.policy.error_pages import measure
 from sitefold.policy.holding import Hold, has_lasted, held_again
 from sitefold.policy.junk import junk_ending
-from sitefold.policy.outage import Comparison, HostVerdict, judge, looks_worse, refusal_to_replace
+from sitefold.policy.outage import (
+    Comparison,
+    HostVerdict,
+    judge,
+    looks_worse,
+    refusal_to_replace,
+    refusal_to_replace_unknown,
+)
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store import Store
 from sitefold.store.earlier import Difference
@@ -61,11 +68,14 @@ class Review:
         unseen = self._earlier.unseen_urls()
         is_same_crawl = self._is_same_crawl()
         may_be_logged_out = is_same_crawl and self._may_be_logged_out()
+        pages = store.reports.count_outcomes()["saved"]
         outage = store.run.get("outage")
         if not (outage or self._accept_changes):
             files = self._earlier.count_files()
             outage = refusal_to_replace(files, len(unanswered), len(unseen), may_be_logged_out=may_be_logged_out)
-        has_pages = store.reports.count_outcomes()["saved"] > 0
+            if not files:
+                outage = refusal_to_replace_unknown(self._earlier.count_orphans(), pages)
+        has_pages = pages > 0
         if has_pages and not outage:
             if not self._accept_changes:
                 self._carry_over(unseen, all_of_them=may_be_logged_out or (is_same_crawl and self._has_lost_sitemap()))

@@ -84,6 +84,11 @@ def refusal_to_replace(files: int, unanswered: int, unseen: int, *, may_be_logge
     return None
 
 
+def refusal_to_replace_unknown(files: int, pages: int) -> str | None:
+    """For `files` whose state is lost, so that only their number can be compared with the new crawl's `pages`."""
+    return f"one page would replace {files:,} files" if pages == 1 and files >= _MIN_PAGES else None
+
+
 class _Evidence:
     """What went wrong on one host. Each dict maps a URL to what it has become."""
 

@@ -219,6 +219,9 @@ class EarlierTables(Queries):
     def count_files(self) -> int:
         return int(self._value("SELECT count(*) FROM earlier_urls WHERE file NOTNULL"))
 
+    def count_orphans(self) -> int:
+        return int(self._value("SELECT count(*) FROM earlier_litter"))
+
     def unseen_urls(self) -> list[str]:
         """Those that had a file, and that this run has not come upon."""
         return self._column("SELECT url FROM earlier_urls WHERE file NOTNULL AND url NOT IN (SELECT url FROM urls)")
