@@ -221,6 +221,9 @@ def test_what_a_body_really_is(declared, head, actual):
     [
         "# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t0\tsid\tx=1\r\n",
         ".a.test TRUE / TRUE 4102444800 sid x=1\n.a.test TRUE / TRUE 1 old gone",
+        ".a.test\tTRUE\t/\tTRUE\t4.1E+09\tsid\tx=1\n.a.test\tTRUE\t/\tTRUE\t0\t\tnameless",
+        '"# Netscape HTTP Cookie File"\n".a.test"\t"TRUE"\t"/"\t"TRUE"\t"4,102,444,800"\t"sid"\t"x=1"\n""\t""',
+        json.dumps([{"domain": ".a.test", "name": name, "value": "x=1", "secure": True} for name in ("", "sid")]),
         json.dumps([{"domain": "a.test", "hostOnly": False, "name": "sid", "value": "x=1", "secure": True}]),
         json.dumps({"cookies": [{"domain": ".a.test", "name": "sid", "value": "x=1", "secure": True, "expires": -1}]}),
     ],
@@ -229,6 +232,11 @@ def test_what_a_body_really_is(declared, head, actual):
 def test_cookie_files(tmp_path, text, encoding):
     (tmp_path / "cookies").write_bytes(text.encode(encoding))
     assert [cookie[:6] for cookie in read_cookies(tmp_path / "cookies")] == [("sid", "x=1", "a.test", True, "/", True)]
+
+
+def test_a_cookies_name_may_hold_a_space(tmp_path):
+    (tmp_path / "cookies").write_text("a.test\tFALSE\t/\tFALSE\t0\tMy Site\tx")
+    assert [cookie[:2] for cookie in read_cookies(tmp_path / "cookies")] == [("My Site", "x")]
 
 
 @pytest.mark.parametrize(

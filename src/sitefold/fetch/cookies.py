@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from sitefold.model.errors import UsageError
 from sitefold.settings.files import read_text
 
+# Between tabs, a name may be empty or hold a space, and a spreadsheet may have written the expiry in its own way.
+_WITH_TABS = re.compile(r"(?i)(?:#HttpOnly_)?(\S+)\t(true|false)\t([^\t]+)\t(true|false)\t([^\t]*)\t([^\t]*)\t(.+)")
 _NETSCAPE_LINE = re.compile(
     r"(?i)(?:#HttpOnly_)?(\S+)\s+(true|false)\s+(\S+)\s+(true|false)(?:\s+(-?[\d.]+)\s+|\t\t)([^\s=;]+)(?:\s+(.*))?"
 )
@@ -38,8 +40,9 @@ def read_cookies(path: Path) -> list[Cookie]:
     text = read_text(path)
     cookies = _from_json(text, path) if text.lstrip().startswith(("[", "{")) else _from_netscape(text, path)
     for number, cookie in enumerate(cookies, 1):
-        if not _SENDABLE.fullmatch(f"{cookie.name}={cookie.value}"):
+        if cookie.name and not _SENDABLE.fullmatch(f"{cookie.name}={cookie.value}"):
             raise UsageError(f"{path}, cookie {number}: its name or value has a character that no cookie may have")
+    cookies = [cookie for cookie in cookies if cookie.name]  # browsers keep nameless ones, which libcurl cannot send
     alive = [cookie for cookie in cookies if not 0 < cookie.expires < time.time()]
     if not alive:
         raise UsageError(f"{path} holds {'only expired' if cookies else 'no'} cookies: log in and export them again")
@@ -49,15 +52,17 @@ def read_cookies(path: Path) -> list[Cookie]:
 def _from_netscape(text: str, path: Path) -> list[Cookie]:
     cookies = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if fields := _NETSCAPE_LINE.fullmatch(line):
-            domain, subdomains, folder, secure, expires, name, value = fields.groups("")
+        if line.startswith('"'):  # a spreadsheet has quoted every field
+            line = "\t".join(cell.removeprefix('"').removesuffix('"').replace('""', '"') for cell in line.split("\t"))
+        if fields := _WITH_TABS.fullmatch(line) or _NETSCAPE_LINE.fullmatch(line):
+            domain, subdomains, folder, secure, expires, name, value = map(str.strip, fields.groups(""))
             if not domain.startswith("#"):
                 wide = subdomains.lower() == "true"
                 https = secure.lower() == "true"
                 hidden = line.lower().startswith("#httponly_")
                 cookies.append(Cookie(name, value, domain.lstrip("."), wide, folder, https, _expiry(expires), hidden))
-        elif line and (not line.startswith("#") or line.startswith("#HttpOnly_")):
-            expected = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, between tabs"
+        elif line.strip() and (not line.startswith("#") or line.startswith("#HttpOnly_")):
+            expected = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, between tabs; or JSON"
             raise UsageError(f"{path}, line {number}: expected {expected}")
     return cookies
 
