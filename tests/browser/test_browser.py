@@ -1,14 +1,20 @@
 """Whole crawls of script-built sites, in a real Chromium."""
 
+import asyncio
 import json
 import os
 import signal
 
+import anyio
 import psutil
 import pytest
 
+from sitefold.browser import Browser
+from sitefold.fetch.request import Request
+from sitefold.settings import Settings
 from sitefold.store import open_to_read
 from support.browsers import needs_chromium, script, shell
+from support.client import client
 from support.command import wait_until
 from support.sites import prose, wire
 
@@ -160,6 +166,35 @@ def test_no_process_outlives_a_stopped_crawl(site, command, stop, status):
     assert crawl.returncode == status
     assert len(stderr.splitlines()) == (2 if status == 130 else 1), stderr
     wait_until(lambda: not any(map(is_alive, children)))
+
+
+@needs_chromium
+@pytest.mark.parametrize("moment", ["launch", "page"])
+def test_no_process_outlives_a_rendering_whose_every_wait_is_cancelled(site, moment):
+    site.routes["/"] = shell(code="await fetch('/started'); while (true);")
+    earlier = set(psutil.Process().children(recursive=True))
+
+    def started():
+        return [each for each in psutil.Process().children(recursive=True) if each not in earlier and is_alive(each)]
+
+    async def cancel_and_go_on():
+        async with client() as http, anyio.create_task_group() as group:
+            browser = Browser(Settings(timeout=100), http.send)
+            group.start_soon(browser.render, await http.send(Request(site.url(), 9999)))
+            await asyncio.to_thread(wait_until, started if moment == "launch" else lambda: site.requests("/started"))
+            group.cancel_scope.cancel()
+        await asyncio.to_thread(wait_until, lambda: not started())
+        await browser.close()
+
+    asyncio.run(cancel_and_go_on())
+
+
+@needs_chromium
+def test_get_gives_the_hash_route_and_follows_a_redirect_that_is_not_ascii(app, command):
+    add_route(app, "/caf%C3%A9")
+    app.routes["/api/guide"] = wire(status=302, location="/api/café".encode().decode("latin-1"))
+
+    assert prose("/caf%C3%A9") in command.run("get", app.url("/#/guide")).stdout
 
 
 def is_alive(process):

@@ -6,7 +6,7 @@ Playwright's driver and Chromium each end when the pipe from their parent closes
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Coroutine
 from contextlib import asynccontextmanager, suppress
 
 from sitefold.browser.program import find_program
@@ -45,6 +45,7 @@ _FLAGS = (
 STEP_SECONDS = 60  # to start Chromium or open a tab, on a busy machine
 _REUSE_SECONDS = 5  # for a used tab to answer; else a new one takes its place
 _CLOSE_SECONDS = 1.5  # Ctrl-C must not wait longer
+_CLEAN_UPS: set[asyncio.Task[None]] = set()  # a loop holds its tasks only weakly
 
 
 class Chromium:
@@ -53,11 +54,14 @@ class Chromium:
         self._driver: playwright.Playwright | None = None
         self._launch: asyncio.Task[playwright.Browser | FetchError] | None = None
         self._idle_tabs: list[Tab] = []
+        self._busy_tabs = 0
+        self._closing: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:
         """With empty storage, so that no page depends on those before it. Playwright's errors become FetchError."""
         tab = None
+        self._busy_tabs += 1
         try:
             try:
                 tab = await self._idle_tab() or await self._open_tab()
@@ -72,15 +76,28 @@ class Chromium:
         except playwright.Error as error:
             raise FetchError(Reason.RENDER_FAILED, f"the browser failed: {_cause(error)}", passing=True) from None
         finally:
-            if tab and not _is_cancelled():  # else `close` comes next, and takes all contexts at once
-                await _close_quietly(tab.close())
+            self._busy_tabs -= 1
+            if _is_cancelled() and not self._busy_tabs:  # the owner may be cancelled too, and never call `close`
+                self._begin_to_close()
+            elif tab:
+                await asyncio.shield(_clean_up(_close_quietly(tab.close())))
 
     async def close(self) -> None:
-        launch, self._launch = self._launch, None
-        if launch:
-            await asyncio.wait([launch], timeout=_CLOSE_SECONDS)  # half started, the driver cannot be stopped
-            launch.cancel()
-        await self._stop_driver(_CLOSE_SECONDS if _is_cancelled() else STEP_SECONDS)
+        """It goes on to its end, whether the caller waits for that or is cancelled."""
+        await asyncio.wait([self._begin_to_close()], timeout=_CLOSE_SECONDS if _is_cancelled() else STEP_SECONDS)
+
+    def _begin_to_close(self) -> asyncio.Task[None]:
+        under_way = [task for task in (self._launch, self._closing) if task]
+        self._launch = None
+        self._idle_tabs.clear()
+
+        async def close() -> None:
+            if under_way:
+                await asyncio.wait(under_way)  # half started, the driver cannot be stopped
+            await self._stop_driver(STEP_SECONDS)
+
+        self._closing = _clean_up(close())
+        return self._closing
 
     async def _idle_tab(self) -> Tab | None:
         """None too if it has died since its last page."""
@@ -94,7 +111,7 @@ class Chromium:
         return None
 
     async def _open_tab(self) -> Tab:
-        launch = self._launch = self._launch or asyncio.create_task(self._start())
+        launch = self._launch = self._launch or asyncio.create_task(self._start(after=self._closing))
         browser = await asyncio.shield(launch)
         if isinstance(browser, FetchError):
             if browser.passing:
@@ -111,7 +128,9 @@ class Chromium:
         if self._launch is launch:  # else another tab has started the next one
             self._launch = None
 
-    async def _start(self) -> playwright.Browser | FetchError:
+    async def _start(self, after: asyncio.Task[None] | None) -> playwright.Browser | FetchError:
+        if after:
+            await asyncio.wait([after])
         await self._stop_driver(_CLOSE_SECONDS)
         try:
             program = find_program(self._settings.browser)
@@ -136,6 +155,13 @@ class Chromium:
         self._idle_tabs.clear()
         if driver:
             await _close_quietly(driver.stop(), seconds)
+
+
+def _clean_up(work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+    """In a task of its own, since anyio cancels each wait of a task that it has cancelled."""
+    _CLEAN_UPS.add(task := asyncio.create_task(work))
+    task.add_done_callback(_CLEAN_UPS.discard)
+    return task
 
 
 async def _wipe(tab: Tab) -> bool:

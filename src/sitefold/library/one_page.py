@@ -58,4 +58,4 @@ async def get_page(
             CrawlRequest([typed_url], choices, is_trusted), Path(folder), hooks, robots=robots
         ) as crawl:
             await crawl.run()
-            return OnePage(crawl.store, crawl.start_urls[0], crawl.settings)
+            return OnePage(crawl.store, crawl.start_urls[-1], crawl.settings)  # a hash route follows its page
