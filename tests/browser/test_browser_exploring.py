@@ -104,6 +104,28 @@ def test_a_virtual_list_is_saved_with_all_its_rows(markdown_of):
     assert re.findall(r"\d+", markdown) == [str(n) for n in range(100)]
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        '`<p style="position: absolute; margin: 0; height: 50px; top: ${n * 50}px"><b>Row</b> ${n % 7}</p>`',
+        '`<p style="margin: 0; height: 50px; transform: translateY(${rows[0] * 50}px)"><b>Row</b> ${n % 7}</p>`',
+    ],
+    ids=["placed", "shifted"],
+)
+def test_a_virtual_list_in_a_box_of_fixed_height_is_saved_with_all_its_rows(markdown_of, row):
+    code = f"""
+        const draw = box.onscroll = () => {{
+          const rows = [...Array(40).keys()].filter((n) => Math.abs(n * 50 - box.scrollTop - 150) < 250);
+          a.innerHTML = rows.map((n) => {row}).join("");
+        }};
+        draw();"""
+    html = '<div id=box style="height: 300px; overflow: auto"><div id=a style="height: 2000px; position: relative">'
+
+    markdown = markdown_of(f"{html}</div></div>", code.replace("Row</b>", "Row ${'x'.repeat(n % 20)}</b>"))
+
+    assert re.findall(r"\d+", markdown) == [str(n % 7) for n in range(40)]
+
+
 def strip(tab, attributes="role=tablist"):
     return f"<div {attributes}>{tab.format(0, 'Linux')}{tab.format(1, 'Windows')}</div>"
 

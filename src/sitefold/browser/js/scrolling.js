@@ -33,7 +33,9 @@ async function* scrollThrough() {
   if (!(watchesScrolling || worksUnseen || [window, document, ...panes].some((each) => each.onscroll))) return;
   const before = readText(document.body);
   const progress = { screens: 0, loads: 0, size: before.size, texts: new Set(before.texts) };
-  for (const pane of panes) yield* scrollPane(pane, progress);
+  const boxes = panes.slice(1).map((pane) => new SeenRows(pane));
+  yield* scrollPane(panes[0], progress);
+  for (const box of boxes) yield* scrollPane(box.pane, progress, () => box.look());
 
   // A virtual list holds only the rows that are in view, so the window is made tall enough for all.
   const after = new Set(readText(document.body).texts);
@@ -42,10 +44,11 @@ async function* scrollThrough() {
   if (beyond > 0 && (lost.length >= LOST_ROWS || lost.join("").length > LOST_TEXT)) {
     for (const pane of panes) pane.scrollTo({ top: 0, behavior: "instant" });
     yield { windowHeight: Math.min(innerHeight + beyond, MAX_WINDOW) };
+    for (const box of boxes) box.keepIfNotAllShown();
   }
 }
 
-async function* scrollPane(pane, progress) {
+async function* scrollPane(pane, progress, onChange = () => {}) {
   while (progress.loads < MAX_LOADS && progress.screens++ < MAX_SCREENS + MAX_LOADS) {
     const [top, activity] = [pane.scrollTop, changes + started];
     const distance = progress.screens > MAX_SCREENS ? pane.scrollHeight : pane.clientHeight;
@@ -59,6 +62,7 @@ async function* scrollPane(pane, progress) {
     let hasGrown = false;
     if (changes + started > activity || (hasMoved && worksUnseen && isAtEnd(pane))) {
       yield {};
+      onChange();
       const { size, texts } = readText(document.body);
       for (const text of texts) progress.texts.add(text);
       hasGrown = size > progress.size;

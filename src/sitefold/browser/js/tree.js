@@ -74,6 +74,8 @@ function keepLook(element, copy) {
   if (element.localName === "ol" && /alpha|latin|roman/.test(listStyleType)) copy.style.listStyleType = listStyleType;
 }
 
+const wholeLists = new WeakMap(); // for a list that never holds all its rows, the copies of them
+
 // `copies` gains the copy of each node.
 function copyShown(node, copies) {
   const source = diagramSource(node);
@@ -81,7 +83,7 @@ function copyShown(node, copies) {
   const copy = inert.importNode(node, false);
   copies.set(node, copy);
   if (node instanceof HTMLElement) keepLook(node, copy);
-  for (const child of shownChildren(node)) {
+  for (const child of wholeLists.get(node) ?? shownChildren(node)) {
     // Out of its shadow root, a style would hold for the whole page.
     const isScoped = child.localName === "style" && child.getRootNode() !== document;
     if (child.localName !== "noscript" && !isScoped) copy.appendChild(copyShown(child, copies));
