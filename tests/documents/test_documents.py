@@ -290,6 +290,17 @@ def test_a_pdf_that_cannot_be_read_is_a_named_failure(body, reason, detail):
     assert failure.value.reason == reason
 
 
+def test_a_broken_page_is_named_and_costs_no_other():
+    whole = pdf(*(paragraph(f"Leaf {word}") for word in ("one", "two", "three", "four")))
+    assert read(whole.replace(b"6 0 R 8 0 R", b"0 0 R 0 0 R")).markdown.split("\n\n") == [
+        "Leaf one",
+        "(Pages 2 to 3 are missing: the file is damaged here.)",
+        "Leaf four\n",
+    ]
+    with pytest.raises(DocumentError, match="broken"):
+        read(pdf(paragraph("Leaf")).replace(b"[4 0 R]", b"[0 0 R]"))
+
+
 @given(st.dictionaries(st.integers(0, len(REPORT) - 1), st.sampled_from(b"0-9 /<\xff"), max_size=4))
 def test_a_pdf_with_wrong_bytes_gives_a_page_or_a_named_failure(changes):
     try:

@@ -9,11 +9,11 @@ from xml.sax.saxutils import escape
 import pytest
 from markdown_it import MarkdownIt
 
-from sitefold import Crawler
-from sitefold.documents.office import reader, workbook
+from sitefold import Crawler, convert
+from sitefold.documents.office import package, workbook
 from sitefold.model.errors import DocumentError
 from sitefold.processors import Document, OfficeToMarkdown
-from support.documents import compound_file, docx, odt, paragraph, pdf, pptx, xlsx, zipped
+from support.documents import compound_file, docx, odt, paragraph, pdf, pptx, sheets, xlsx, zipped
 from support.sites import wire
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -92,8 +92,30 @@ def test_a_sheet_has_its_title_above_its_table_and_no_empty_rows_or_columns():
     assert page.markdown == "Fares\n\n| Route | Price |\n| --- | --- |\n| a\\|b | 4 |\n|  | 9 |\n"
 
 
-def test_one_cell_in_the_far_corner_is_only_a_cell():
-    assert read(xlsx({"XFD1048576": "Far"})).markdown == "Far\n"
+def test_the_space_between_cells_costs_nothing():
+    assert read(xlsx({"A1": "Near", "XFD1048576": "Far"})).markdown.split().count("Far") == 1
+
+
+@pytest.mark.parametrize("batch", [2, 1000])
+def test_a_sheet_shows_its_values_in_their_formats_and_nothing_that_is_hidden(batch, monkeypatch):
+    monkeypatch.setattr("sitefold.documents.office.xlsx._BATCH", batch)
+    rows = [
+        '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c><c t="s"><v>0</v></c></row>',
+        '<row><c s="1"><v>0.25</v></c><c s="2"><v>45351</v></c><c><v>7</v></c></row>',
+        '<row hidden="1"><c><v>8</v></c></row>',
+        '<row><c r="B4" t="b"><v>1</v></c></row>',
+    ]
+    sheet = f'<cols><col min="3" max="3" hidden="1"/></cols><sheetData>{"".join(rows)}</sheetData>'
+    strings = ["<t>R&amp;D</t>", "<r><t>Da</t></r><r><t>y</t></r><rPh><t>dei</t></rPh>"]
+    box = '<v:shape id="a"><div>Paid<br></div><x:ClientData ObjectType="Checkbox"><x:Anchor>0, 9, 3, 2</x:Anchor>'
+    found = read(sheets(sheet, strings=strings, drawing=f"{box}<x:Checked>1</x:Checked>")).markdown
+    assert found == "| R&D | Day |\n| --- | --- |\n| 25% | 2024-02-29 |\n| ☑ Paid | TRUE |\n"
+
+
+@pytest.mark.parametrize("main", ["word/document2.xml", "word/main.xml", "text.xml"])
+def test_the_main_part_of_a_word_file_may_have_any_name(main):
+    body = para(run("10"), run("6", '<w:vertAlign w:val="superscript"/>'), run(" draft", "<w:vanish/>"))
+    assert convert(docx(body, main=main)).markdown == "10^6\n"
 
 
 @pytest.mark.parametrize("text", ["<script>alert(1)</script>", "# [a](javascript:b) *c* `d`", "> &amp; ![e](f) | g"])
@@ -109,15 +131,15 @@ FAILURES = {
     "cut": (MINUTES[:600], "damaged-document", "cut short"),
     "locked": (compound_file("EncryptionInfo", "EncryptedPackage"), "encrypted-document", "key"),
     "no text": (docx(para()), "conversion-failed", "no text"),
-    "both corners": (xlsx({"A1": "Near", "XFD1048576": "Far"}), "too-large", "too many cells"),
     "many cells": (xlsx({f"{x}{y}": "a" for y in range(1, 5) for x in "ABC"}), "too-large", "10 cells"),
+    "entities": (sheets("", strings=["<!ENTITY"]), "too-large", "entities"),
     "bomb": (docx(" " * 200_000), "too-large", "100000 bytes"),
 }
 
 
 @pytest.mark.parametrize("name", FAILURES)
 def test_an_office_file_that_cannot_be_read_is_a_named_failure(name, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_XML_BYTES", 100_000)
+    monkeypatch.setattr(package, "MAX_XML_BYTES", 100_000)
     monkeypatch.setattr(workbook, "MAX_CELLS", 10)
     body, reason, detail = FAILURES[name]
     with pytest.raises(DocumentError, match=detail) as failure:

@@ -180,9 +180,9 @@ def test_a_link_has_the_words_that_it_covers(address, written):
 
 
 def test_a_link_over_two_lines_is_one_and_stays_in_its_item():
-    links = [link("https://example.org/", 0, y - 3, 600, y + 9) for y in (700, 688)]
+    links = [link("https://example.org/a-b", 0, y - 3, 600, y + 9) for y in (700, 688)]
     found = read([at(50, 700, f"• {FULL} through-"), at(58, 688, "out it")], links=links)
-    assert found == f"- [{FULL} throughout it](https://example.org/)\n"
+    assert found == f"- [{FULL} throughout it](https://example.org/a-b)\n"
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def _open_xml(main, kind, parts, stated=""):
     )
 
 
-def docx(body, stated="", links=(), note=""):
+def docx(body, stated="", links=(), note="", main="word/document.xml"):
     """`body` is WordprocessingML. It has the styles H1 and H2, the links r0, r1 and so on, and the footnote 2."""
     names = f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main" xmlns:r="{_RELATIONS}"'
     styles = "".join(
@@ -109,25 +109,36 @@ def docx(body, stated="", links=(), note=""):
     targets = [*(("hyperlink", each) for each in links), ("styles", "styles.xml"), ("footnotes", "footnotes.xml")]
     notes = f'<w:footnote w:id="2">{note}</w:footnote>' if note else ""
     parts = {
-        "word/document.xml": f"<w:document {names}><w:body>{body}</w:body></w:document>",
+        main: f"<w:document {names}><w:body>{body}</w:body></w:document>",
         "word/styles.xml": f"<w:styles {names}>{styles}</w:styles>",
         "word/footnotes.xml": f"<w:footnotes {names}>{notes}</w:footnotes>",
         "word/_rels/document.xml.rels": _relations(*targets),
     }
-    return _open_xml("word/document.xml", "wordprocessingml.document", parts, stated)
+    return _open_xml(main, "wordprocessingml.document", parts, stated)
 
 
-def xlsx(cells):
-    """`cells` maps a place such as A1 to its text, in the order of rows."""
-    names = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
+def xlsx(cells, after="", links=()):
+    """`cells` maps a place such as A1 to its text, in the order of rows. `after` is the XML that follows them."""
     rows = "".join(
         f'<row r="{place.lstrip(ascii_uppercase)}"><c r="{place}" t="inlineStr"><is><t>{text}</t></is></c></row>'
         for place, text in cells.items()
     )
+    return sheets(f"<sheetData>{rows}</sheetData>{after}", links=links)
+
+
+def sheets(sheet, strings=(), drawing="", links=()):
+    """A workbook around the XML of one sheet. Style 1 is a percentage and 2 a date; the links are r1, r2 and so on."""
+    names = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
+    formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 9, 14))
+    kinds = ("worksheet", "sharedStrings", "styles")
     parts = {
         "xl/workbook.xml": f'<workbook {names}><sheets><sheet name="A" sheetId="1" r:id="r0"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": _relations(("worksheet", "sheet.xml")),
-        "xl/sheet.xml": f"<worksheet {names}><sheetData>{rows}</sheetData></worksheet>",
+        "xl/_rels/workbook.xml.rels": _relations(*((kind, f"{kind}.xml") for kind in kinds)),
+        "xl/worksheet.xml": f"<worksheet {names}>{sheet}</worksheet>",
+        "xl/sharedStrings.xml": f"<sst {names}>{''.join(f'<si>{each}</si>' for each in strings)}</sst>",
+        "xl/styles.xml": f"<styleSheet {names}><cellXfs>{formats}</cellXfs></styleSheet>",
+        "xl/_rels/worksheet.xml.rels": _relations(("vmlDrawing", "a.vml"), *(("hyperlink", each) for each in links)),
+        "xl/a.vml": drawing,
     }
     return _open_xml("xl/workbook.xml", "spreadsheetml.sheet", parts)
 

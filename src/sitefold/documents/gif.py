@@ -45,9 +45,7 @@ def _measure(body: bytes) -> GifInfo:
         for frames, frame in enumerate(ImageSequence.Iterator(picture), 1):
             pixels = frame.width * frame.height
             if pixels > MAX_PIXELS or pixels * frames > MAX_PIXELS_IN_ALL:
-                raise DocumentError(
-                    Reason.TOO_LARGE, f"it has too many pixels, {frame.width} by {frame.height} a frame"
-                )
+                raise DocumentError(Reason.TOO_LARGE, f"too many pixels, {frame.width} by {frame.height} a frame")
             shown = frame.convert("RGBA").getcolors(min(pixels, 256 * (frames + 1))) or []
             colours.update(colour for _, colour in shown if isinstance(colour, tuple) and colour[3])
         return GifInfo(len(body), picture.width, picture.height, frames, len(colours))

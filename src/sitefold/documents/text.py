@@ -1,8 +1,7 @@
 """Plain text and Markdown, as they are."""
 
 import re
-
-from turbohtml import unescape
+from itertools import pairwise
 
 from sitefold.documents.base import Document, Page, make_page
 from sitefold.events import Reason
@@ -18,9 +17,6 @@ _RULE = re.compile(r"[-=*#~_+^ \t]*")  # an underline, or a blank line
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n((?:#.*\n)*+[\w\"'-]+[ \t]*[:=](?s:.*?))\n\1[ \t]*(?:\n|\Z)")
 _STATED_TITLE = re.compile(r"(?m)^title[ \t]*[:=][ \t]*+([^|>\s].*)")
-_LEADING_HEADING = re.compile(r"\n*+ {0,3}(?:#[ \t]+(.+)|([^\s#>`~<*+-].*)\n {0,3}=+[ \t]*)(?:\n|\Z)")
-_EARLY_HEADING = re.compile(r"(?m)^(?:(```|~~~)|#[ \t]+(.+))")
-_INLINE_MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|`([^`]+)`|!\[[^\]]*\]\([^)]*\)|\[|\]\([^)]*\)|</?[a-zA-Z][^>]*>|\*+")
 
 
 class PlainText:
@@ -37,20 +33,16 @@ class MarkdownText:
 
     def process(self, document: Document) -> Page:
         text = _readable_text(document)
-        title = ""
-        front = ""
+        title = front = ""
         if matter := _FRONT_MATTER.match(text):
             text = text[matter.end() :]
             front = fenced(matter[2], "yaml" if matter[1] == "---" else "toml") + "\n\n"
             title = _unquoted(stated[1].strip()) if (stated := _STATED_TITLE.search(matter[2])) else ""
-        if heading := _LEADING_HEADING.match(text):
-            source = heading[1] or heading[2]
-            title = title or _plain(source)
-            # With a link or a picture in it, the heading holds more than the title can.
-            if title == _plain(source) and len(source) <= _MAX_TITLE and not re.search(r"[\[<]", source):
-                text = text[heading.end() :]
-        title = title_or_name(title or _first_heading(text), document.url)
-        return make_page(document.url, title, front + text.lstrip("\n"), [], {})
+        text = text.lstrip("\n")
+        heading, lines = _first_heading(text)
+        title = title or heading
+        body = text.split("\n", lines)[lines:] if title == heading else [text]
+        return make_page(document.url, title_or_name(title, document.url), front + "".join(body).lstrip("\n"), [], {})
 
 
 def fenced(text: str, language: str) -> str:
@@ -77,15 +69,16 @@ def _headline(text: str) -> str:
     return line if len(line) <= _MAX_TITLE and not line.endswith((".", ",", ":", ";", "。")) else ""
 
 
-def _first_heading(markdown: str) -> str:
-    """One that follows badges or a comment. After a fence, `#` may be code."""
-    found = _EARLY_HEADING.search(markdown, 0, 4000)
-    return _plain(found[2]) if found and found[2] else ""
+def _first_heading(markdown: str) -> tuple[str, int]:
+    """Its words, and how many lines it takes at the start of the text, if it holds no more than a title can."""
+    from markdown_it import MarkdownIt
 
-
-def _plain(heading: str) -> str:
-    words = re.sub(r" #+$", "", heading[:1000].strip())
-    return " ".join(unescape(_INLINE_MARKUP.sub(lambda markup: markup[1] or markup[2] or "", words)).split())
+    for index, (token, inline) in enumerate(pairwise(MarkdownIt().parse(markdown[:4000]))):
+        if token.tag == "h1" and token.map and "\n" not in inline.content:
+            words = [each.content for each in inline.children or () if each.type in ("text", "code_inline")]
+            is_plain = not index and len(inline.content) <= _MAX_TITLE and not re.search(r"[\[<]", inline.content)
+            return " ".join("".join(words).split()), token.map[1] if is_plain else 0
+    return "", 0
 
 
 def _unquoted(value: str) -> str:

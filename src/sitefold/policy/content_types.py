@@ -13,7 +13,7 @@ _OPEN_XML = "application/vnd.openxmlformats-officedocument"
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 # The names that show what a container holds. Slides and texts come first, since they may embed a workbook.
 _IN_A_ZIP = {
-    b"word/document": f"{_OPEN_XML}.wordprocessingml.document",
+    b"word/": f"{_OPEN_XML}.wordprocessingml.document",
     b"ppt/presentation": f"{_OPEN_XML}.presentationml.presentation",
     b"xl/workbook": f"{_OPEN_XML}.spreadsheetml.sheet",
     **{
@@ -79,7 +79,7 @@ def named_text_type(path: str, disposition: str | None) -> str | None:
 
 def file_type(body: bytes, name: str, url: str, *, is_text: bool) -> str:
     """The type of bytes that no server has labelled. `is_text` means that they were given as a string."""
-    if not is_text and (found := document_type(body)):
+    if not is_text and (found := document_type(body, is_whole=not body.startswith(_ZIP_START))):
         return found
     name = name.lower().removesuffix(".gz")
     if name.endswith(("htm", "html")):

@@ -17,7 +17,8 @@ class OfficeToMarkdown:
             raise DocumentError(Reason.NEEDS_EXTRA, detail)
         from sitefold.documents.office.reader import read_office
 
-        root, stated, heading = read_office(document.body)
+        root, stated = read_office(document.body)
         if not root.text.strip():
             raise DocumentError(Reason.CONVERSION_FAILED, "it holds no text")
-        return document_page(document, root, stated, heading)
+        first = root.select_one(":scope > :is(h1, h2):first-child")
+        return document_page(document, root, stated, first.text if first else "")

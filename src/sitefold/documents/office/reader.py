@@ -1,68 +1,56 @@
-"""Open an Office file with anydoc, within limits, and name what goes wrong."""
+"""Open an Office file, within limits, and name what goes wrong."""
 
 import zlib
 from contextlib import suppress
-from io import BytesIO
-from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import anydoc
 from turbohtml import Element
 
-from sitefold.documents.office.tree import as_tree
-from sitefold.documents.office.word import XML_PARTS, with_runs_as_shown
-from sitefold.documents.office.workbook import workbook_as_tree
+from sitefold.documents.office.package import Package, zipped
+from sitefold.documents.office.tree import TreeBuilder
+from sitefold.documents.office.word import with_runs_as_shown
+from sitefold.documents.office.workbook import read_tables
+from sitefold.documents.office.xlsx import read_xlsx
 from sitefold.documents.properties import Properties
 from sitefold.events import Reason
 from sitefold.model.errors import DocumentError
 
-MAX_XML_BYTES = 64_000_000  # unpacked
-
-_MAX_PROPERTY_BYTES = 1_000_000
-_LIMITS = {
-    "max_grid_slots": "its tables span too many cells, counting the empty ones",
-    "max_xml_nodes": "a part of it has too many XML nodes",
-}
-_ZIP_ERRORS = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, ValueError, zlib.error)
+# How the standard library reports damage to a ZIP file, to XML, and to a number in it.
+_DAMAGE = (BadZipFile, EOFError, LookupError, OSError, RuntimeError, SyntaxError, ValueError, zlib.error)
 
 
-def read_office(body: bytes) -> tuple[Element, Properties, str]:
-    """The content, what the file states about itself, and the heading that it starts with."""
-    stated = _inspect_package(body) if body.startswith(b"PK") else Properties()
-    kind = anydoc.format_from_bytes(body)
-    if kind == "docx":
-        with suppress(*_ZIP_ERRORS), ZipFile(BytesIO(body)) as package:  # anydoc says what is wrong with it
-            body = with_runs_as_shown(package) or body
-    # Only `to_document` is called: anydoc's other functions can be told to send a file to a service.
+def read_office(body: bytes) -> tuple[Element, Properties]:
+    """The content, and what the file states about itself."""
     try:
-        document = anydoc.to_document(body, kind or "docx")  # an encrypted file does not show its kind
+        package = Package(body) if body.startswith(b"PK") else None
+        return _content(body, package), _properties(package) if package else Properties()
     except anydoc.EncryptedError:
         raise DocumentError(Reason.ENCRYPTED_DOCUMENT, "it cannot be opened without a key") from None
     except anydoc.ResourceLimitError as error:
-        detail = _LIMITS.get(error.limit, f"it unpacks to more than is safe ({error.limit})")
-        raise DocumentError(Reason.TOO_LARGE, detail) from None
-    except anydoc.ConvertError:
+        raise DocumentError(Reason.TOO_LARGE, f"it has too many cells, nodes or bytes ({error.limit})") from None
+    except (anydoc.ConvertError, *_DAMAGE):
         is_office = body.startswith((b"PK", b"\xd0\xcf", b"{\\rtf"))
         detail = "the Office file is broken or cut short" if is_office else "it is not an Office file"
         raise DocumentError(Reason.DAMAGED_DOCUMENT, detail) from None
-    if kind in ("xlsx", "ods"):
-        return workbook_as_tree(document), stated, ""
-    root = as_tree(document)
-    first = root.select_one(":scope > :is(h1, h2):first-child")
-    return root, stated, first.text if first else ""
 
 
-def _inspect_package(body: bytes) -> Properties:
-    """Refuse one that is too large before it is unpacked. Whether it is damaged is for anydoc to say."""
-    try:
-        with ZipFile(BytesIO(body)) as package:
-            if sum(part.file_size for part in package.infolist() if part.filename.endswith(XML_PARTS)) > MAX_XML_BYTES:
-                raise DocumentError(Reason.TOO_LARGE, f"it unpacks to more than {MAX_XML_BYTES} bytes of XML")
-            with package.open("meta.xml" if "meta.xml" in package.namelist() else "docProps/core.xml") as part:
-                tree = ElementTree.fromstring(part.read(_MAX_PROPERTY_BYTES))
-    except (*_ZIP_ERRORS, ElementTree.ParseError, LookupError):
-        return Properties()
-    found = {element.tag.rpartition("}")[2]: element.text for element in tree.iter() if element.text}
+def _content(body: bytes, package: Package | None) -> Element:
+    kind = anydoc.format_from_bytes(body) or "docx"  # an encrypted file does not show its kind
+    if package and kind == "xlsx" and package.main.endswith(".xml"):
+        return read_xlsx(package).as_tree()
+    if package and kind == "docx":
+        body = zipped({name: with_runs_as_shown(package.read(name)) for name in package.parts.values()})
+    # Only `to_document` is called: anydoc's other functions can be told to send a file to a service.
+    document = anydoc.to_document(body, kind)
+    return read_tables(document).as_tree() if kind in ("xlsx", "ods") else TreeBuilder(document).root
+
+
+def _properties(package: Package) -> Properties:
     # In OpenDocument, `creator` is whoever saved the file last.
     names = [("title",), ("initial-creator", "creator"), ("description", "subject"), ("created", "creation-date")]
+    part = "meta.xml" if "meta.xml" in package.parts else package.only("", "core-properties") or "docProps/core.xml"
+    found = {}
+    with suppress(*_DAMAGE):  # the content is still worth having
+        found = {each.tag: each.text for each in package.elements(part, *sum(names, ())) if each.text}
     return Properties(*(next((found[name] for name in choices if name in found), "") for choices in names))

@@ -1,43 +1,35 @@
 """Make a tree of HTML from anydoc's model of a document. Its own Markdown would keep `javascript:` links."""
 
-import re
 from itertools import groupby
 
 import anydoc
 from turbohtml import Element, Text
 
-from sitefold.documents.office.word import END, LOWERED, RAISED
+from sitefold.documents.marks import as_nodes
 
-_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{END}]*){END}")
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
-
-
-def as_tree(document: anydoc.Document) -> Element:
-    builder = TreeBuilder(document)
-    notes = [
-        Element("div", {"id": f"note-{number}"}, builder.blocks(note.blocks))
-        for number, note in enumerate(document.notes, 1)
-    ]
-    return Element("div", None, builder.blocks(document.blocks) + notes)
 
 
 class TreeBuilder:
     def __init__(self, document: anydoc.Document) -> None:
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
+        self.root = Element("div", None, self._blocks(document.blocks))
+        for number, note in enumerate(document.notes, 1):
+            self.root.append(Element("div", {"id": f"note-{number}"}, self._blocks(note.blocks)))
 
-    def blocks(self, blocks: list[anydoc.Block]) -> list[Element]:
-        return [self.block(block) for block in blocks]
+    def _blocks(self, blocks: list[anydoc.Block]) -> list[Element]:
+        return [self._block(block) for block in blocks]
 
-    def block(self, block: anydoc.Block) -> Element:
+    def _block(self, block: anydoc.Block) -> Element:
         match block.kind:
             case "list" if block.list:
                 return self._list(block.list)
             case "table" if block.table:
                 return self._table(block.table)
             case "block_quote":
-                return Element("blockquote", None, self.blocks(block.blocks or []))
+                return Element("blockquote", None, self._blocks(block.blocks or []))
             case "code_block":
-                return Element("pre", None, [Text(_SCRIPT.sub(r"\2", block.text or ""))])
+                return Element("pre", None, as_nodes(block.text or ""))
             case "math":
                 return Element("math", {"alttext": block.text or "", "display": "block"}, [Text(block.text or "")])
             case "rule":
@@ -45,18 +37,18 @@ class TreeBuilder:
         tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
         return Element(tag, None, self._inlines(block.content))
 
-    def content(self, blocks: list[anydoc.Block]) -> list[Element | Text]:
+    def _content(self, blocks: list[anydoc.Block]) -> list[Element | Text]:
         """Of a cell or an item, whose only paragraph needs no element."""
         if blocks and blocks[0].kind == "paragraph" and all(block.kind == "list" for block in blocks[1:]):
-            return [*self._inlines(blocks[0].content), *self.blocks(blocks[1:])]
-        return [node for block in blocks for node in (self.block(block), Text(" "))]
+            return [*self._inlines(blocks[0].content), *self._blocks(blocks[1:])]
+        return [node for block in blocks for node in (self._block(block), Text(" "))]
 
     def _list(self, source: anydoc.List) -> Element:
         """Numbers such as "4.2" are cited, and Markdown has none, so they are written out."""
         if any(item.marker_label for item in source.items):
-            items = [[Text(f"{item.marker_label or ''} "), *self.content(item.blocks)] for item in source.items]
+            items = [[Text(f"{item.marker_label or ''} "), *self._content(item.blocks)] for item in source.items]
             return Element("ul", None, [Element("li", None, item) for item in items])
-        elements = [Element("li", None, self.content(item.blocks)) for item in source.items]
+        elements = [Element("li", None, self._content(item.blocks)) for item in source.items]
         if source.marker == "bullet":
             return Element("ul", None, elements)
         return Element("ol", {"start": str(source.start), "type": _LIST_TYPES.get(source.marker, "1")}, elements)
@@ -70,7 +62,7 @@ class TreeBuilder:
 
     def _cell(self, cell: anydoc.Cell, is_header: bool) -> Element:
         spans = {name: str(span) for name, span in (("colspan", cell.col_span), ("rowspan", cell.row_span)) if span > 1}
-        return Element("th" if is_header else "td", spans, self.content(cell.blocks))
+        return Element("th" if is_header else "td", spans, self._content(cell.blocks))
 
     def _inlines(self, inlines: list[anydoc.Inline] | None) -> list[Element | Text]:
         """Editors cut text into runs at every correction, so those of one style are joined."""
@@ -79,7 +71,7 @@ class TreeBuilder:
             if tags is None:
                 nodes.extend([self._inline(inline) for inline in run])
                 continue
-            parts = _with_scripts("".join(inline.text or "" for inline in run))
+            parts = as_nodes("".join(inline.text or "" for inline in run))
             for tag in tags:
                 parts = [Element(tag, None, parts)]
             nodes += parts
@@ -102,16 +94,6 @@ class TreeBuilder:
             case "checkbox":
                 return Text("☑ " if inline.checked else "☐ ")
         return Text("")
-
-
-def _with_scripts(text: str) -> list[Element | Text]:
-    if END not in text:
-        return [Text(text)]
-    first, *rest = _SCRIPT.split(text)
-    nodes: list[Element | Text] = [Text(first)]
-    for mark, script, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        nodes += [Element("sup" if mark == RAISED else "sub", None, [Text(script)]), Text(after)]
-    return nodes
 
 
 def _style_tags(inline: anydoc.Inline) -> list[str] | None:

@@ -1,13 +1,15 @@
 """PDF to Markdown. A PDF only places letters on pages, so paragraphs and tables are read from where they stand."""
 
+from collections.abc import Iterator
 from importlib.util import find_spec
+from itertools import groupby
 
 from sitefold.documents.base import Document, Page
-from sitefold.documents.pdf.blocks import PdfBlock, PdfBlockType, find_blocks
+from sitefold.documents.pdf.blocks import PdfBlock, find_blocks
 from sitefold.documents.pdf.columns import in_reading_order
-from sitefold.documents.pdf.line import BROKEN_WORD, PdfTable
+from sitefold.documents.pdf.line import BROKEN_WORD, Flow, Line
 from sitefold.documents.pdf.running import without_running_lines
-from sitefold.documents.pdf.writer import as_tree
+from sitefold.documents.pdf.writer import PdfWriter
 from sitefold.documents.properties import document_page
 from sitefold.events import Reason
 from sitefold.model.errors import DocumentError
@@ -19,19 +21,33 @@ class PdfToMarkdown:
     def process(self, document: Document) -> Page:
         if find_spec("pypdfium2") is None:
             raise DocumentError(Reason.NEEDS_EXTRA, "converting a PDF needs pypdfium2: pip install 'sitefold[pdf]'")
-        from sitefold.documents.pdf.pdfium import read_pdf
+        from sitefold.documents.pdf.pdfium import DAMAGED, read_pdf
 
         pages, stated = read_pdf(document.body)
-        if not any(pages):
+        flows = [[] if isinstance(page, str) else page for page in pages]
+        if not any(flows) and DAMAGED in pages:
+            raise DocumentError(Reason.DAMAGED_DOCUMENT, "the PDF is broken or cut short")
+        if not any(flows):
             raise DocumentError(Reason.CONVERSION_FAILED, "it holds no text; a scan needs OCR first")
-        blocks = find_blocks([item for page in without_running_lines(pages) for item in in_reading_order(page)])
-        return document_page(document, as_tree(blocks), stated, _largest_heading(blocks))
+        blocks = find_blocks([item for page in without_running_lines(flows) for item in in_reading_order(page)])
+        whole = sorted([*blocks, *_remarks(pages)], key=lambda block: block.lines[0].page)
+        return document_page(document, PdfWriter(whole).root, stated, _largest_heading(blocks))
 
 
-def _largest_heading(blocks: list[PdfBlock | PdfTable]) -> str:
+def _remarks(pages: list[Flow | str]) -> Iterator[PdfBlock]:
+    """One in the place of each run of pages that were not read, so that the rest does not pass for the whole."""
+    for cause, run in groupby(range(len(pages)), pages.__getitem__):
+        if isinstance(cause, str):
+            first, *others = run
+            text = f"(Pages {first + 1} to {others[-1] + 1} are" if others else f"(Page {first + 1} is"
+            text += f" missing: {cause}.)"
+            yield PdfBlock("paragraph", [Line(text, text, first)])
+
+
+def _largest_heading(blocks: list[PdfBlock]) -> str:
     """Of the first page. One that is only bold is a section's, unless the document starts with it."""
-    texts = [block for block in blocks if isinstance(block, PdfBlock) and block.lines[0].page == 0]
-    headings = [block for block in texts if block.kind is PdfBlockType.HEADING]
+    texts = [block for block in blocks if not block.rows and block.lines[0].page == 0]
+    headings = [block for block in texts if block.kind == "heading"]
     largest = max(headings, key=lambda heading: heading.lines[0].size, default=None)
     if largest is None or (largest is not texts[0] and largest.lines[0].size <= texts[0].lines[0].size):
         return ""

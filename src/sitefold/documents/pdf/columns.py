@@ -4,10 +4,10 @@ Most programs draw a page in reading order, so that order is kept, unless a gutt
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from sitefold.documents.pdf.line import END_OF_SENTENCE, Flow, Line, PdfTable, cell_lines, lines_in
+from sitefold.documents.pdf.line import END_OF_SENTENCE, Flow, Line, Row, cell_lines, lines_in
 from sitefold.documents.pdf.strips import Extent, Strip, find_strips, in_columns, merged
 from sitefold.documents.pdf.unruled import as_table
 
@@ -18,58 +18,47 @@ _MIN_PROSE_WIDTH = 9
 _NEXT_SENTENCE = re.compile(r"\w\w[.!?] [^\W\da-z]|。.")
 
 
-def in_reading_order(page: Flow) -> Flow:
-    flow: Flow = []
-    for is_table, items in groupby(page, lambda item: isinstance(item, PdfTable)):
+def in_reading_order(page: Flow) -> Iterator[Line | list[Row]]:
+    for are_lines, items in groupby(page, lambda item: isinstance(item, Line)):
         run = list(items)
-        flow += run if is_table else _arranged(list(lines_in(run)))
-    return flow
+        yield from _arranged(list(lines_in(run))) if are_lines else run
 
 
-def _arranged(lines: list[Line]) -> Iterator[Line | PdfTable]:
+def _arranged(lines: list[Line]) -> Iterator[Line | list[Row]]:
     for run, extents in _runs(find_strips(lines)):
-        columns = [cell_lines(parts) for parts in in_columns(_parts(run), extents)] if len(run) > 1 else []
-        if len(columns) > 1 and _are_prose(columns) and _is_drawn_across(run, columns):
-            for column in columns:
-                yield from _arranged(column)
+        columns = [cell_lines(parts) for parts in in_columns(run, extents)] if len(run) > 1 else []
+        # Prose is drawn line by line across the page, where a table with long cells is drawn cell by cell.
+        if len(columns) > 1 and len(run) > 0.7 * max(map(len, columns)) and _are_prose(columns):
+            yield from (item for column in columns for item in _arranged(column))
             continue
-        table, rest = as_table(run) if len(columns) > 1 else (None, run)
+        table, rest = as_table(run) if len(columns) > 1 else ([], run)
         if table:
             yield table
         yield from (line for strip in rest for line in strip.lines)
 
 
-def _runs(strips: list[Strip]) -> Iterator[tuple[list[Strip], list[Extent]]]:
+def _runs(strips: list[Strip]) -> list[tuple[list[Strip], list[Extent]]]:
     """Strips that share gutters, and the extents of the text between those. Any other strip comes alone."""
-    run: list[Strip] = []
-    extents: list[Extent] = []
+    runs: list[tuple[list[Strip], list[Extent]]] = []
     for strip in strips:
-        if run and len(extents) > 1 and _follows(run[-1], strip) and not _leaves_code(run, strip):
+        run, extents = runs[-1] if runs else ([], [])
+        if len(extents) > 1 and _follows(run, strip):
             shared = merged([*extents, *strip.extents], strip.size)
             # Spaces of the first lines may line up by chance, so one of their gutters is enough.
             keeps_gutters = len(shared) >= (len(extents) if len(run) > 2 else 2)
             is_elsewhere = len(run) > 2 and len(strip.extents) == 1 and len(shared) > len(extents)
             if keeps_gutters and not is_elsewhere:
                 run.append(strip)
-                extents = shared
+                runs[-1] = run, shared
                 continue
-        if run:
-            yield run, extents
-        run, extents = [strip], strip.extents
-    if run:
-        yield run, extents
+        runs.append(([strip], strip.extents))
+    return runs
 
 
-def _follows(above: Strip, strip: Strip) -> bool:
-    return above.lines[0].angle == strip.lines[0].angle and 0 < above.bottom - strip.top < _MAX_STEP * strip.size
-
-
-def _leaves_code(run: list[Strip], strip: Strip) -> bool:
-    return len(run) > 1 and run[0].is_code and run[-1].is_code and not strip.is_code
-
-
-def _parts(run: list[Strip]) -> Iterable[Line]:
-    return (part for strip in run for part in strip.parts)
+def _follows(run: list[Strip], strip: Strip) -> bool:
+    leaves_code = len(run) > 1 and run[0].is_code and run[-1].is_code and not strip.is_code
+    is_below = 0 < run[-1].bottom - strip.top < _MAX_STEP * strip.size
+    return is_below and run[-1].lines[0].angle == strip.lines[0].angle and not leaves_code
 
 
 def _are_prose(columns: list[list[Line]]) -> bool:
@@ -98,8 +87,3 @@ def _is_wide(column: list[Line]) -> bool:
 
 def _is_unbroken(column: list[Line]) -> bool:
     return column[0].baseline - column[-1].baseline < 1.7 * column[0].size * len(column)
-
-
-def _is_drawn_across(run: list[Strip], columns: list[list[Line]]) -> bool:
-    """Line by line, where a table with long cells is drawn cell by cell."""
-    return len(run) > 0.7 * max(map(len, columns))

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
-from sitefold.documents.pdf.line import Flow, Line, PdfTable, cell_lines, join_parts
+from sitefold.documents.pdf.line import Flow, Line, Row, cell_lines, join_parts
 from sitefold.documents.pdf.rules import NEAR, Ruling, Rulings
 
 _MIN_FILLED = 0.25  # of the cells: a chart has a grid too
@@ -12,14 +12,10 @@ _MIN_FILLED = 0.25  # of the cells: a chart has a grid too
 def with_ruled_tables(lines: list[Line], rules: Rulings, angle: int) -> Flow:
     """Each table takes the place of its first line. Text that is not set at `angle` stays outside."""
     grids = [grid for grid in map(_Grid, _touching(rules)) if len(grid.xs) > 2 and len(grid.ys) > 2]
-    if not grids:
-        return list(lines)
     grids.sort(key=lambda grid: grid.xs[-1] - grid.xs[0])  # one inside another comes first
-    owners: dict[Line, _Grid] = {}
-    for part in (part for line in lines if line.angle == angle for part in line.parts):
-        if grid := next((grid for grid in grids if grid.take(part)), None):
-            owners[part] = grid
-    tables = {grid: table for grid in grids if (table := grid.table())}
+    parts = (part for line in lines if grids and line.angle == angle for part in line.parts)
+    owners = {part: next((grid for grid in grids if grid.take(part)), None) for part in parts}
+    tables: dict[_Grid | None, list[Row]] = {grid: table for grid in grids if (table := grid.table())}
     unplaced = dict(tables)
     flow: Flow = []
     for line in lines:
@@ -67,18 +63,15 @@ class _Grid:
         self._cells[row, column].append(part)
         return True
 
-    def table(self) -> PdfTable | None:
+    def table(self) -> list[Row]:
         columns = sorted({column for _, column in self._cells})
         heights = sorted({row for row, _ in self._cells}, reverse=True)
         if min(len(columns), len(heights)) < 2 or len(self._cells) < _MIN_FILLED * len(columns) * len(heights):
-            return None
+            return []
         rows = [[cell_lines(self._cells.get((row, column), [])) for column in columns] for row in heights]
-        if all(sum(map(bool, row)) < 2 for row in rows):
-            return None
         # A frame around columns of text, or a table with no rules between its rows: only the text can tell.
-        if len(rows) <= 3 and any(sum(len(cell) >= 3 for cell in row) > len(row) / 2 for row in rows):
-            return None
-        return PdfTable(rows)
+        is_frame = len(rows) <= 3 and any(sum(len(cell) >= 3 for cell in row) > len(row) / 2 for row in rows)
+        return [] if is_frame or all(sum(map(bool, row)) < 2 for row in rows) else rows
 
 
 def _borders(rules: list[Ruling], others: list[Ruling]) -> list[float]:

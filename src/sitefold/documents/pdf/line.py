@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 BROKEN_WORD = "\x02"  # PDFium's mark for a hyphen at the end of a line
-LINK_START, LINK_TEXT, LINK_END = "\x03", "\x04", "\x05"  # the address stands between the first two
 WIDE_GAP = 0.75  # of the font's size: more than a space, and less than what parts columns or cells
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·\uf0a7\uf0b7]\s*(?=\S)|[-–*]\s+(?=\S)")
@@ -21,15 +20,15 @@ class Line(NamedTuple):
     """Lengths are in points. `left` and `right` run along the text, and `baseline` rises across it."""
 
     text: str
-    linked: str  # the text, with marks around its links
+    linked: str  # the text, with the marks of `documents.marks`
     page: int
-    angle: int  # in degrees
-    left: float
-    right: float
-    baseline: float
-    size: float
-    bold: bool
-    pitch: float  # the width of each character if all of it is in a fixed-width font, else 0
+    angle: int = 0  # in degrees
+    left: float = 0
+    right: float = 0
+    baseline: float = 0
+    size: float = 1
+    bold: bool = False
+    pitch: float = 0  # the width of each character if all of it is in a fixed-width font, else 0
     split: tuple["Line", ...] = ()
 
     @property
@@ -43,11 +42,8 @@ class Line(NamedTuple):
         return self.size * (1 if UNSPACED.match(self.text) else 0.55 * len(self.text.split()[0]))
 
 
-class PdfTable(NamedTuple):
-    rows: list[list[list[Line]]]  # the lines of each cell
-
-
-Flow = list[Line | PdfTable]
+Row = list[list[Line]]  # the lines of each cell
+Flow = list[Line | list[Row]]  # lines and tables
 
 
 def join_parts(parts: list[Line]) -> Line:
@@ -77,10 +73,7 @@ def cell_lines(parts: list[Line]) -> list[Line]:
 
 def lines_in(flow: Flow) -> Iterator[Line]:
     for item in flow:
-        if isinstance(item, Line):
-            yield item
-        else:
-            yield from (line for row in item.rows for cell in row for line in cell)
+        yield from [item] if isinstance(item, Line) else (line for row in item for cell in row for line in cell)
 
 
 def usual_size(lines: list[Line]) -> float:

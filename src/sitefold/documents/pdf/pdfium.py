@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from sitefold.documents.pdf.grids import with_ruled_tables
 from sitefold.documents.pdf.line import Flow
-from sitefold.documents.pdf.links import PageLinks
+from sitefold.documents.pdf.links import read_links
 from sitefold.documents.pdf.rules import read_rules
 from sitefold.documents.pdf.text import TextPage
 from sitefold.documents.properties import Properties
@@ -18,12 +19,15 @@ from sitefold.model.errors import DocumentError
 
 MAX_PAGES = 20_000
 MAX_CHARACTERS = 32_000_000
+DAMAGED = "the file is damaged here"
+
+_MAX_LINKS = 2000  # on one page
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, even with a document each
 
 
-def read_pdf(body: bytes) -> tuple[list[Flow], Properties]:
-    """What each page holds, in the order of its drawing, and what the file states about itself."""
+def read_pdf(body: bytes) -> tuple[list[Flow | str], Properties]:
+    """What each page holds, in the order of its drawing, or why it was not read; and what the file says of itself."""
     with _ONE_AT_A_TIME:
         try:
             with closing(pypdfium2.PdfDocument(body)) as pdf:
@@ -43,16 +47,18 @@ def _statement(pdf: pypdfium2.PdfDocument, key: str) -> str:
         return ""
 
 
-def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[Flow]:
+def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[Flow | str]:
     if len(pdf) > MAX_PAGES:
         raise DocumentError(Reason.TOO_LARGE, f"more than {MAX_PAGES} pages")
     room = MAX_CHARACTERS
     for number in range(len(pdf)):
-        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
-            if (room := room - text.count_chars()) < 0:
-                raise DocumentError(Reason.TOO_LARGE, f"more than {MAX_CHARACTERS} characters")
-            reader = TextPage(text.raw, number, PageLinks(pdf.raw, page.raw))
-            angle = reader.usual_angle()
-            rules = read_rules(page.raw, angle)
-            lines = list(reader.lines(rules))
-        yield with_ruled_tables(lines, rules, angle)
+        try:
+            with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+                if (room := room - text.count_chars()) < 0:
+                    raise DocumentError(Reason.TOO_LARGE, f"more than {MAX_CHARACTERS} characters")
+                reader = TextPage(text.raw, number, list(islice(read_links(pdf.raw, page.raw), _MAX_LINKS)))
+                angle = reader.usual_angle()
+                rules = read_rules(page, angle)
+                yield with_ruled_tables(list(reader.lines(rules)), rules, angle)
+        except pypdfium2.PdfiumError:
+            yield DAMAGED

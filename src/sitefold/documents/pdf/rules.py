@@ -3,11 +3,11 @@
 import ctypes
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
+from pypdfium2 import PdfMatrix, PdfPage, raw  # type: ignore[import-untyped]
 
 from sitefold.documents.pdf.line import Line, turned
 
@@ -41,10 +41,9 @@ class Rulings(NamedTuple):
         return high - low < 5 and any(0.4 < (line.left - x) / line.size < 2 for _, x in self.dots[low:high])
 
 
-def read_rules(page: object, angle: int) -> Rulings:
+def read_rules(page: PdfPage, angle: int) -> Rulings:
     """As they stand to text that is set at `angle`."""
-    objects = _children(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
-    strokes = list(islice(_strokes(objects, PdfMatrix(), 0), _MAX_STROKES))
+    strokes = list(islice(_strokes(page), _MAX_STROKES))
     level, upright, dots = [], [], []
     for start, end in strokes if len(strokes) < _MAX_STROKES else ():
         (x, y), (other_x, other_y) = turned(*start, angle), turned(*end, angle)
@@ -75,22 +74,12 @@ def _merged(pieces: list[Ruling]) -> list[Ruling]:
     return rules
 
 
-def _children(parent: object, count: Callable[..., int], child: Callable[..., object]) -> Iterator[object]:
-    return (child(parent, index) for index in range(count(parent)))
-
-
-def _strokes(objects: Iterator[object], outer: PdfMatrix, depth: int) -> Iterator[tuple[_Point, _Point]]:
-    own = raw.FS_MATRIX()
-    for each in objects:
-        kind = raw.FPDFPageObj_GetType(each)
-        if kind not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_FORM) or not raw.FPDFPageObj_GetMatrix(each, own):
-            continue
-        matrix = PdfMatrix.from_raw(own).multiply(outer)
-        if kind == raw.FPDF_PAGEOBJ_PATH:
-            yield from _path_strokes(each, matrix)
-        elif depth < _MAX_NESTING:
-            inner = _children(each, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
-            yield from _strokes(inner, matrix, depth + 1)
+def _strokes(page: PdfPage) -> Iterator[tuple[_Point, _Point]]:
+    for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH], _MAX_NESTING):
+        matrix, form = path.get_matrix(), path
+        while form := form.container:
+            matrix = matrix.multiply(form.get_matrix())
+        yield from _path_strokes(path.raw, matrix)
 
 
 def _path_strokes(path: object, matrix: PdfMatrix) -> Iterator[tuple[_Point, _Point]]:
@@ -113,7 +102,8 @@ def _shapes(path: object, matrix: PdfMatrix) -> list[list[tuple[_Point, bool]]]:
     """The points of each, and whether a straight line leads to them."""
     shapes: list[list[tuple[_Point, bool]]] = []
     x, y = ctypes.c_float(), ctypes.c_float()
-    for segment in islice(_children(path, raw.FPDFPath_CountSegments, raw.FPDFPath_GetPathSegment), _MAX_STROKES):
+    for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_STROKES)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
         kind = raw.FPDFPathSegment_GetType(segment)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         if kind == raw.FPDF_SEGMENT_MOVETO or not shapes:

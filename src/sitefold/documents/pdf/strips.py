@@ -14,12 +14,11 @@ Extent = tuple[float, float]  # from left to right
 class Strip:
     def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
-        self.parts = [part for line in lines for part in line.parts]
         self.top = max(line.baseline for line in lines)
         self.bottom = min(line.baseline for line in lines)
         self.size = min(line.size for line in lines)
         self.is_code = all(line.pitch for line in lines)
-        self.extents = merged([(part.left, part.right) for part in self.parts], self.size)
+        self.extents = merged([(part.left, part.right) for line in lines for part in line.parts], self.size)
 
 
 def find_strips(lines: list[Line]) -> list[Strip]:
@@ -57,11 +56,11 @@ def merged(extents: Iterable[Extent], size: float) -> list[Extent]:
     return found
 
 
-def in_columns(parts: Iterable[Line], extents: list[Extent]) -> list[list[Line]]:
-    """One that spans several columns goes to the first."""
+def in_columns(strips: list[Strip], extents: list[Extent]) -> list[list[Line]]:
+    """Their parts. One that spans several columns goes to the first."""
     gutters = [(one[1] + other[0]) / 2 for one, other in pairwise(extents)]
     columns: list[list[Line]] = [[] for _ in extents]
-    for part in parts:
+    for part in (part for strip in strips for line in strip.lines for part in line.parts):
         column = bisect_right(gutters, part.left)
         is_early = column < len(gutters) and part.left > extents[column][1] and part.right > extents[column + 1][0]
         columns[column + is_early].append(part)

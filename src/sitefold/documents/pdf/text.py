@@ -7,19 +7,21 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from itertools import groupby
 from statistics import median_high, mode
 from typing import NamedTuple
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
+from sitefold.documents.marks import link
 from sitefold.documents.pdf.line import BROKEN_WORD, UNSPACED, WIDE_GAP, Line, join_parts, turned
-from sitefold.documents.pdf.links import PageLinks, marked
+from sitefold.documents.pdf.links import LinkArea
 from sitefold.documents.pdf.rules import NEAR, Rulings
 
 _WORD = re.compile(r"\S+")
 _LINE = re.compile(rf"[^\s\0{BROKEN_WORD}][^\r\n{BROKEN_WORD}]*{BROKEN_WORD}?")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_NO_TEXT = re.compile("[\0\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_NO_TEXT = re.compile("[\0\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe\uffff]")
 _BOLD = re.compile(r"(?i)bold|black|heavy|-medi\b|cmbx|cmb10|sfbx")
 _FIXED = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|typewriter|nimbusmon|cm(sl|i)?tt|sftt|txtt|t1xtt|code(?!c)")
 _FIXED_PITCH_FLAG, _BOLD_FLAG = 1, 1 << 18  # ISO 32000-1, table 123
@@ -39,7 +41,7 @@ class _Span(NamedTuple):
 
 
 class TextPage:
-    def __init__(self, handle: object, number: int, links: PageLinks) -> None:
+    def __init__(self, handle: object, number: int, links: list[LinkArea]) -> None:
         self._handle = handle
         self._number = number
         self._links = links
@@ -93,12 +95,28 @@ class TextPage:
         size = median_high(font.size for font in fonts)  # not that of a footnote's mark, or of an initial
         baseline = self._baseline(samples[[font.size for font in fonts].index(size)], angle)
         pitch = self._pitch(span.start, angle) if all(font.fixed for font in fonts) else 0
-        text = linked = _clean(written).strip()
-        if links := self._links.on_line(span.left, span.right, baseline + 0.3 * size, angle):
-            middles = [sum(self._edges(index, angle)) / 2 for index in range(span.start, span.end)]
-            linked = marked(written, middles, links, _clean).strip()
+        text = _clean(written).strip()
+        linked = self._linked(span).strip() or text
         is_bold = fonts[0].bold and all(font.bold or font.fixed for font in fonts)
         return Line(text, linked, self._number, angle, span.left, span.right, baseline, size, is_bold, pitch)
+
+    def _linked(self, span: _Span) -> str:
+        """Its text with marks around its links, if it may have any."""
+        low, high = sorted(self._middle(index)[1] for index in (span.start, span.end - 1)) if self._links else (0, 0)
+        if not (areas := [area for area in self._links if area.ys[0] <= high and low <= area.ys[-1]]):
+            return ""
+        text = self._characters[span.start : span.end]
+        middles = map(self._middle, range(span.start, span.end))
+        addresses = [next((area.address for area in areas if area.holds(x, y)), "") for x, y in middles]
+        for space in re.finditer(r"\s", text):  # one that PDFium has added has no place of its own
+            before, after = addresses[space.start() - 1], addresses[space.end()]
+            addresses[space.start()] = before if before == after else ""
+        runs = groupby(zip(addresses, text, strict=True), lambda pair: pair[0])
+        return "".join(link(address, _clean("".join(char for _, char in run))) for address, run in runs)
+
+    def _middle(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetLooseCharBox(self._handle, index, self._box)
+        return (self._box.left + self._box.right) / 2, (self._box.bottom + self._box.top) / 2
 
     def _font(self, index: int) -> _Font:
         self._name.value = b""

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from sitefold.documents.pdf.line import BROKEN_WORD, LEADER, Line, PdfTable, cell_lines
+from sitefold.documents.pdf.line import BROKEN_WORD, LEADER, Line, Row, cell_lines
 from sitefold.documents.pdf.strips import Extent, Strip, in_columns, merged
 
 _MIN_ROWS = 3
@@ -11,19 +11,17 @@ _MIN_FILLED = 0.4  # of the cells
 _MARKER = re.compile(r"[^\w\s]{1,2}|o|\[\w+\]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]+)[.)]|[\dA-Z]{1,2}(?:\.\d{1,2}){1,5}\.?")
 _LABEL = re.compile(r"\[[^\]]+\]|\([A-Z]?\d[\w.]{0,4}\)")  # at the right margin, of a definition or an equation
 
-_Row = list[list[Line]]
 
-
-def as_table(run: list[Strip]) -> tuple[PdfTable | None, list[Strip]]:
+def as_table(run: list[Strip]) -> tuple[list[Row], list[Strip]]:
     """The table that strips with a gutter start with, if any, and the strips that are left."""
     full = [index for index, strip in enumerate(run) if len(strip.extents) > 1]
     if len(full) < _MIN_ROWS:
-        return None, run
+        return [], run
     extents = _extents([run[index] for index in full])
-    lines = [[cell_lines(parts) for parts in in_columns(strip.parts, extents)] for strip in run]
+    lines = [[cell_lines(parts) for parts in in_columns([strip], extents)] for strip in run]
     is_close = [False, *(above.bottom - strip.top < 1.45 * strip.size for above, strip in pairwise(run))]
     is_spaced = _space_parts_rows(lines, is_close)
-    rows: list[_Row] = []
+    rows: list[Row] = []
     used = 0
     for row, close in zip(lines, is_close, strict=True):
         if close and (is_spaced or _continues(rows[-1], row, extents)):
@@ -34,10 +32,10 @@ def as_table(run: list[Strip]) -> tuple[PdfTable | None, list[Strip]]:
         else:
             rows.append(row)
         used += 1
-    return (PdfTable(rows), run[used:]) if _is_table(rows) else (None, run)
+    return (rows, run[used:]) if _is_table(rows) else ([], run)
 
 
-def _space_parts_rows(lines: list[_Row], is_close: list[bool]) -> bool:
+def _space_parts_rows(lines: list[Row], is_close: list[bool]) -> bool:
     """Not groups of rows: a line that follows closely then has fewer cells than the row's first."""
     first = 0
     for row, close in zip(lines, is_close, strict=True):
@@ -56,7 +54,7 @@ def _extents(strips: list[Strip]) -> list[Extent]:
     return below if len(below) > len(every) else every
 
 
-def _continues(above: _Row, row: _Row, extents: list[Extent]) -> bool:
+def _continues(above: Row, row: Row, extents: list[Extent]) -> bool:
     """Whether `row` holds only the further lines of cells that were full."""
     pairs = [(upper, cell, extent) for upper, cell, extent in zip(above, row, extents, strict=True) if cell]
     if not all(upper and _wraps(upper[-1], cell[0], extent) for upper, cell, extent in pairs):
@@ -72,7 +70,7 @@ def _wraps(above: Line, line: Line, extent: Extent) -> bool:
     return is_full and any(map(str.isalpha, above.text)) and extent[1] - extent[0] > 5 * line.size
 
 
-def _is_table(rows: list[_Row]) -> bool:
+def _is_table(rows: list[Row]) -> bool:
     cells = [cell for row in rows for cell in row if cell]
     full = sum(sum(map(bool, row)) > 1 for row in rows)
     if full < max(_MIN_ROWS, 0.6 * len(rows)) or len(cells) < _MIN_FILLED * len(rows) * len(rows[0]):

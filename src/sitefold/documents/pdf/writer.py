@@ -5,114 +5,105 @@ from itertools import groupby, pairwise
 
 from turbohtml import Element, Text
 
-from sitefold.documents.pdf.blocks import SECTION_NUMBER, PdfBlock, PdfBlockType, running_text
-from sitefold.documents.pdf.hyphens import Hyphens
-from sitefold.documents.pdf.line import (
-    BROKEN_WORD,
-    BULLET,
-    LEADER,
-    LINK_END,
-    LINK_START,
-    LINK_TEXT,
-    NUMBERING,
-    Line,
-    PdfTable,
-    lines_in,
-)
+from sitefold.documents.marks import LINK, SEAM, as_nodes, link
+from sitefold.documents.pdf.blocks import SECTION_NUMBER, PdfBlock, running_text
+from sitefold.documents.pdf.line import BROKEN_WORD, BULLET, LEADER, NUMBERING, Line, Row
 
-_LINK = re.compile(f"{LINK_START}([^{LINK_TEXT}]*){LINK_TEXT}([^{LINK_END}]*){LINK_END}")
 _MAX_INDENT = 80
 _MAX_LIST_DEPTH = 6
+_BROKEN = re.compile(rf"\b(\w*+){BROKEN_WORD}(\w*)|{BROKEN_WORD}")
+_COMPOUND = re.compile(r"\b(?=(\w++-\w+))")
+_WORD = re.compile(rf"[\w{BROKEN_WORD}]+")
 
 
-def as_tree(blocks: list[PdfBlock | PdfTable]) -> Element:
-    writer = _Writer(blocks)
-    root = Element("div")
-    for are_items, run in groupby(
-        blocks, lambda block: isinstance(block, PdfBlock) and block.kind is PdfBlockType.ITEM
-    ):
-        if are_items:
-            writer.append_lists(root, [block for block in run if isinstance(block, PdfBlock)])
-        else:
-            root.extend([writer.element(block) for block in run])
-    return root
+class PdfWriter:
+    def __init__(self, blocks: list[PdfBlock]) -> None:
+        self._levels = _heading_levels([block.lines[0] for block in blocks if block.kind == "heading"])
+        texts = (text for block in blocks for text in ([x.text for x in block.lines] if block.rows else [block.text]))
+        self._hyphens = _Hyphens(" ".join(texts))
+        self.root = Element("div")
+        for are_items, run in groupby(blocks, lambda block: block.kind == "item"):
+            if are_items:
+                self._append_lists(list(run))
+            else:
+                self.root.extend([self._element(block) for block in run])
 
-
-class _Writer:
-    def __init__(self, blocks: list[PdfBlock | PdfTable]) -> None:
-        texts = [block for block in blocks if isinstance(block, PdfBlock)]
-        self._levels = _heading_levels([block.lines[0] for block in texts if block.kind is PdfBlockType.HEADING])
-        in_tables = lines_in([block for block in blocks if isinstance(block, PdfTable)])
-        self._hyphens = Hyphens(" ".join([*(block.text for block in texts), *(line.text for line in in_tables)]))
-
-    def element(self, block: PdfBlock | PdfTable) -> Element:
-        if isinstance(block, PdfTable):
-            return Element("table", None, [self._row(row, _is_header(row, block)) for row in block.rows])
-        if block.kind is PdfBlockType.CODE:
+    def _element(self, block: PdfBlock) -> Element:
+        if block.rows:
+            header = block.rows[0] if _has_header(block.rows) else None
+            return Element("table", None, [self._row(row, "th" if row is header else "td") for row in block.rows])
+        if block.kind == "code":
             return Element("pre", None, [Text(_code(block))])
-        tag = f"h{self._levels[block.lines[0]]}" if block.kind is PdfBlockType.HEADING else "p"
+        tag = f"h{self._levels[block.lines[0]]}" if block.kind == "heading" else "p"
         return Element(tag, None, self._prose(block.lines))
 
-    def append_lists(self, root: Element, items: list[PdfBlock]) -> None:
+    def _append_lists(self, items: list[PdfBlock]) -> None:
         """An item that stands further right than the one before belongs to it."""
         open_lists: list[tuple[float, Element, Element]] = []  # left edge, list, last item
         for block in items:
             first = block.lines[0]
-            text = block.text
-            number = NUMBERING.match(text)
-            mark = number or BULLET.match(text)
-            item = Element("li", None, self._prose(block.lines, skip=mark.end() if mark else 0))
+            number = NUMBERING.match(block.text)
+            mark = number or BULLET.match(block.text)
+            item = Element("li", None, self._prose(block.lines, mark[0] if mark else ""))
             tag = "ol" if number else "ul"
             sibling = None
             while open_lists and (first.left < open_lists[-1][0] + first.size or len(open_lists) >= _MAX_LIST_DEPTH):
                 sibling = open_lists.pop()[1]
-            if sibling is None or sibling.tag != tag or (number and int(number[1]) != _next_number(sibling)):
+            is_next = not number or (sibling and int(number[1]) == int(sibling.attr("start") or 1) + len(sibling))
+            if sibling is None or sibling.tag != tag or not is_next:
                 sibling = Element(tag, {"start": number[1]} if number else None)
-                (open_lists[-1][2] if open_lists else root).append(sibling)
+                (open_lists[-1][2] if open_lists else self.root).append(sibling)
             sibling.append(item)
             open_lists.append((first.left, sibling, item))
 
-    def _row(self, cells: list[list[Line]], is_header: bool) -> Element:
-        return Element("tr", None, [Element("th" if is_header else "td", None, self._prose(cell)) for cell in cells])
+    def _row(self, cells: Row, tag: str) -> Element:
+        return Element("tr", None, [Element(tag, None, self._prose(cell)) for cell in cells])
 
-    def _prose(self, lines: list[Line], skip: int = 0) -> list[Element | Text]:
-        """Without its first `skip` characters."""
-        nodes: list[Element | Text] = []
-        for address, text in _pieces(running_text(lines, linked=True)):
-            text, skip = text[skip:], max(skip - len(text), 0)
-            if address and _spells(text, address):
-                text = re.sub(r"\s", "", text) if BROKEN_WORD not in text else address
-            words = Text(LEADER.sub(" … ", self._hyphens.mend(text)))
-            nodes.append(Element("a", {"href": address}, [words]) if address and text else words)
-        return nodes
+    def _prose(self, lines: list[Line], bullet: str = "") -> list[Element | Text]:
+        """A link that goes on in the next line becomes one."""
+        text = SEAM.sub(r"\2", running_text(lines, linked=True).replace(bullet, "", 1))
+        return as_nodes(LEADER.sub(" … ", self._hyphens.mend(LINK.sub(_spelt_whole, text))))
 
 
-def _pieces(linked: str) -> list[tuple[str, str]]:
-    """Addresses and their texts; plain text has none. A link that goes on in the next line becomes one."""
-    before, *rest = _LINK.split(linked)
-    pieces = [("", before)]
-    for address, text, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        if len(pieces) > 1 and pieces[-2][0] == address and not pieces[-1][1].strip():
-            text = pieces[-2][1] + pieces[-1][1] + text
-            del pieces[-2:]
-        pieces += [(address, text), ("", after)]
-    return [piece for piece in pieces if piece[1]]
+class _Hyphens:
+    """Joins the words that were broken at the end of a line. The document's spelling tells which keep a hyphen."""
+
+    def __init__(self, text: str) -> None:
+        spaced = set(text.lower().split()) if BROKEN_WORD in text else set()
+        self._words = {word for each in spaced for word in _WORD.findall(each)}
+        self._compounds = {compound for each in spaced if "-" in each for compound in _COMPOUND.findall(each)}
+        broken = [word for word in self._words if BROKEN_WORD in word]
+        joined = sum(word.replace(BROKEN_WORD, "") in self._words for word in broken)
+        # Browsers and word processors break a line only at a hyphen that is there already.
+        self._hyphenates = joined > len(broken) / 10
+
+    def mend(self, text: str) -> str:
+        return _BROKEN.sub(self._mended, text) if BROKEN_WORD in text else text
+
+    def _mended(self, broken: re.Match[str]) -> str:
+        start, end = broken.groups("")
+        compound = f"{start}-{end}"
+        if compound.lower() in self._compounds or not start[-1:].isalpha():
+            return compound
+        if (start + end).lower() in self._words and end:
+            return start + end
+        are_words = min(len(start), len(end)) > 2 and {start.lower(), end.lower()} <= self._words
+        return compound if not end.islower() or (are_words and not self._hyphenates) else start + end
 
 
-def _spells(text: str, address: str) -> bool:
-    return re.sub(f"[-\\s{BROKEN_WORD}]", "", text) == address.replace("-", "")
+def _spelt_whole(found: re.Match[str]) -> str:
+    """A link that shows its own address, broken over lines."""
+    address, text = bytes.fromhex(found[1]).decode(), found[2]
+    if re.sub(f"[-\\s{BROKEN_WORD}]", "", text) != address.replace("-", ""):
+        return found[0]
+    return link(address, address if BROKEN_WORD in text else re.sub(r"\s", "", text))
 
 
-def _is_header(row: list[list[Line]], table: PdfTable) -> bool:
-    """The first row is, if it alone is bold, or has no digit above a column of figures. Else the writer judges."""
-    if row is not table.rows[0]:
-        return False
-    second = table.rows[1]
-    if all(line.bold for cell in row for line in cell) and not all(line.bold for cell in second for line in cell):
-        return True
-    return any(
-        not _has_digit(title) and title and all(_has_digit(each[column]) for each in table.rows[1:])
-        for column, title in enumerate(row)
+def _has_header(rows: list[Row]) -> bool:
+    """The first row alone is bold, or has no digit above a column of figures. Else the writer judges."""
+    is_bold = [all(line.bold for cell in row for line in cell) for row in rows[:2]]
+    return is_bold == [True, False] or any(
+        title and not _has_digit(title) and all(map(_has_digit, cells)) for title, *cells in zip(*rows, strict=True)
     )
 
 
@@ -137,10 +128,6 @@ def _heading_levels(headings: list[Line]) -> dict[Line, int]:
         levels[line] = min(1 + len(open_ranks), 6)
         open_ranks += [rank] if rank in inside else []
     return levels
-
-
-def _next_number(numbered: Element) -> int:
-    return int(numbered.attr("start") or 1) + len(numbered.children)
 
 
 def _code(block: PdfBlock) -> str:
