@@ -24,6 +24,7 @@ from sitefold.model.pages import (
     PageScan,
     ParsePage,
     ParseResult,
+    RemovedText,
     content_digest,
 )
 from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, file_type
@@ -51,16 +52,33 @@ def read_file(
     content: bytes | str, url: str, options: ConvertOptions, max_size: int, name: str = ""
 ) -> tuple[Converted, list[str]]:
     """The page and the links of what no server sent, and what therefore has no stated type. Raises CrawlError."""
+    result = read(file_reply(content, url, options, max_size, name))
+    if isinstance(result, Failed):
+        raise CrawlError(result.message)
+    assert result.page
+    return result.page, result.scan.links
+
+
+def file_reply(content: bytes | str, url: str, options: ConvertOptions, max_size: int, name: str) -> ParsePage:
     charset = "utf-8" if isinstance(content, str) else None
     body = content.encode(errors="replace") if isinstance(content, str) else _unzipped(content, max_size)
     mime_type = file_type(body, name, url, is_text=bool(charset))
     if mime_type == PAGE_TYPE and not charset and (found := actual_type(PAGE_TYPE, body[:SNIFF_SIZE], "")) != PAGE_TYPE:
         raise CrawlError(f"it is not HTML, but {found}")
-    result = read(ParsePage(url, mime_type, charset, pack(body), None, options, is_file=True))
-    if isinstance(result, Failed):
-        raise CrawlError(result.message)
-    assert result.page
-    return result.page, result.scan.links
+    return ParsePage(url, mime_type, charset, pack(body), None, options, is_file=True)
+
+
+def read_removed(reply: ParsePage) -> list[RemovedText]:
+    """The text that `read` leaves out. Raises CrawlError."""
+    from sitefold.extract.removed import removed_text
+
+    if reply.mime_type != PAGE_TYPE:
+        raise CrawlError(f"removed text is listed only for HTML, and this is {reply.mime_type}")
+    try:
+        facts = Facts(tree_of(reply), reply.url)
+        return removed_text(convert.Conversion(facts, reply.convert_options or ConvertOptions()))
+    except Exception as error:
+        raise CrawlError(failure(reply.url, error).message) from error
 
 
 def tree_of(reply: ParsePage) -> Document:

@@ -10,6 +10,7 @@ from sitefold.library.explaining import Explanation
 from sitefold.library.results import CrawlResult
 from sitefold.library.status import Status
 from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.pages import RemovedText
 
 __all__ = [
     "Change",
@@ -19,6 +20,7 @@ __all__ = [
     "Explanation",
     "Hit",
     "Page",
+    "RemovedText",
     "SavedCrawl",
     "Status",
     "UsageError",

@@ -19,6 +19,7 @@ from sitefold.library.explaining import Explanation
 from sitefold.library.folder import DEFAULT_HITS, REBUILD_SETTINGS, Folder
 from sitefold.library.results import CrawlResult
 from sitefold.library.status import Status
+from sitefold.model.pages import RemovedText
 from sitefold.settings import BY_NAME
 
 
@@ -49,6 +50,10 @@ class SavedCrawl:
     def explain(self, url: str) -> Explanation:
         """How a URL was found, and how it ended. It may be a path on the site, such as /docs/x."""
         return self._folder.explain(url)
+
+    def removed(self, url: str) -> list[RemovedText]:
+        """Each piece of a page's text that its Markdown lacks, with the pass that left it out."""
+        return self._folder.removed(url)
 
     def search(self, query: str, *, limit: int = DEFAULT_HITS) -> list[Hit]:
         """The sections that best match any text, the best first. It uses no network."""

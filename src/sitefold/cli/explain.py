@@ -2,23 +2,38 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import wrap
 
 from sitefold.cli.arguments import Parser
 from sitefold.cli.folders import folder_from
-from sitefold.cli.terminal import show
+from sitefold.cli.terminal import show, terminal_width
 from sitefold.library.explaining import Explanation
+from sitefold.model.pages import RemovedText
 from sitefold.policy.junk import JUNK_REASONS
+
+REMOVED_HELP = "list each piece of text that was left out, with the pass that did it"
 
 
 def run(words: list[str]) -> int:
     parser = Parser("crawler explain", "How one URL was found, and the rule, reply or file that it ended in.")
     parser.add_argument("url", metavar="URL", help="or a path on the crawled site, such as /docs/x")
+    parser.add_argument("--removed", action="store_true", help=REMOVED_HELP)
     parser.add_output()
     arguments = parser.parse(words)
     folder = folder_from(arguments)
     found = folder.explain(arguments.url)
     show(found.url, *(f"  {label:<9}{text}" for label, text in (*_way_to(found), *_ending(found, folder.path))))
+    if arguments.removed:
+        show("", *removed_lines(folder.removed(arguments.url)))
     return 0
+
+
+def removed_lines(pieces: list[RemovedText]) -> Iterator[str]:
+    for piece in pieces:
+        yield f"{piece.removed_by:<11}{piece.element}"
+        yield from (" " * 11 + line for line in wrap(piece.text, terminal_width() - 11, break_on_hyphens=False))
+    if not pieces:
+        yield "No text was left out."
 
 
 def _way_to(found: Explanation) -> Iterator[tuple[str, str]]:

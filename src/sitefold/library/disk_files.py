@@ -9,11 +9,11 @@ from urllib.parse import quote
 
 from sitefold.extract.markdown import escape_line
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.model.pages import Converted
+from sitefold.model.pages import Converted, RemovedText
 from sitefold.output.exports.destination import write_whole
 from sitefold.output.page_text import front_matter, page_text
 from sitefold.pipeline.options import convert_options_for
-from sitefold.read import read_file
+from sitefold.read import file_reply, read_file, read_removed
 from sitefold.settings import Settings
 from sitefold.urls.normalize import normalize
 from sitefold.urls.start_urls import start_url
@@ -36,6 +36,14 @@ class InputFile(NamedTuple):
         return output / self.name.with_name(f"{self.stem}.md")
 
     def read(self, settings: Settings) -> Converted:
+        options = convert_options_for(settings)
+        return read_file(self._body(settings), self.url, options, settings.max_size, self.name.name)[0]
+
+    def removed(self, settings: Settings) -> list[RemovedText]:
+        options = convert_options_for(settings)
+        return read_removed(file_reply(self._body(settings), self.url, options, settings.max_size, self.name.name))
+
+    def _body(self, settings: Settings) -> bytes:
         try:
             with sys.stdin.buffer if self.path == _STDIN else self.path.open("rb") as file:
                 body = file.read(settings.max_size + 1)
@@ -43,7 +51,7 @@ class InputFile(NamedTuple):
             raise CrawlError(str(error.strerror).lower()) from None
         if not body.strip():
             raise CrawlError("it is empty")
-        return read_file(body, self.url, convert_options_for(settings), settings.max_size, name=self.name.name)[0]
+        return body
 
     def text(self, page: Converted, settings: Settings) -> bytes:
         """As the file of a crawl has it."""

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from sitefold.events import Reason
 from sitefold.model.errors import CrawlError
+from sitefold.model.pages import ConvertOptions, RemovedText
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.policy.rules import RULES
 from sitefold.store import Store
 from sitefold.store.reports import Entry
 from sitefold.urls.normalize import normalize, resolve
+from sitefold.urls.parts import host_of
 from sitefold.urls.start_urls import start_url, urls_to_request
 
 _WHY = {rule.reason: rule.explanation for rule in RULES} | {
@@ -46,6 +48,21 @@ def explain(store: Store, text: str) -> Explanation:
     similar = store.reports.entry(with_other_slash(normalize(url) or url))
     hint = f"; did you mean {similar['url']}?" if similar else ""
     raise CrawlError(f"no page or sitemap of the crawl in {store.folder} leads to {url}{hint}")
+
+
+def removed_from(store: Store, text: str) -> list[RemovedText]:
+    """Of the page that a URL is, repeats or redirects to. It is converted again, as the folder's last run did."""
+    from sitefold.read import read_removed
+
+    found = explain(store, text)
+    while found.same_as:
+        found = found.same_as
+    if not store.pages.has_file(found.url):
+        raise CrawlError(f"{found.url} has no saved page, so no text was removed from it")
+    look = store.run.get("look") or {}
+    templates = tuple(store.templates.of_host(host_of(found.url)))
+    options = ConvertOptions(look.get("content", "main"), look.get("select", ""), look.get("remove", ""), templates)
+    return read_removed(store.replies.parse_task(store.urls.row_of(found.url), options))
 
 
 def spellings_of(store: Store, text: str) -> list[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sitefold.library.exporting import Export
     from sitefold.library.runs import Rebuilt, Run
     from sitefold.library.status import Status
+    from sitefold.model.pages import RemovedText
     from sitefold.output.changes import Change
     from sitefold.pipeline.crawl import Hooks
     from sitefold.searching.ranking import Hit
@@ -73,6 +74,13 @@ class Folder:
             start_url(url)  # bad usage, whatever the folder holds
         with open_to_read(self.path) as store:
             return explain(store, url)
+
+    def removed(self, url: str) -> list[RemovedText]:
+        """The text that a page's Markdown lacks, in the page's order."""
+        from sitefold.library.explaining import removed_from
+
+        with open_to_read(self.path) as store:
+            return removed_from(store, url)
 
     def page(self, url: str) -> tuple[StoredPage, float] | None:
         """The page that `url` is, repeats or redirects to, and when the site was last seen to have that version."""

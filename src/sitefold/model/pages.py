@@ -1,5 +1,6 @@
 """The work that is too heavy for the event loop, and its results, as they travel to a worker and back."""
 
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import msgspec
@@ -121,6 +122,15 @@ class Converted(Struct):
     fit: int | None = NO_TEMPLATE  # which template fitted; None if none did
     select_matched: bool = False
     remove_matched: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RemovedText:
+    """A piece of a page's text that its Markdown lacks."""
+
+    text: str  # as one line
+    removed_by: str  # the name of a pass
+    element: str  # the one that held it, as a CSS selector: "div#side.menu"
 
 
 def content_digest(heading: str, markdown: bytes) -> bytes:
