@@ -80,8 +80,8 @@ def test_export_is_what_one_machine_makes_and_each_url_is_fetched_once(fleet, si
     assert prose("/book/") in parsed["markdown"]
     assert site.url("/old") in parsed["links"]
 
-    manual = Path(__file__).parents[2].joinpath("docs/fleet.md").read_text("utf-8")
-    allowed = set(re.findall(r'"(?:sqs|dynamodb|s3):(\w+)"', manual))
+    policy = Path(__file__).parents[2].joinpath("examples/fleet/iam-policy.json").read_text("utf-8")
+    allowed = set(re.findall(r'"(?:sqs|dynamodb|s3):(\w+)"', policy))
     assert {call.removesuffix("Batch").replace("HeadBucket", "ListBucket") for call in fleet.proxy.calls} <= allowed
 
 

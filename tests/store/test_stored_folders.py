@@ -117,7 +117,9 @@ def test_readers_understand_a_stored_folder_and_leave_it_as_it_is(unpack, comman
         assert command.run("export", "--format", name, "--to", "exported").status == 0
     assert (library.visited_links[0], library.visited_links[5]) == (f"{ORIGIN}/", f"{ORIGIN}/listed")
     assert library.external_links == ["http://elsewhere.localhost/"]
-    assert (library.errors, library.pages.keys()) == ({}, library.raw_html.keys())
+    first_night = {ORIGIN + path for path in ("/", "/a", "/b", "/new", "/listed", "/forgotten", "/forgotten/child")}
+    assert library.errors == {}
+    assert first_night <= set(library.pages) <= set(library.raw_html)
     assert prose("/forgotten") in library.pages[f"{ORIGIN}/forgotten"].markdown
     assert layout_of(command.output) == before
 

@@ -1,16 +1,17 @@
 """Where the services are."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
-from sitefold.fleet.versions import check_redis_py
-from sitefold.model.errors import UsageError
+from sitefold.model.errors import CrawlError, UsageError
 
 FRONTIER, PARSING = "crawler-frontier", "crawler-parsing"
 FRONTIER_DLQ, PARSING_DLQ = "crawler-frontier-dlq", "crawler-parsing-dlq"
 URL_TABLE, DOMAIN_TABLE = "UrlMetadata", "CrawlerDomains"
 QUEUE_VARIABLES = {FRONTIER: "FRONTIER_QUEUE_URL", PARSING: "PARSING_QUEUE_URL", FRONTIER_DLQ: "FRONTIER_DLQ_URL"}
 VARIABLES = ("S3_BUCKET", "REDIS_URL", "AWS_REGION", "AWS_ENDPOINT_URL", *QUEUE_VARIABLES.values())
+_REDIS_PY = (5, 0, 2)  # 5.0.1 hangs when a connection fails, and earlier ones lack calls that we use
 
 
 class ServiceConfig(NamedTuple):
@@ -22,7 +23,7 @@ class ServiceConfig(NamedTuple):
 
     @classmethod
     def from_variables(cls, variables: Mapping[str, str]) -> Self:
-        check_redis_py()  # before any backend is imported, which an old one would break
+        _check_redis_py()  # before any backend is imported, which an old one would break
         given = {name: value for name in VARIABLES if (value := variables.get(name, "").strip())}
         if "S3_BUCKET" not in given:
             raise UsageError("set S3_BUCKET to a bucket's name; `crawler fleet init` creates the bucket")
@@ -33,3 +34,12 @@ class ServiceConfig(NamedTuple):
             endpoint=given.get("AWS_ENDPOINT_URL"),
             queue_urls={name: given[variable] for name, variable in QUEUE_VARIABLES.items() if variable in given},
         )
+
+
+def _check_redis_py() -> None:
+    """pip does not refuse an old one, if it was installed apart from the extra."""
+    from redis import __version__ as found
+
+    if tuple(map(int, re.findall(r"\d+", found))) < _REDIS_PY:
+        needed = ".".join(map(str, _REDIS_PY))
+        raise CrawlError(f"the fleet needs redis-py {needed} or later, not {found}; run: pip install -U redis")
