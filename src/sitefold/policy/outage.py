@@ -139,8 +139,10 @@ class _Evidence:
         errors = self._errors
         if self._linked.isdisjoint(errors):  # a section that was really removed may show a notice for all its pages
             errors = {url: errors[url] for url in errors if not _looks_removed(self._all[url], url in self._alike)}
-        missing = {url: "not found" for url, each in self._all.items() if _is_not_found(each)}
+        missing = {each.url: "not found" for each in self._pages if _is_not_found(each)}
+        lost = {url: "not found" for url, each in self._all.items() if each.was_picture and _is_not_found(each)}
         gone = self._if_several(missing | self._alike, or_alone=bool(self._below) or self._may_be_logged_out)
+        gone |= self._if_several(lost, or_alone=bool(gone))  # one may well go with its page
         is_halved = any(_is_cut_short(self._all[url], logged_in=False) for url in self._cut_short)
         teasers = self._if_several(self._cut_short, or_alone=is_halved) if self._host.logged_in else {}
         pictures = [url for url, each in self._all.items() if each.was_picture and each.now and not each.ending]
