@@ -6,6 +6,8 @@ A line of links/*.txt is an address, the link's content, and perhaps its attribu
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
@@ -88,3 +90,20 @@ def test_a_sitemap_settles_a_doubt_whether_it_is_read_first_or_last(word, state)
     ways = [Discovery(depth=1, referrer=SITE), by_sitemap(f"{SITE}/sitemap.xml", SITE)]
     for first, last in (ways, ways[::-1]):
         assert discovered(url, discovered(url, None, first, rules), last, rules).state == state
+
+
+def test_a_long_name_after_several_records_is_no_title():
+    rows = "".join(link(f"/users/{n}/request-a-new-password", "Request a new password") for n in (1, 2))
+    assert len(skipped_on(rows)) == 2
+    assert skipped_on(link("/users/1/request-a-new-password", "Request a new password"), page="/users/1")
+
+
+PARTS = ["/", "/5", "/docs", "/wiki", "/delete", "/read", "-", "_", "?", "&", "=", "do", "id", "%", "é", ";", ".html"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from(PARTS), max_size=8), st.sampled_from(["", "×", "Delete this", "Mill", "<i></i>"]))
+def test_any_link_gets_a_verdict_and_a_scripted_one_is_never_followed(parts, content):
+    href = "/x" + "".join(parts)
+    assert len(skipped_on(link(href, content))) <= 1
+    assert len(skipped_on(link(href, content, "data-method=post"))) == 1

@@ -14,7 +14,9 @@ from sitefold.urls.actions import (
     AddressRisk,
     Risk,
     WordPlace,
+    follows_record,
     gives_order,
+    is_in_reference,
     may_be_title,
     read_address,
     shows_something,
@@ -112,7 +114,7 @@ class _LinksOfPage:
         }
 
     def kind_of(self, link: _ReadLink) -> str:
-        if self._logs_out(link):
+        if self._logs_out(link) and not is_in_reference(link.url):
             return "log-out"
         if link.element in self._scripted:
             return "changing"
@@ -176,12 +178,18 @@ class _LinksOfPage:
             return link.is_icon and gives_order(link.name)
         if address.place is WordPlace.BEFORE_RECORD:
             return link.repeats_name and len(text) <= 2 and (is_button or "-" not in address.name)
+        if address.place is WordPlace.AFTER_RECORD:  # a title, to which a button or a picture may lead too
+            if link.repeats_name and address.record in self._paths:  # the record has an address without it
+                return True
+            is_button = is_button and link.repeats_name and not link.is_icon
         return is_button or (link.repeats_name and len(self._records_by_name[link.shape, address.name]) > 1)
 
     def _text_makes_control(self, link: _ReadLink, *, is_button: bool) -> bool:
         """Its text begins with a verb, as many a title does: "Reset passwords"."""
         text = link.text
         is_certain = not ORDERS.isdisjoint((text[0], text[-1]))
+        if (is_certain and text[1:2] == ["this"]) or (not link.address.name and _ends_in_view(link)):
+            return True
         if is_button:
             return is_certain or "?" in link.url or gives_order(link.name)
         is_label = len(text) == 1 or "this" in text or (len(text) == 2 and text[1].removesuffix("s") in OBJECTS)
@@ -189,6 +197,12 @@ class _LinksOfPage:
             subject = re.search(r"[?&](?:q|s|search|tag|title|id|page)=([^&]*)$", link.url)
             return is_label and not (subject and text[0] in words_of(subject[1]))
         return is_certain and len(text) == 1 and bool(re.search(r"/\d+(?:/|$)", path_of(link.url)))
+
+
+def _ends_in_view(link: _ReadLink) -> bool:
+    """As /posts/4/top does, where an order such as "Pin to top" cannot be the title of the page."""
+    last = words_of(path_of(link.url).rstrip("/").rpartition("/")[2])
+    return follows_record(link.url) and len(last) == 1 and shows_something(last) and link.text[0] not in last
 
 
 def _is_order(text: list[str]) -> bool:

@@ -31,10 +31,18 @@ VIEWS = _set("""
     board backlog roadmap calendar agenda schedule gantt chart graph map report status health usage progress coverage
     documentation readme faq glossary syllabus outline toc category tag author product item record entry issue ticket
     document repository code network storage security performance inventory configuration analysis metadata bio
+    invoice receipt budget conclusion appendix
     ansicht anzeigen ubersicht verlauf kommentare dateien seite voir afficher apercu historique ver detalle resumen
     historial historico pagina visualizza dettaglio cronologia commenti allegati bekijken overzicht
 """)
 VIEW_PHRASES = _set("merge-requests release-notes change-log test-results test-cases change-requests read-more")
+# After a record, these give an order as often as they show something.
+VIEWS_OR_ORDERS = _set("read report")
+# These say which things a view shows, as in `time-entries`. Any other first word may be a verb, as in `expire-tokens`.
+QUALIFIERS = _set("""
+    time access audit api ssh event error pull work line related linked child sub my public private closed past upcoming
+    custom order payment billing shipping
+""")
 
 # These name a change wherever they stand, but in a manual.
 ORDERS = _set("""
@@ -57,7 +65,7 @@ VERBS = ORDERS | _set("""
     charge renew extend book close reopen resolve complete finish archive start stop pause resume retry run rerun exit
     quit kill abort trigger execute force power turn switch use sync refresh reload rebuild reindex rotate generate
     build deploy release install uninstall upgrade downgrade migrate import upload backup verify check test scale
-    attach detach link unlink connect enroll register sign put drop
+    attach detach link unlink connect enroll register sign put drop discard truncate expire process
     senden hinzufugen schliessen archivieren ajouter envoyer fermer archiver marquer enviar anadir agregar adicionar
     cerrar fechar marcar archivar invia aggiungi chiudi toevoegen добавить отправить
 """)

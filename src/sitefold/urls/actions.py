@@ -17,9 +17,11 @@ from sitefold.urls.action_words import (
     OBJECTS,
     ORDERS,
     OWN_RECORDS,
+    QUALIFIERS,
     VERBS,
     VIEW_PHRASES,
     VIEWS,
+    VIEWS_OR_ORDERS,
     folded,
 )
 from sitefold.urls.parts import path_of
@@ -28,6 +30,7 @@ from sitefold.urls.shapes import parameters_of
 
 # Compiled at their first use, since only a crawl with credentials needs them.
 _LOG_OUT = r"(?:^| )(?:do|user|account)?(?:log|sign) ?(?:me )?(?:out|off)(?: |$)"
+_END_OF_SESSION = r"(?i)/(?:auth|sessions?|accounts?|users?)/(?:exit|quit|end)/?$"
 _ACTION_PARAMETER = r"(?i)action|act|do|op|operation|cmd|command|task|_?method|func|function|veaction|aktion|accion"
 _ROUTE_PARAMETER = r"(?i)a|r|mode|route|controller|module|sa|event"
 # A site guards with a token what has an effect. Under a common name, such a token is known by its form.
@@ -74,11 +77,25 @@ class AddressRisk(NamedTuple):
 def url_logs_out(url: str) -> bool:
     """/logout, /users/sign_out, /sair and ?action=logoff, but not /blog-outline or /how-to-sign-out-of-mail."""
     path = path_of(url)
-    if re.search(_ASSET, path):
+    if re.search(_ASSET, path) or is_in_reference(url):
         return False
+    if re.search(_END_OF_SESSION, path):
+        return True
     names = [re.sub(_SCRIPT, "", segment.partition(";")[0]) for segment in path.split("/")]
     names += [part for pair in parameters_of(url) for part in re.split("(?i)[=/]|%2F", pair)]
     return any(len(words := words_of(name)) <= _WORDS_OF_A_TITLE and words_log_out(words) for name in names)
+
+
+def is_in_reference(url: str) -> bool:
+    """As /docs/cli/logout is. One such folder is not enough, since an application may be installed in /wiki/."""
+    folders = path_of(url).lower().rstrip("/").split("/")[-3:-1]
+    return len(folders) == 2 and MANUALS.issuperset(folders) and "?" not in url
+
+
+def follows_record(url: str) -> bool:
+    """Does its path go on after its last record, as /messages/4/read does?"""
+    is_record = [bool(re.fullmatch(_RECORD, each)) for each in re.sub(_DATE, "", path_of(url)).strip("/").split("/")]
+    return any(is_record) and not is_record[-1]
 
 
 def words_log_out(words: list[str]) -> bool:
@@ -92,7 +109,8 @@ def read_address(url: str) -> AddressRisk:
     path = path_of(url)
     if any(re.fullmatch(_CSRF_TOKEN, pair) for pair in pairs):
         return AddressRisk(Risk.ORDER, "token", WordPlace.PARAMETER)
-    readings = [reading for pair in pairs if (reading := _read_parameter(pair, has_others=len(pairs) > 1))]
+    has_record = any(_names_record(pair) for pair in pairs if not pair.startswith(("page=", "start=")))
+    readings = [reading for pair in pairs if (reading := _read_parameter(pair, len(pairs) > 1, has_record))]
     if not re.search(_ASSET, path):
         readings += reversed(list(_read_path(path, pairs)))
     riskiest = max(readings, key=lambda reading: reading.risk, default=AddressRisk())
@@ -125,6 +143,8 @@ def shows_something(words: list[str]) -> bool:
 
 def gives_order(words: list[str]) -> bool:
     """`send-reminder` and "Konto löschen" do. "Add a printer" and `delete-key-is-stuck` are titles."""
+    if words[:2] == ["mark", "as"]:
+        return True
     if not words or len(words) > _WORDS_OF_A_TITLE + 1 or not _PROSE.isdisjoint(words):
         return False
     return (words[0] in VERBS or (len(words) <= 3 and words[-1] in ORDERS)) and "-".join(words) not in VIEW_PHRASES
@@ -145,7 +165,7 @@ def _is_plural(word: str) -> bool:
     return len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us")) and word not in VERBS
 
 
-def _read_parameter(pair: str, *, has_others: bool) -> AddressRisk | None:
+def _read_parameter(pair: str, has_others: bool, has_record: bool) -> AddressRisk | None:
     name, _, value = pair.partition("=")
     is_action = re.fullmatch(_ACTION_PARAMETER, name)
     if not (is_action or re.fullmatch(_ROUTE_PARAMETER, name)):
@@ -161,7 +181,7 @@ def _read_parameter(pair: str, *, has_others: bool) -> AddressRisk | None:
         return AddressRisk(Risk.ORDER, last, WordPlace.PARAMETER)
     if shows_something(words) or last.isdigit():
         return None
-    is_doubtful = gives_order(words) or (is_action and has_others)
+    is_doubtful = gives_order(words) or (is_action and has_others) or (name in ("mode", "sa") and has_record)
     return AddressRisk(Risk.DOUBT if is_doubtful else Risk.NONE, last, WordPlace.PARAMETER)
 
 
@@ -178,17 +198,19 @@ def _read_path(path: str, pairs: list[str]) -> Iterator[AddressRisk]:
         before = segments[max(n - 2, 0) : n]
         in_manual |= bool(before) and before[-1].lower() in MANUALS
         is_last = n == len(segments) - 1
-        if is_record[n] or shows_something(words := words_of(name)) or _has_spaces(name) or re.search(_FILE, name):
+        is_after_record = n > 0 and is_record[n - 1]
+        words = words_of(name)
+        is_view = _shows_part_of_record(words) if is_after_record and is_last else shows_something(words)
+        if is_record[n] or is_view or _has_spaces(name) or re.search(_FILE, name):
             continue
-        follows_record = n > 0 and is_record[n - 1]
-        if follows_record and (is_last or not is_record[n + 1] or gives_order(words)):
+        if is_after_record and (is_last or not is_record[n + 1] or gives_order(words)):
             # A year or a manual's version looks like a record.
             is_sure = not (is_static or re.fullmatch(_YEAR, before[-1]) or (in_manual and len(before[-1]) < 3))
             reading = _after_record(name, words, is_sure=is_sure, is_topic=in_manual or is_static)
             yield reading._replace(record="/".join(["", *segments[:n]]))
         elif (is_last and any(map(_names_record, pairs))) or (not is_last and is_record[n + 1]):
             yield AddressRisk(_risk_of(name, words, before, Risk.ORDER), name, WordPlace.BEFORE_RECORD)
-        elif is_static or (in_manual and not (pairs or any(is_record[:n]))):
+        elif is_static or (in_manual and not (pairs or any(is_record[:n]) or _acts_on_wiki_page(words, before))):
             continue
         elif any(is_record[:n]) and not in_manual and gives_order(words):
             yield AddressRisk(Risk.DOUBT, name, WordPlace.PARAMETER)
@@ -199,17 +221,25 @@ def _read_path(path: str, pairs: list[str]) -> Iterator[AddressRisk]:
             yield AddressRisk(risk, name)
 
 
+def _shows_part_of_record(words: list[str]) -> bool:
+    """Stricter than `shows_something`: the first word must be known too."""
+    if len(words) < 2 or "-".join(words) in VIEW_PHRASES:
+        return shows_something(words) and (len(words) != 1 or words[0] not in VIEWS_OR_ORDERS)
+    return shows_something(words) and (shows_something(words[:1]) or words[0] in QUALIFIERS or words[0] in OBJECTS)
+
+
+def _acts_on_wiki_page(words: list[str], before: list[str]) -> bool:
+    """/wiki/Mill/delete does, and /wiki/Delete is a page."""
+    return len(before) == 2 and before[0].lower() == "wiki" and len(words) == 1 and words[0] in ORDERS
+
+
 def _after_record(name: str, words: list[str], *, is_sure: bool, is_topic: bool) -> AddressRisk:
     if len(words) == 1 and words[0] in ORDERS:
         return AddressRisk(Risk.ORDER, name, WordPlace.AFTER_RECORD)
     if is_sure:
         is_title = len(words) >= _WORDS_OF_A_TITLE and may_be_title(name)
-        return AddressRisk() if is_title else AddressRisk(Risk.DOUBT, name, WordPlace.AFTER_RECORD)
-    return (
-        AddressRisk()
-        if is_topic
-        else AddressRisk(Risk.DOUBT if gives_order(words) else Risk.NONE, name, WordPlace.AFTER_NAME)
-    )
+        return AddressRisk(Risk.NONE if is_title else Risk.DOUBT, name, WordPlace.AFTER_RECORD)
+    return AddressRisk(Risk.DOUBT if gives_order(words) and not is_topic else Risk.NONE, name, WordPlace.AFTER_NAME)
 
 
 def _risk_of(name: str, words: list[str], before: list[str], of_an_order: Risk) -> Risk:
