@@ -133,7 +133,7 @@ def test_a_url_that_is_no_longer_too_deep_gets_the_next_rules_reason():
 def test_a_link_whose_words_said_log_out_stays_skipped_under_other_rules(logged_in, state):
     today = rules(exclude=("tag",))
     today.logged_in = logged_in
-    assert rechecked(skipped("log-out"), today).state == state
+    assert rechecked(skipped("log-out", link(action=Reason.LOG_OUT)), today).state == state
 
 
 @pytest.mark.parametrize(("near_duplicate", "guards", "suspect"), [(1, 1, True), (0, 1, False), (1, 0, False)])

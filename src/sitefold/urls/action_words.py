@@ -65,7 +65,7 @@ VERBS = ORDERS | _set("""
     charge renew extend book close reopen resolve complete finish archive start stop pause resume retry run rerun exit
     quit kill abort trigger execute force power turn switch use sync refresh reload rebuild reindex rotate generate
     build deploy release install uninstall upgrade downgrade migrate import upload backup verify check test scale
-    attach detach link unlink connect enroll register sign put drop discard truncate expire process
+    attach detach unlink connect enroll register sign put drop discard truncate expire process
     senden hinzufugen schliessen archivieren ajouter envoyer fermer archiver marquer enviar anadir agregar adicionar
     cerrar fechar marcar archivar invia aggiungi chiudi toevoegen добавить отправить
 """)
