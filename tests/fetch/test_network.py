@@ -143,6 +143,22 @@ def test_certificates_are_verified(secure_site, tmp_path, monkeypatch, variable)
     assert failure(secure_site.url().replace("127.0.0.1", "localhost")) == ("tls", mismatch, False)
 
 
+def test_a_missing_intermediate_certificate_is_named_with_a_cure_that_works(make_site, tmp_path, monkeypatch):
+    root, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    middle = root.create_child_ca()
+    own = middle.issue_cert("127.0.0.1")
+    (tmp_path / "site.pem").write_bytes(own.private_key_pem.bytes() + own.cert_chain_pems[0].bytes())
+    context.load_cert_chain(tmp_path / "site.pem")
+    site = make_site(tls=context)
+    site.fallback = wire(PAGE)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+    root.cert_pem.write_to_path(tmp_path / "ca.pem")
+    assert "left out an intermediate certificate" in failure(site.url())[1]
+    middle.cert_pem.write_to_path(tmp_path / "ca.pem")
+    assert fetch(site.url()) == PAGE
+
+
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 @pytest.mark.parametrize("variable", ["SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"])
 def test_authorities_may_be_in_a_folder(secure_site, tmp_path, monkeypatch, variable):

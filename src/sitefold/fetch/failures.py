@@ -23,6 +23,10 @@ _WINSOCK_ERRORS = {
     10065: "no route to host",
 }
 _TRUST_ADVICE = "if its authority is your company's or its proxy's, set SSL_CERT_FILE to a PEM file that holds it"
+_CHAIN_ADVICE = (
+    "the server may have left out an intermediate certificate, which a browser fetches by itself: ask its owner to "
+    "send the whole chain, or set SSL_CERT_FILE to a PEM file that holds that certificate, or your company's authority"
+)
 
 
 def failure(transfer: Transfer, curl: pycurl.Curl, proxy: str) -> FetchError:
@@ -91,4 +95,6 @@ def _certificate_fault(code: int, message: str, hostname: str) -> str:
         return f"it is not for {hostname}; use the host name that it was issued for"
     if re.search("expired|not (yet|time) valid", found[1]):
         return f"{found[1]}; check this machine's clock, or ask the owner to renew it"
-    return f"{found[1]}; {_TRUST_ADVICE}"
+    # An unknown root that is not sent looks the same as an intermediate that is not sent.
+    lacks_issuer = re.search("local issuer|first certificate|chain is incomplete", found[1])
+    return f"{found[1]}; {_CHAIN_ADVICE if lacks_issuer else _TRUST_ADVICE}"
