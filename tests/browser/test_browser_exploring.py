@@ -126,6 +126,63 @@ def test_a_virtual_list_in_a_box_of_fixed_height_is_saved_with_all_its_rows(mark
     assert re.findall(r"\d+", markdown) == [str(n % 7) for n in range(40)]
 
 
+LIST = "<ul id=list><li>Item 1</li><li>Item 2</li><li>Item 3</li></ul>"
+ADD_ITEMS = """go.onclick = async () => {
+      await fetch(`/more?${list.children.length}`);
+      for (const _ of "ab") list.insertAdjacentHTML("beforeend", `<li>Item ${list.children.length + 1}</li>`);
+      if (list.children.length > 6) go.remove();
+    }"""
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "<button id=go>Load more</button>",
+        "<p>3 of seven</p><div><div><a id=go href=#>Weitere Beiträge laden…</a></div></div>",
+        "<div id=go role=button>さらに表示</div>",
+        "<span id=go class=js-load-more>Tuilleadh</span>",
+    ],
+)
+def test_a_list_behind_a_button_is_saved_whole(markdown_of, site, button):
+    site.routes["/more"] = wire("")
+    assert re.findall(r"Item (\d)", markdown_of(LIST + button, ADD_ITEMS)) == list("1234567")
+
+
+def test_items_that_a_button_uncovers_are_saved(markdown_of):
+    html = LIST.replace("</ul>", "<li id=last hidden>Item 4</li></ul><button id=go>Show 1 more</button>")
+    assert "Item 4" in markdown_of(html, "go.onclick = () => last.hidden = !last.hidden")
+
+
+def test_a_button_that_turns_the_page_takes_nothing_away(markdown_of):
+    code = "go.onclick = () => list.innerHTML = list.innerHTML.replaceAll('Item', 'Later item')"
+    assert words(markdown_of(f"{LIST}<button id=go>Older</button>", code)).startswith("Item 1 Item 2 Item 3")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"{LIST}<button id=go>Buy more</button>",
+        f"{LIST}<form><button id=go>Load more</button></form>",
+        f"{LIST}<a id=go href=/page/2>Load more</a>",
+        f"{LIST}<button id=go aria-haspopup=menu>More</button>",
+        f"<button id=go>Load more</button>{LIST}",
+        LIST.replace("</ul>", "<li><p>Item 4</p><button id=go>More</button></li></ul>"),
+    ],
+)
+def test_other_buttons_beside_a_list_are_not_pressed(markdown_of, site, html):
+    markdown_of(html, ADD_ITEMS)
+    assert not [path for path in site.requested if path.startswith("/more")]
+
+
+def test_load_more_is_not_pressed_behind_a_log_in(site, command):
+    site.routes["/"] = shell(code=f"root.innerHTML = `{LIST}<button id=go>Load more</button>`; {ADD_ITEMS}")
+
+    result = command.crawl(site, "--header", "Authorization: Bearer s3cret-t0ken")
+
+    assert "Item 3" in result.pages["/"]
+    assert set(site.requested) == {"/"}
+
+
 def strip(tab, attributes="role=tablist"):
     return f"<div {attributes}>{tab.format(0, 'Linux')}{tab.format(1, 'Windows')}</div>"
 

@@ -68,6 +68,10 @@ class RequestRouter:
         self._failed_requests: dict[tuple[str, str, int], str] = {}
 
     @property
+    def is_logged_in(self) -> bool:
+        return self._is_logged_in(self._url)
+
+    @property
     def failed_request(self) -> str:
         """A request for data or a script that may work another time. The order of the replies does not choose it."""
         return min(self._failed_requests.values(), default="")

@@ -14,7 +14,7 @@ from sitefold.urls.parts import origin_of
 
 _WIDTH, _HEIGHT = 1280, 900
 _MAX_PAGES = 100  # Chromium and Playwright keep a little of every page
-_SCRIPTS = ("activity", "tree", "diagrams", "rows", "scrolling", "tabs", "sections", "page")
+_SCRIPTS = ("activity", "tree", "diagrams", "rows", "scrolling", "tabs", "sections", "more", "page")
 _BLANK_PATH = "/.sitefold-blank"  # never sent
 
 

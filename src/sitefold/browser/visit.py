@@ -15,7 +15,7 @@ from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
 from sitefold.settings import Settings
 
-_MAX_STEPS = 300  # scrolls and clicks; the script has limits of its own, but a page can tamper with it
+_MAX_STEPS = 400  # scrolls and clicks; the script has limits of its own, but a page can tamper with it
 
 
 async def render_in(tab: Tab, url: str, router: RequestRouter, settings: Settings) -> bytes:
@@ -69,8 +69,9 @@ class _Visit:
             await self._settle()
 
     async def _next_step(self) -> _Step | None:
+        may_load_more = "false" if self._router.is_logged_in else "true"  # a user's buttons may do anything
         try:
-            return msgspec.convert(await self._call("step"), _Step)
+            return msgspec.convert(await self._call("step", may_load_more), _Step)
         except msgspec.ValidationError:  # there is none, or it failed: the page is taken as far as it was read
             return None
 
@@ -101,8 +102,8 @@ class _Visit:
         sample.busy |= bool(self._tab.loading)
         return sample
 
-    async def _call(self, function: str) -> Any:
-        answer = asyncio.ensure_future(self._tab.evaluate(f"__sitefold.{function}()"))
+    async def _call(self, function: str, argument: str = "") -> Any:
+        answer = asyncio.ensure_future(self._tab.evaluate(f"__sitefold.{function}({argument})"))
         asked_at = self._spent
         try:
             while not (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:

@@ -36,10 +36,7 @@ function endScrolling() {
   beforeScrolling = null;
 }
 
-// Each yield hands over to the crawler, which waits until the page has settled again.
-async function* explore() {
-  ignoreRunningTimers();
-  take();
+async function* scrollAndTake() {
   const { size } = readText(document.body);
   beforeScrolling = { size, changes, route: currentRoute(), titles: countTitles() };
   for await (const request of scrollThrough()) {
@@ -47,13 +44,24 @@ async function* explore() {
     if (hasLeft()) break;
   }
   endScrolling();
+}
+
+// Each yield hands over to the crawler, which waits until the page has settled again.
+async function* explore(mayLoadMore) {
+  ignoreRunningTimers();
+  take();
+  const route = currentRoute();
+  yield* scrollAndTake();
+  // Some lists go on by scrolling once their button has been pressed.
+  if (mayLoadMore && currentRoute() === route && (yield* loadMore(take))) yield* scrollAndTake();
   yield* taken.steps;
 }
 
-const exploration = explore();
+let exploration;
 
 // Scroll or click once. Gives null when there is no more to do.
-async function step() {
+async function step(mayLoadMore) {
+  exploration ??= explore(mayLoadMore);
   const { done, value } = await exploration.next();
   return done ? null : value;
 }
