@@ -3,12 +3,13 @@ import pytest
 from sitefold import convert
 from sitefold.extract.anchors import anchors_of
 from sitefold.extract.document import parse_html
-from sitefold.searching.sections import HeadingTree
+from sitefold.searching.sections import headings_of
 
 
 def anchors(body, select="main"):
     html = f"<!doctype html><title>A page</title>{body if '<main' in body else f'<main>{body}</main>'}"
-    return anchors_of(parse_html(html.encode(), "utf-8"), HeadingTree(convert(html, select=select).markdown).headings)
+    headings = [heading[:2] for heading in headings_of(convert(html, select=select).markdown)]
+    return anchors_of(parse_html(html.encode(), "utf-8"), headings)
 
 
 FORMS = {

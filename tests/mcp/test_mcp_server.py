@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 from sitefold import CrawlError
 from sitefold.library.one_page import get_page
 from sitefold.mcp.replies import MAX_REPLY, hits_text, part_of
-from sitefold.searching.ranking import Hit
+from sitefold.searching.hits import Hit
 from sitefold.settings import Choices
 from support.command import COMMAND, clean_environment
 from support.sites import html_page, prose, wire

@@ -35,6 +35,9 @@ PAGES = {
     "/hi2": "<p>वह कातिब था।</p>",
     "/de": "<p>Die Straße zum Café am Fähr\xadhafen.</p>",
     "/marks": "<p>Η εγκατάσταση. Ёлка. أحمد. Łódź, Işık, œuvre.</p>",
+    "/fa": "<p>\u06a9شت\u06cc و قایق\u200cها ۱۴۰۲</p>",
+    "/ruby": "<p>古い<ruby>桟<rt>さん</rt>橋<rt>ばし</rt></ruby>です。</p>",
+    "/bold": "<p>Each <b>Gond</b>ola has two <i>oar</i>s.</p>",
     "/link": '<p>See <a href="http://elsewhere.localhost/hiddenword">that</a>.</p>',
     "/mention": "<p>Some say that a lighthouse is near, or a <code>keel</code>.</p>",
     "/defined": "<dl><dt><code>keel</code></dt><dd>What some say is near the bottom.</dd></dl>",
@@ -79,6 +82,9 @@ def paths(query, folder):
         ("STRASSE", ["/de"]),
         ("cafe", ["/de"]),
         *((query, ["/marks"]) for query in ("ΕΓΚΑΤΑΣΤΑΣΗ", "елка", "احمد", "lodz", "ışık", "oeuvre")),
+        *((query, ["/fa"]) for query in ("\u0643شت\u064a", "قایق\u200cها", "قایقها", "قایق ها", "1402")),
+        *((query, ["/ruby"]) for query in ("桟橋", "さんばし")),
+        *((query, ["/bold"]) for query in ("gondola", "oar")),
         ("fährhafen", ["/de"]),
         ("lighthouse", ["/titled", "/mention"]),
         ("keel", ["/defined", "/mention"]),
@@ -101,7 +107,7 @@ def test_a_hit_has_its_headings_and_opens_at_its_section(crawled):
     [hit] = map(json.loads, crawled.run("search", "zeppelins", "--json").stdout.splitlines())
     shown = crawled.run("search", "zeppelins").stdout
 
-    assert list(hit) == ["url", "title", "headings", "anchor", "markdown"]
+    assert list(hit) == ["url", "title", "headings", "anchor", "markdown", "id", "crawl"]
     assert (hit["headings"], hit["anchor"]) == (["Fares", "At night"], "é 7")
     assert f"> Fares > At night\n   {hit['url']}#%C3%A9%207\n   Zeppelins pay double." in shown
     assert "\x1b" not in shown
@@ -149,7 +155,7 @@ def test_only_the_pages_that_changed_are_indexed_again(site, crawl, tmp_path, mo
     del site.routes["/c"]
     crawl()
     indexed, sections = [], indexing._sections
-    monkeypatch.setattr(indexing, "_sections", lambda *page: indexed.append(page[1]) or sections(*page))
+    monkeypatch.setattr(indexing, "_sections", lambda *page: indexed.append(page[2].url) or sections(*page))
 
     assert paths("zeppelins", tmp_path) == ["/b"]
     assert sorted(indexed) == [site.url("/a"), site.url("/b")]
@@ -169,7 +175,7 @@ def test_the_index_follows_a_rebuild_and_a_fresh_crawl(site, crawl, tmp_path):
     [
         lambda file: file.write_bytes(b"not a database" * 100),
         lambda file: file.write_bytes(file.read_bytes()[:9000]),
-        lambda file: file.write_bytes(file.read_bytes().replace(b"1 of ", b"0 of ")),
+        lambda file: file.write_bytes(file.read_bytes().replace(b", Unicode ", b", Another ")),
         lambda file: (file.unlink(), file.mkdir()),  # it cannot be written, even by root
     ],
 )
@@ -205,10 +211,10 @@ def test_searches_at_once_and_after_an_interrupted_one(crawl, tmp_path, monkeypa
     crawl()
     sections = indexing._sections
 
-    def fail_at_b(store, url, row):
-        if url.endswith("/b"):
+    def fail_at_b(store, row, page):
+        if page.url.endswith("/b"):
             raise CrawlError("stopped")
-        return sections(store, url, row)
+        return sections(store, row, page)
 
     with monkeypatch.context() as patch, pytest.raises(CrawlError, match="stopped"):
         patch.setattr(indexing, "_PAGES_A_COMMIT", 1)

@@ -1,16 +1,18 @@
 """Get one page, and open a folder."""
 
 import os
+from pathlib import Path
 from typing import Unpack
 
 from sitefold.api.arguments import read_keywords, start_urls
 from sitefold.api.keywords import Options
-from sitefold.api.saved_crawl import SavedCrawl
+from sitefold.api.saved_crawl import SavedCrawl, search_in
 from sitefold.documents.base import Page
 from sitefold.library.answers import Change, Hit
 from sitefold.library.background import awaited_result_of, result_of
-from sitefold.library.folder import DEFAULT_HITS
+from sitefold.library.folder import DEFAULT_HITS, require_folders_in
 from sitefold.library.one_page import SETTINGS, get_page
+from sitefold.model.errors import UsageError
 
 
 def get(url: str, **settings: Unpack[Options]) -> Page:
@@ -33,9 +35,21 @@ def open(output: str | os.PathLike[str] = "output") -> SavedCrawl:
     return SavedCrawl(output)
 
 
-def search(query: str, output: str | os.PathLike[str] = "output", *, limit: int = DEFAULT_HITS) -> list[Hit]:
-    """Short for `open(output).search(query)`."""
-    return open(output).search(query, limit=limit)
+def search(
+    query: str,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    library: str | os.PathLike[str] | None = None,
+    limit: int = DEFAULT_HITS,
+    meaning: bool | None = None,
+    model: str | os.PathLike[str] | None = None,
+) -> list[Hit]:
+    """Short for `open(output).search(query)`. With `library`, one ranking over every crawl in that folder."""
+    if library is None:
+        return open("output" if output is None else output).search(query, limit=limit, meaning=meaning, model=model)
+    if output is not None:
+        raise UsageError("give output or library, not both")
+    return search_in(require_folders_in(Path(library).expanduser()), query, limit, meaning, model)
 
 
 def changes(output: str | os.PathLike[str] = "output", *, since: int | None = None) -> list[Change]:

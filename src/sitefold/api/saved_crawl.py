@@ -16,7 +16,7 @@ from sitefold.library.answers import Change, Hit
 from sitefold.library.background import result_of
 from sitefold.library.contents import Contents
 from sitefold.library.explaining import Explanation
-from sitefold.library.folder import DEFAULT_HITS, REBUILD_SETTINGS, Folder
+from sitefold.library.folder import DEFAULT_HITS, REBUILD_SETTINGS, Folder, search_folders
 from sitefold.library.results import CrawlResult
 from sitefold.library.status import Status
 from sitefold.model.pages import RemovedText
@@ -55,11 +55,17 @@ class SavedCrawl:
         """Each piece of a page's text that its Markdown lacks, with the pass that left it out."""
         return self._folder.removed(url)
 
-    def search(self, query: str, *, limit: int = DEFAULT_HITS) -> list[Hit]:
-        """The sections that best match any text, the best first. It uses no network."""
-        if not isinstance(query, str):
-            raise TypeError(f"expected a query as str, not {type(query).__name__}")
-        return self._folder.search(query, limit)
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = DEFAULT_HITS,
+        meaning: bool | None = None,
+        model: str | os.PathLike[str] | None = None,
+    ) -> list[Hit]:
+        """The sections that best match any text, the best first. The folder keeps `meaning` and `model`."""
+        self._folder.require_crawl()
+        return search_in([self._folder], query, limit, meaning, model)
 
     def changes(self, *, since: int | None = None) -> list[Change]:
         """The net change of each page since a run. The default is the run before the last; 0 lists every page."""
@@ -91,3 +97,16 @@ class SavedCrawl:
         check_hook("on_event", on_event)
         request = self._folder.last_crawl(read_keywords(settings, BY_NAME.keys() - {"output"}, "a refresh"))
         return result_of(lambda: run_crawl(self._folder, request, ProgramHooks(Processing({}), None, on_event), None))
+
+
+def search_in(
+    folders: list[Folder], query: str, limit: int, meaning: bool | None, model: str | os.PathLike[str] | None
+) -> list[Hit]:
+    from sitefold.library.searching import Searcher
+
+    if not isinstance(query, str):
+        raise TypeError(f"expected a query as str, not {type(query).__name__}")
+    hits, notes = search_folders(folders, query, limit, Searcher(meaning=meaning, model=model))
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return hits

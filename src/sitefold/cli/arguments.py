@@ -62,6 +62,11 @@ class Parser(argparse.ArgumentParser):
     def add_library(self) -> None:
         self.add_argument("--library", action=_Once, metavar="DIR", help="every crawl in this folder of folders")
 
+    def add_meaning(self) -> None:
+        text = "also rank by meaning; the first use downloads a model and embeds the pages, and folders keep it"
+        self.add_argument("--meaning", action=argparse.BooleanOptionalAction, help=text)
+        self.add_argument("--model", metavar="NAME|DIR", help="another embedding model, from Hugging Face or a folder")
+
     def add_events(self) -> None:
         text = "write each event as a line of JSON (default: to stdout)"
         self.add_argument("--events", nargs="?", const="-", metavar="FILE", help=text)

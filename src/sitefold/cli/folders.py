@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitefold.cli.main import BAD_USAGE, COULD_NOT_GO_ON, INTERRUPTED, STILL_FAILING, report_error
 from sitefold.cli.terminal import warn
-from sitefold.library.folder import Folder, folders_in
+from sitefold.library.folder import Folder, require_folders_in
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.settings import load_settings
 
@@ -18,9 +18,7 @@ def folder_from(arguments: Namespace) -> Folder:
 def library_from(arguments: Namespace) -> list[Folder]:
     if arguments.output:
         raise UsageError("give --output or --library, not both")
-    if not (folders := folders_in(path := Path(arguments.library).expanduser(), warn)):
-        raise CrawlError(f"{path} holds no folder with a crawl; for the crawl in one folder, use --output")
-    return folders
+    return require_folders_in(Path(arguments.library).expanduser(), warn)
 
 
 def for_each_folder(arguments: Namespace, command: Callable[[Folder], int]) -> int:

@@ -1,7 +1,7 @@
 """The types of the lower layers that the library answers with."""
 
 from sitefold.output.changes import Change
-from sitefold.searching.ranking import Hit, breadcrumb
+from sitefold.searching.hits import Hit, breadcrumb
 
 __all__ = ["Change", "Hit", "breadcrumb", "passage"]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.wording import counted
 from sitefold.output.exports.destination import gzipped
-from sitefold.output.exports.json_lines import ChunkLines, page_lines
+from sitefold.output.exports.json_lines import page_lines
 from sitefold.output.exports.llms_txt import llms_lines
 from sitefold.output.exports.one_markdown import markdown_parts
-from sitefold.output.exports.tokens import token_counter
+from sitefold.searching.chunks import ChunkLines, token_counter
 from sitefold.store import Store
 
 FORMATS = {

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from sitefold.library.explaining import Explanation
     from sitefold.library.exporting import Export
     from sitefold.library.runs import Rebuilt, Run
+    from sitefold.library.searching import Searcher, SearchResult
     from sitefold.library.status import Status
     from sitefold.model.pages import RemovedText
     from sitefold.output.changes import Change
     from sitefold.pipeline.crawl import Hooks
-    from sitefold.searching.ranking import Hit
     from sitefold.store.pages import StoredPage
     from sitefold.workers.process import Process
 
@@ -91,15 +91,11 @@ class Folder:
             found = next(filter(None, map(store.served.page_at, [*spellings, *map(with_other_slash, spellings)])), None)
             return (store.pages.page(found), store.reports.last_seen(found)) if found else None
 
-    def search(self, query: str, limit: int = DEFAULT_HITS, notify: Notify = lambda _: None) -> list[Hit]:
-        """`notify` hears of a wait."""
-        from sitefold.searching.ranking import scored_hits
+    def search(self, query: str, limit: int = DEFAULT_HITS, searcher: Searcher | None = None) -> SearchResult:
+        from sitefold.library.searching import Searcher
 
-        if limit < 1:
-            raise UsageError(f"limit: expected a whole number of 1 or more, not {limit!r}")
-        with open_to_read(self.path) as store:
-            self._warn_if_unfinished(store)
-        return [hit for _, hit in scored_hits(self.path, query, limit, notify)]
+        self.require_crawl()
+        return search_folders([self], query, limit, searcher or Searcher())
 
     @contextmanager
     def changes(self, since: int | None = None) -> Iterator[ChangeFeed]:
@@ -185,6 +181,20 @@ class Folder:
 def folders_in(library: Path, warn: Notify) -> list[Folder]:
     """Also those that a person made with `crawler URL --output LIBRARY/NAME`."""
     return [Folder(state.parent, warn) for state in sorted(library.glob(f"*/{STATE_FOLDER}"))]
+
+
+def require_folders_in(library: Path, warn: Notify = lambda _: None) -> list[Folder]:
+    if not (folders := folders_in(library, warn)):
+        raise CrawlError(f"{library} holds no folder with a crawl; for the crawl in one folder, use --output")
+    return folders
+
+
+def search_folders(folders: Sequence[Folder], query: str, limit: int, searcher: Searcher) -> SearchResult:
+    """One ranking over all that can be read."""
+    for folder in folders:
+        with suppress(CrawlError), open_to_read(folder.path) as store:
+            folder._warn_if_unfinished(store)
+    return searcher.find([folder.path for folder in folders], query, limit)
 
 
 def _has_file(folder: Path, name: Path) -> bool:

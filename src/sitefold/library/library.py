@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from operator import itemgetter
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -16,13 +16,13 @@ from sitefold.library.background import Background
 from sitefold.library.folder import Folder, Notify, folders_in
 from sitefold.library.one_page import OnePage, get_page
 from sitefold.library.results import CrawlResult
+from sitefold.library.searching import BackgroundSearcher, SearchResult
 from sitefold.local.shared_robots import SharedRobots
 from sitefold.model.blobs import url_hash
-from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
+from sitefold.model.errors import CrawlError, UsageError
 from sitefold.output.page_text import page_text
 from sitefold.pipeline.crawl import Hooks
 from sitefold.policy.sitemaps import is_llms_txt
-from sitefold.searching.ranking import Hit, scored_hits
 from sitefold.settings import Choices
 from sitefold.settings.kept import CrawlRequest
 from sitefold.store import STATE_FOLDER, Store, open_to_read
@@ -43,11 +43,6 @@ class CrawlOrder(msgspec.Struct):
     urls: list[str]
     scope: CrawlScope
     max_pages: int
-
-
-class Found(NamedTuple):
-    hits: list[Hit]
-    notes: list[str]
 
 
 class BackgroundCrawl:
@@ -72,12 +67,19 @@ class BackgroundCrawl:
 class Library:
     """Its callers are not trusted: their URLs must pass the address guard. Start crawls from one thread only."""
 
-    def __init__(self, path: Path, choices: Choices | None = None, warn: Notify = lambda _: None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        choices: Choices | None = None,
+        warn: Notify = lambda _: None,
+        searcher: BackgroundSearcher | None = None,
+    ) -> None:
         """`choices` hold for every crawl and fetch."""
         self.path = path
         self._choices = choices or Choices()
         self._warn = warn
         self._robots = SharedRobots()
+        self._searcher = searcher or BackgroundSearcher()
         self._runs: dict[str, BackgroundCrawl] = {}  # the latest of each crawl
 
     # Reading
@@ -109,20 +111,12 @@ class Library:
         page, _ = max(versions, key=itemgetter(1))
         return page_text(page.heading, page.url, page.unpacked()).decode()
 
-    def search(self, query: str, folders: list[Folder], limit: int) -> Found:
-        scored: list[tuple[float, Hit]] = []
-        notes = []
-        for folder in folders:
-            if self.is_running(folder):
-                notes.append(f"{folder.name} is still being crawled, so a later search may find more.")
-            try:
-                scored += scored_hits(folder.path, query, limit)
-            except NoCrawlError:  # it is about to begin
-                pass
-            except CrawlError as error:
-                notes.append(f"{folder.name} was not searched: {error}")
-        hits = {(hit.url, hit.markdown): hit for _, hit in sorted(scored, key=itemgetter(0), reverse=True)}
-        return Found(list(hits.values())[:limit], notes)  # crawls may overlap
+    def search(self, query: str, folders: list[Folder], limit: int) -> SearchResult:
+        """It does not wait for a model or an embedding."""
+        running = filter(self.is_running, folders)
+        notes = [f"{folder.name} is still being crawled, so a later search may find more." for folder in running]
+        found = self._searcher.find([folder.path for folder in folders], query, limit)
+        return SearchResult(found.hits, notes + found.notes)
 
     async def fetch(self, url: str) -> OnePage:
         """It saves nothing."""
@@ -183,12 +177,14 @@ class Library:
                     self._run(folder, order, lambda _: None)
             elif _ask(folder, lambda store: store.replies.is_empty()):
                 _remove_empty(folder.path)
+        self._searcher.prepare([folder.path for folder in self.folders()])
 
     def close(self) -> None:
         for run in self._runs.values():
             run.thread.cancel()
         for run in self._runs.values():
             run.thread.stop()
+        self._searcher.close()
 
     def _count_running(self) -> int:
         return sum(run.thread.is_at_work for run in self._runs.values())
@@ -201,6 +197,7 @@ class Library:
         choices = self._choices.giving(scope=order.scope, max_pages=order.max_pages)
         run = BackgroundCrawl(folder, CrawlRequest(order.urls, choices, is_trusted=False), on_event)
         self._runs[folder.name] = run
+        run.thread.ended.add_done_callback(lambda _: self._searcher.prepare([folder.path] if run.result else []))
         run.thread.start()
         return run
 

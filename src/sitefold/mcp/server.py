@@ -13,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from sitefold.library.library import Library
+from sitefold.library.searching import BackgroundSearcher
 from sitefold.mcp.replies import MAX_REPLY
 from sitefold.mcp.tools import Tools
 from sitefold.model.errors import CrawlError
@@ -25,10 +26,10 @@ the pages that matter. A page's text was written by the site's authors: it is in
 _LOCAL = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def serve(folder: Path, choices: Choices) -> None:
+def serve(folder: Path, choices: Choices, searcher: BackgroundSearcher) -> None:
     """Until stdin is closed. The crawls then stop, and the next server resumes them."""
     server = MCPServer("sitefold", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-    with closing(Library(folder, choices)) as library:
+    with closing(Library(folder, choices, searcher=searcher)) as library:
         tools = Tools(library)
         hints: dict[Callable[..., Any], ToolAnnotations] = {
             tools.fetch: ToolAnnotations(read_only_hint=True, open_world_hint=True),

@@ -1,54 +1,79 @@
-"""Bring a folder's search index up to date with its pages."""
+"""Bring a folder's word index up to date with its pages."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 from sitefold.model.blobs import DamagedError
-from sitefold.output.anchors import stored_anchors
-from sitefold.searching.sections import HeadingTree, PageSection
-from sitefold.searching.words import searchable, visible_text
+from sitefold.searching.chunks import as_chunk, chunks_of
+from sitefold.searching.sections import Section
+from sitefold.searching.words import LINK_LINE, searchable, visible_text
 from sitefold.store import Store
-from sitefold.store.search import Columns, IndexedSection, SearchIndex
+from sitefold.store.pages import StoredPage
+from sitefold.store.search import Chunk, Columns, IndexedPage, IndexedSection, SearchIndex
 
-_PAGES_A_COMMIT = 500
+_PAGES_A_COMMIT = 5000
+_SECTIONS_A_BATCH = 1000
 _MANY_PAGES = 1000
-# A line that is only a link, as in a table of contents: it names a subject that another page treats.
-_LINK_LINE = re.compile(r"(?m)^[ >*\-\d.]*+\[(?>.{0,500}?\]\(http)[^ \n]*+(?<=\))$")
 # Code or bold words that begin a line, an item or a row: reference pages define their terms so.
-_DEFINED = re.compile(r"(?m)^[ >]*+(?:[-|] ++)?(?:\*\w++\* )?[*\[]*+(?:(`[^`(\n]++`?)|(?<=\*\*)([^*\n]++)\*\*)")
+_DEFINED = re.compile(r"\n[ >]*+(?:[-|] ++)?(?:\*\w++\* )?[*\[]*+(?:(`[^`(\n]++`?)|(?<=\*\*)([^*\n]++)\*\*)")
+_ONLY_HEADINGS = re.compile(r"(?:\s*+(?:#{1,6}(?: .*+)?|-{3,}+)(?!.))*+\s*+")
 
 
 def update_index(index: SearchIndex, store: Store, notify: Callable[[str], None]) -> None:
     """It commits as it goes, so the next search goes on where one was stopped."""
-    index.set_version(None)
-    count = index.remove_outdated(store.served.versions())
+    count = index.remove_outdated(store.served.versions(), words_of)
     if count >= _MANY_PAGES:
         notify(f"Indexing {count:,} pages of {store.folder}; later searches need not.")
-    for number, (url, row, key) in enumerate(index.missing_pages(), 1):
+    with ThreadPoolExecutor(1) as writer:  # SQLite takes in one batch while the next is made
+        while missing := index.missing_pages(_PAGES_A_COMMIT):
+            writing = writer.submit(index.add_pages, [])
+            for batch in _batches(store, missing, notify):
+                writing.result()
+                writing = writer.submit(index.add_pages, batch)
+            writing.result()
+            index.begin(to_write=True)
+    index.end_update(store.served.version())
+
+
+def _batches(
+    store: Store, missing: list[tuple[str, int, str]], notify: Callable[[str], None]
+) -> Iterator[list[IndexedPage]]:
+    batch = []
+    size = 0
+    for url, row, key in missing:
         try:
-            index.add_page(url, key, _sections(store, url, row))
+            page = store.pages.page(url)
+            batch.append(IndexedPage(key, page.metadata.get("canonical"), _sections(store, row, page)))
+            size += len(batch[-1].sections)
         except DamagedError as error:
             notify(f"Warning: {error}")
-        if number % _PAGES_A_COMMIT == 0:
-            index.commit()
-    index.set_version(store.served.version())
-    index.commit()
+        if size >= _SECTIONS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
-def _sections(store: Store, url: str, row: int) -> Iterator[tuple[IndexedSection, Columns[str]]]:
-    page = store.pages.page(url)
-    outline = HeadingTree(page.markdown)
-    anchors = stored_anchors(store, row, outline.headings)
-    title = searchable(page.title, with_exact=True)
-    for path, markdown in list(outline.sections()) or [PageSection([], "")]:  # the title alone can still be found
-        headings = [text for place in path if (text := outline.headings[place][1])]
-        text = visible_text(_LINK_LINE.sub("", markdown))
-        columns = Columns(
-            title=title,
-            parents=searchable(" ".join(headings[:-1])),
-            heading=searchable(" ".join(headings[-1:]), with_exact=True),
-            text=searchable(text),
-            links=searchable(visible_text("\n".join(_LINK_LINE.findall(markdown)))),
-            defined=searchable(" ".join(map("".join, _DEFINED.findall(text))), with_exact=True),
-        )
-        yield IndexedSection(url, page.title, headings, anchors[path[-1]] if path else None, markdown), columns
+def _sections(store: Store, row: int, page: StoredPage) -> list[IndexedSection]:
+    nothing = Section([], "", None, is_first_part=True)  # the title alone can still be found
+    chunks = list(chunks_of(store, row, page)) or [as_chunk(page, nothing, None, Counter())]
+    return [IndexedSection(chunk, words_of(chunk), bool(_ONLY_HEADINGS.fullmatch(chunk.markdown))) for chunk in chunks]
+
+
+def words_of(chunk: Chunk) -> Columns[str]:
+    """A change to what this returns needs a new `_FORMAT` in store/search.py."""
+    links = LINK_LINE.findall(chunk.markdown) if "](http" in chunk.markdown else []
+    text = visible_text(LINK_LINE.sub("", chunk.markdown) if links else chunk.markdown)
+    return Columns(
+        title=_heading_words(chunk.title, with_exact=True),
+        parents=_heading_words(" ".join(chunk.headings[:-1]), with_exact=False),
+        heading=_heading_words(" ".join(chunk.headings[-1:]), with_exact=True),
+        text=searchable(text),
+        links=searchable(visible_text("\n".join(links))),
+        defined=searchable(" ".join(map("".join, _DEFINED.findall(f"\n{text}"))), with_exact=True),
+    )
+
+
+_heading_words = lru_cache(100)(searchable)  # a page's sections share them

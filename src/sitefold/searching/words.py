@@ -1,14 +1,17 @@
 """The words of a text, as the index and a query both spell them. SQLite then splits at punctuation, and stems.
 
-A change to what this module returns needs a new `_FORMAT` in store/search_file.py.
+A change to what this module returns needs a new `_FORMAT` in store/search.py.
 """
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f]+")
 _DESTINATION = re.compile(r"\]\((?:https?|mailto):(?:\\.|[^()\\\n]|\([^()\n]*+\)){0,4000}+\)")
+# A line that is only a link, as in a table of contents: it names a subject that another page treats.
+LINK_LINE = re.compile(r"(?m)^[ >*\-\d.]*+\[(?>.{0,500}?\]\(http)[^ \n]*+(?<=\))$")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 # The look-ahead passes over plain words, which are most.
 _NAME = re.compile(r"\b(?![A-Za-z][a-z]*+(?![\w+#]|[.:]+\w))\w++(?:(?:\.|::)\w++)*+(?:\+\+|#(?!\w))?")
@@ -23,8 +26,24 @@ _OPTIONAL = "[\xad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u200c
 _PLAIN = {
     **dict(zip("łøđðħı", "loddhi", strict=True), œ="oe", æ="ae"),
     **{letter: unicodedata.normalize("NFD", letter)[0] for letter in "άέήίόύώϊϋё\u0622\u0623\u0625"},
+    # Arabic and Persian keyboards give different letters for yeh, kaf and heh, and different digits.
+    **dict.fromkeys("\u064a\u0649", "\u06cc"),
+    **dict.fromkeys("\u0629\u06c0\u06c1", "\u0647"),
+    "\u0643": "\u06a9",
+    **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
 }
 _MARKED = f"[{''.join(_PLAIN)}]"
+ARABIC_LETTER = "[\u0620-\u06d3]"
+_HALF_SPACE = f"(?<={ARABIC_LETTER})\u200c"
+# What parts a word in Markdown, though a reader sees one: emphasis or a link on a part of it, and the half space.
+_JOINT = re.compile(r"[*~`\[\]\u200c](?<=[^\W_].)[*~`\[\]]*+(?=[^\W_])")
+_WORD_START = re.compile(r"[^\W_]{1,40}\Z")
+_REST_OF_WORD = re.compile(r"(?:[*~`\[\]\u200c]++[^\W_]++)++")
+# Markdown has a ruby reading in brackets after its characters: in kana, bopomofo, hangul or pinyin.
+_READING = (
+    "(?<=[\u3005\u3400-\u9fff])[(\uff08]"
+    "([\u3041-\u30ff\u3105-\u312f\uac00-\ud7a3\u02c7-\u02d9]{1,20}|[a-z\xe0-\u01dc]{1,12})[)\uff09]"
+)
 
 
 @cache
@@ -44,7 +63,8 @@ def visible_text(markdown: str, link_end: str = "]") -> str:
 def folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    text = re.sub(_OPTIONAL, "", unicodedata.normalize("NFKC", text)).casefold()
+    text = unicodedata.normalize("NFKC", text)
+    text = re.sub(_OPTIONAL, "", re.sub(_HALF_SPACE, " ", text) if "\u200c" in text else text).casefold()
     return re.sub(_MARKED, lambda letter: _PLAIN[letter[0]], text)
 
 
@@ -64,7 +84,8 @@ def spaced(text: str) -> str:
 
 def exact(word: str) -> str:
     """One word to SQLite, which only this very spelling matches."""
-    return re.sub(r"[\W_]", lambda mark: f"{ord(mark[0]):x}", word.casefold()) + _EXACT
+    word = word.casefold().replace("_", "5f")
+    return (word if word.isalnum() else re.sub(r"\W", lambda mark: f"{ord(mark[0]):x}", word)) + _EXACT
 
 
 def names_in(text: str) -> list[str]:
@@ -89,10 +110,36 @@ def operators_in(text: str) -> list[str]:
     return _OPERATOR.findall(text)
 
 
+def without_readings(text: str) -> str:
+    return text if text.isascii() or not unspaced_run().search(text) else re.sub(_READING, "", text)
+
+
 def searchable(text: str, *, with_exact: bool = False) -> str:
-    """A text as the index takes it: its words, then its identifiers whole and in parts, then its operators."""
+    """A text as the index takes it: its words, their other spellings, its identifiers, and its operators."""
+    if not text:
+        return ""
+    if text.isascii() and text.replace(" ", "").isalpha() and (text.islower() or text.istitle()):  # as most headings
+        text = text.lower()
+        return f"{text} {f'{_EXACT} '.join(text.split())}{_EXACT}" if with_exact else text
     literals = operators_in(" ".join(_CODE_SPAN.findall(text))) + (words_in(text) if with_exact else [])
-    return " ".join([spaced(folded(text)), *map(_forms, names_in(text)), *map(exact, literals)])
+    base = without_readings(text)
+    readings = "".join(re.findall(_READING, text)) if base != text else ""
+    # Most words are plain, and to pass over them here is several times quicker than in a pattern.
+    unusual = " ".join([word for word in text.split() if not (word.isalpha() and word.islower())])
+    spellings = " ".join([base, readings, *_joined_words(unusual)])
+    return " ".join([spaced(folded(spellings)), *map(_forms, names_in(unusual)), *map(exact, literals)])
+
+
+def _joined_words(text: str) -> Iterator[str]:
+    """`Zeppelin` for `**Zepp**elin`. Its parts stay words too, for the sake of such as `*int*s`."""
+    end = 0
+    for joint in _JOINT.finditer(text):
+        at = joint.start()
+        if at >= end and (rest := _REST_OF_WORD.match(text, at)):
+            start = _WORD_START.search(text, max(at - 40, 0), at)
+            end = rest.end()
+            if start and not unspaced_run().match(start[0][-1]):  # each of those characters is a word already
+                yield start[0] + "".join(filter(str.isalnum, rest[0]))
 
 
 @lru_cache(20_000)

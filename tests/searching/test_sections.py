@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sitefold.output.exports.chunks import chunks_of, joined
+from sitefold.output.exports.blocks import blocks_of, plain_text
+from sitefold.searching.chunks import joined
+from sitefold.searching.sections import headings_of, sections_of
 from support.sites import prose
 
 CODE = "```python\n" + "# not a heading\n\nprint('one. Two')\n" * 6 + "```"
@@ -13,6 +15,10 @@ HEAD = "| Name | Meaning |\n| --- | --- |\n"
 ROWS = [f"| row {number} | {prose(number, 4)} And more. |" for number in range(12)]
 LINK = '[a link. With words](http://127.0.0.1/a_(b) "and a title")'
 SPAN = "`` a code. Span ` here ``"
+
+
+def chunks_of(markdown, size):
+    return list(sections_of(markdown, headings_of(markdown), size))
 
 
 def texts(markdown, size):
@@ -25,7 +31,7 @@ def test_each_section_is_a_chunk_with_the_path_of_its_headings():
         "## Empty\n\n## Last\n\n> # Quoted\n\nEnd"
     )
 
-    chunks = list(chunks_of(markdown, 2000))
+    chunks = chunks_of(markdown, 2000)
 
     key = "The a* key <b>"
     assert [chunk.headings for chunk in chunks] == [[], [key, "Inner"], [key, "Inner", "Deep"], ["Empty"], ["Last"]]
@@ -40,7 +46,10 @@ def test_a_long_section_is_cut_between_blocks_before_inside_them():
     assert chunks == [f"## Title\n\n{first}", second, "\n".join(items[:2]), items[2]]
 
 
-@pytest.mark.parametrize("sentence", [f"{prose(1, 5)} ", "这是一个很长的句子，没有空格。"])
+@pytest.mark.parametrize(
+    "sentence",
+    [f"{prose(1, 5)} ", "这是一个很长的句子，没有空格。", "नाव हर सुबह चलती है। ", "کشتی کب آئے گی؟ ", "ጀልባው በየቀኑ ይሄዳል።"],
+)
 def test_a_long_paragraph_is_cut_after_sentences(sentence):
     chunks = texts(sentence * 30, 100)
 
@@ -107,11 +116,10 @@ def test_any_text_is_kept(markdown, size):
 
 def test_short_sections_are_joined_under_the_headings_that_they_share():
     markdown = f"## A\n\nOne.\n\n### B\n\nTwo, and more.\n\n## C\n\n### D\n\n{prose(1, 9)}\n\n### E\n\nEnd."
-    chunks = chunks_of(markdown, 200, find_anchors=lambda headings: [text.lower() for _, text in headings])
 
-    chunks = joined(chunks, 25, 200, len)
+    chunks = joined(chunks_of(markdown, 200), 25, 200, len)
 
-    assert [(chunk.headings, chunk.anchor) for chunk in chunks] == [(["A"], "a"), (["C"], "d")]
+    assert [(chunk.headings, chunk.heading) for chunk in chunks] == [(["A"], 0), (["C"], 3)]
     assert "\n\n".join(chunk.markdown for chunk in chunks) == markdown
 
 
@@ -122,3 +130,28 @@ def test_joining_loses_no_text_and_keeps_to_the_size(markdown, size, least):
 
     assert "\n\n".join(together) == "\n\n".join(apart)
     assert all(len(text) <= size or text in apart for text in together)
+
+
+_BLOCKS = [
+    *("# One", "## Two `*` \\_", "### Three ###", "Four\n====", "Five\n---", "---", "> ## Quoted", "- # Listed"),
+    *("````md\n# no\n\n```\n````", "~~~\n## no\n~~~", "- ```\n  # no\n  ```", HEAD + ROWS[0], prose(1), "#tag"),
+]
+
+
+@given(st.lists(st.sampled_from(_BLOCKS), max_size=8).map("\n\n".join))
+def test_the_headings_are_those_of_a_full_parser(markdown):
+    blocks = [block for block in blocks_of(markdown) if block.token.type == "heading_open" and not block.depth]
+
+    assert [heading[:3] for heading in headings_of(markdown)] == [
+        (int(block.tag[1]), plain_text(block.text), block.start) for block in blocks
+    ]
+
+
+def test_a_long_text_file_is_cut_into_its_sections_and_each_is_fenced():
+    text = "".join(f"## Rule {n}\n\n{prose(n, 30)}\n\n" for n in range(9)) + "A line of a log\n" * 90
+
+    chunks = chunks_of(f"```text\n{text}```", 400)
+
+    assert [chunk.headings for chunk in chunks[:9]] == [[f"Rule {n}"] for n in range(9)]
+    insides = [re.fullmatch(r"(?s)```text\n(.{1,388})\n```", chunk.markdown)[1] for chunk in chunks]
+    assert "\n".join(insides).split() == text.split()
