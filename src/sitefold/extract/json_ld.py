@@ -40,7 +40,7 @@ def without_surrogates(text: str) -> str:
 class LinkedData:
     def __init__(self, sources: Iterable[str], addresses: Iterable[str]) -> None:
         """`addresses` are the page's own."""
-        things = [thing for source in sources for thing in _things(source)]
+        things = [thing for source in sources for thing in things_in(source)]
         self._by_id = {key: thing for thing in reversed(things) if isinstance(key := thing.get("@id"), str)}
         self._sites = [thing for thing in things if "WebSite" in _types(thing)]
         own = [thing for thing in things if listed("metadata.other_types").isdisjoint(_types(thing))]
@@ -70,7 +70,7 @@ class LinkedData:
         return ", ".join(dict.fromkeys(names))
 
 
-def _things(source: str) -> Iterator[_Thing]:
+def things_in(source: str) -> Iterator[_Thing]:
     for item in _dicts(parse(source)):
         for thing in _dicts(item.get("@graph", item)):
             yield thing

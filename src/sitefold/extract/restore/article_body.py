@@ -1,7 +1,6 @@
 """An article whose body is only in its JSON-LD, from which a script would draw it."""
 
 import re
-from collections.abc import Iterator
 from typing import cast
 
 import turbohtml
@@ -19,11 +18,10 @@ _AFTER_A_SENTENCE = r"(?<=[.!?。])(?=\s)"
 _SHOWN_TEXT = "//body//text()[not(parent::script or parent::style)]"
 _BODY_BOX = ":is(div, section):is([itemprop=articleBody], [class*=body i], [class*=content i], [id*=body i])"
 
-_Thing = dict[str, object]
-
 
 def fill_in(document: Document, sources: list[str]) -> None:
-    articles = [thing for source in sources if '"articleBody"' in source for thing in _articles(source)]
+    things = (thing for source in sources if '"articleBody"' in source for thing in json_ld.things_in(source))
+    articles = [thing for thing in things if isinstance(thing.get("articleBody"), str)]
     # Several articles are a list of teasers, and a body that is not free is not shown to this visitor.
     if len({article["articleBody"] for article in articles}) != 1 or _is_paid(articles[0]):
         return
@@ -36,19 +34,7 @@ def fill_in(document: Document, sources: list[str]) -> None:
         _insert(document, content)
 
 
-def _articles(source: str) -> Iterator[_Thing]:
-    waiting = [json_ld.parse(source)]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, list):
-            waiting += item
-        elif isinstance(item, dict):
-            if isinstance(item.get("articleBody"), str):
-                yield item
-            waiting += [item.get("@graph"), item.get("mainEntity")]
-
-
-def _is_paid(article: _Thing) -> bool:
+def _is_paid(article: dict[str, object]) -> bool:
     return str(article.get("isAccessibleForFree")).lower().endswith("false")
 
 
