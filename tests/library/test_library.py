@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from contextlib import closing
 from itertools import pairwise
 
@@ -52,6 +53,26 @@ def test_an_opened_folder_does_all_that_the_commands_do(site, tmp_path):
     assert saved.refresh().ok
     assert [(change.change, change.url) for change in saved.changes()] == [("added", site.url("/new"))]
     assert ("kettle" in saved.pages[site.url("/a")].markdown, site.requested["/staff"]) == (False, 0)
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_status_tells_the_last_run_from_the_last_success(site, tmp_path, monkeypatch, fresh):
+    site.hub("/a")
+    Crawler(site.url(), output=tmp_path, rate=0, retries=0, workers=0).crawl()
+    saved = sitefold.open(tmp_path)
+    first = saved.status()
+    assert first.last_success == first.ended is not None
+
+    clock = time.time
+    monkeypatch.setattr(time, "time", lambda: clock() + 3600)
+    saved.rebuild(workers=0)
+    assert (saved.status().ended, saved.status().last_success) == (first.ended, first.ended)
+    routes, site.routes, site.fallback = site.routes, {}, wire("", 503)
+    assert not Crawler(site.url(), output=tmp_path, fresh=fresh, workers=0).crawl().ok
+    assert saved.status().ended > saved.status().last_success == first.ended
+    site.routes, site.fallback = routes, wire("", 404)
+    assert saved.refresh(workers=0).ok
+    assert saved.status().ended == saved.status().last_success > first.ended
 
 
 def test_bad_calls_are_named(site, tmp_path):

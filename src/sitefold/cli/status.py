@@ -1,6 +1,7 @@
 """`crawler status`: where a crawl stands, also while it runs."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from sitefold.cli.arguments import Parser
@@ -38,6 +39,9 @@ def _show_status(folder: Folder, status: Status) -> None:
     state = _STATES.get(status.state, status.state)
     show(f"{first_and_more(status.start_urls or ['no start URL'])} in {folder.path}: {state}")
     show(f"  {'saved':<10}{status.outcomes['saved']:>7,}", *count_lines(status))
+    if status.ended:
+        show(f"  last run:     {_local_time(status.ended)}")
+        show(f"  last success: {_local_time(status.last_success) if status.last_success else 'none'}")
     if settings := [*filter(None, [as_flags(status.settings)]), *["a log-in"] * status.logged_in]:
         show(f"  settings: {', and '.join(settings)}")
     if status.problem:
@@ -45,6 +49,10 @@ def _show_status(folder: Folder, status: Status) -> None:
     _show_list("Broken links", [_broken_link(entry) for entry in status.broken_links])
     if status.changes.keys() - {"added"}:
         _show_list("Last changes", [[f"  {entry['change']:<8} {entry['url']}"] for entry in status.changed_pages])
+
+
+def _local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S %z}"
 
 
 def _broken_link(entry: dict[str, Any]) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sitefold.events import Event
 from sitefold.fleet.crawl import FleetCrawl
 from sitefold.fleet.export import copy_crawl
-from sitefold.library.results import CrawlResult, result_of_run
+from sitefold.library.results import CrawlResult, note_end
 from sitefold.local.folder_settings import read_kept, write_kept
 from sitefold.local.rebuild import run_final_pass
 from sitefold.local.replacing import open_folder
@@ -38,7 +38,7 @@ async def export_fleet(
         request = CrawlRequest(crawl.plan.start_urls, choices)
         write_kept(store, kept_after(kept, request, logged_in=bool(store.run.get("logged in")), has_filter=False))
         await run_final_pass(store, choices.settings(kept.settings), on_event, complete=is_finished)
-        return result_of_run(store)
+        return note_end(store)
 
 
 async def _was_crawled_as_stranger(crawl: FleetCrawl) -> bool:

@@ -1,5 +1,6 @@
 """How a run ended, and what its user should hear of it."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -53,6 +54,16 @@ class CrawlResult:
     @property
     def ok(self) -> bool:
         return self.exit_status == 0
+
+
+def note_end(store: Store) -> CrawlResult:
+    """Of a crawl. A rebuild has not asked the site, so it says nothing of how fresh the folder is."""
+    result = result_of_run(store)
+    if store.run.get("finished") or store.run.get("not replaced"):
+        store.run.set("ended", now := time.time())
+        store.run.set("succeeded", now if result.ok else store.run.get("succeeded"))
+        store.commit()
+    return result
 
 
 def result_of_run(store: Store) -> CrawlResult:

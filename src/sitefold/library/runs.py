@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitefold.events import Event
-from sitefold.library.results import CrawlResult, result_of_run, selector_warnings
+from sitefold.library.results import CrawlResult, note_end, result_of_run, selector_warnings
 from sitefold.local.folder_settings import read_kept, write_kept
 from sitefold.local.rebuild import rebuild
 from sitefold.local.runtime import LocalRuntime, open_crawl
@@ -49,7 +49,7 @@ class Run:
 
     async def finish(self) -> CrawlResult:
         await self._runtime.run()
-        return result_of_run(self._runtime.store)
+        return note_end(self._runtime.store)
 
     def restrict(self, file: Path) -> None:
         """Make a log of this run no more open than its folder."""

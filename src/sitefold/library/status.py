@@ -19,8 +19,9 @@ class Status:
     start_urls: list[str]
     finished: bool
     run: int  # the last that finished
-    ended: datetime | None  # when it did, unless another has begun
-    ending: RunEnding | None  # and how
+    ended: datetime | None  # when the last crawl did, well or badly
+    last_success: datetime | None  # when the last one with exit status 0 did
+    ending: RunEnding | None  # None once another run has begun
     problem: str
     settings: dict[str, Any]  # those that the folder keeps
     logged_in: bool
@@ -41,13 +42,17 @@ def status_of(store: Store, kept: Kept, *, with_lists: bool) -> Status:
     totals = store.reports.totals()
     finished = store.run.get("finished")
     ending, problem = ending_of(store, totals) if finished else (None, "")
+    ended, succeeded = store.run.get("ended"), store.run.get("succeeded")
+    if ended is None:  # an earlier release did not record these
+        ended, succeeded = finished, None if problem else finished
     changed = store.reports.changed_pages() if with_lists else []
     return Status(
         state=state_of(store),
         start_urls=store.run.get("start_urls") or [],
         finished=bool(finished),
         run=store.history.runs()[-1],
-        ended=datetime.fromtimestamp(int(finished), UTC) if finished else None,
+        ended=datetime.fromtimestamp(int(ended), UTC) if ended else None,
+        last_success=datetime.fromtimestamp(int(succeeded), UTC) if succeeded else None,
         ending=ending,
         problem=problem,
         settings=kept.settings,

@@ -52,7 +52,7 @@ def crawl_text(library: Library, folder: Folder) -> str:
     lines = []
     try:
         status = folder.status(with_lists=False)
-        if status.ended and not is_running:
+        if status.finished and status.ended and not is_running:
             state = f"finished at {status.ended:%Y-%m-%d %H:%M} UTC"
         counts = (f"{count} {name}" for name, count in status.outcomes.items() if count or name == "saved")
         lines = [f"Start URL: {next(iter(status.start_urls), 'none')}", f"Pages: {', '.join(counts)}"]

@@ -21,6 +21,7 @@ from sitefold.store.queries import HAS_PAGE, IS_START, Queries
 from sitefold.store.runs import Name
 
 _TABLES = ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter")
+_BUT_THE_TIMES = "WHERE name NOT IN ('ended', 'succeeded')"
 _PAIRS = "urls JOIN earlier_urls AS earlier USING (url)"
 _HAS_OTHER_BODY = """EXISTS (SELECT 1 FROM earlier_replies AS old, replies AS new WHERE old.id = earlier.id
     AND new.id = urls.id AND (old.body_digest != new.body_digest OR old.rendering IS NOT new.rendering))"""
@@ -69,7 +70,7 @@ class EarlierTables(Queries):
                 self._keep_aliases()
                 self._index()
         for table in _TABLES:
-            self._execute(f"DELETE FROM {table}")
+            self._execute(f"DELETE FROM {table} {_BUT_THE_TIMES if table == 'meta' else ''}")
 
     def restore_crawl(self) -> None:
         for table in _TABLES:

@@ -10,9 +10,10 @@ from sitefold.store.queries import Queries
 # `rules` is a digest of the settings that choose URLs, and `look` holds those that shape the files.
 # `outage` describes the one that the run has found, and `not replaced` says that it kept the earlier crawl.
 # `listing sitemaps` is how many listed pages in the last finished run.
+# `ended` and `succeeded` are the times of the last crawl that came to its end, and of the last that had no problem.
 Name = Literal[
     "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look",
-    "fleet crawl", "outage", "not replaced", "listing sitemaps", "logged in",
+    "fleet crawl", "outage", "not replaced", "listing sitemaps", "logged in", "ended", "succeeded",
 ]  # fmt: skip
 
 
