@@ -188,6 +188,7 @@ def test_the_title_of_plain_text(text, title):
         ("<!-- note -->\n# Later\n", "Later", "<!-- note -->\n# Later\n"),
         ("```sh\n# comment\n```\n", "a.md", "```sh\n# comment\n```\n"),
         ('---\ntitle: "A: b"\n---\n# Other\n', "A: b", '```yaml\ntitle: "A: b"\n```\n\n# Other\n'),
+        ("---\ntitle: e\u0301\n---\n# é\n", "e\u0301", "```yaml\ntitle: e\u0301\n```\n"),
         ("+++\ndraft = true\n+++\n\n# Own\nText\n", "Own", "```toml\ndraft = true\n```\n\nText\n"),
         ("---\n\nBetween rules\n\n---\n", "a.md", "---\n\nBetween rules\n\n---\n"),
     ],

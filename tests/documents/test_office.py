@@ -13,7 +13,7 @@ from sitefold import Crawler, convert
 from sitefold.documents.office import package, workbook
 from sitefold.model.errors import DocumentError
 from sitefold.processors import Document, OfficeToMarkdown
-from support.documents import compound_file, docx, odt, paragraph, pdf, pptx, sheets, xlsx, zipped
+from support.documents import compound_file, docx, odt, open_document, paragraph, pdf, pptx, shape, sheets, xlsx, zipped
 from support.sites import wire
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -75,6 +75,64 @@ def test_word_runs_are_written_as_they_are_shown():
     hidden_mark = "<w:p><w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>"
     body = para(*runs, run("2", lowered), run("O")) + f"{hidden_mark}{run('1')}{run('st', raised)}</w:p>"
     assert read(docx(body)).markdown == "10^3 l of H₂O\n\n1st\n"
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        ("<w:r><w:t>2</w:t><w:noBreakHyphen/><w:t>6</w:t></w:r>", "2-6"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t><w:sym w:font="Symbol" w:char="B3"/></w:r>', "μg≥"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/><w:sym w:font="Arial" w:char="2126"/></w:r>', "✓\u2126"),
+        ('<w:r><w:t>a</w:t><w:sym w:font="Unknown" w:char="F041"/></w:r>', "a\ufffd"),
+        (run("m\uf057", '<w:rFonts w:ascii="Symbol"/>') + run("m", '<w:rFonts w:ascii="Segoe UI Symbol"/>'), "μΩm"),
+        (run("Seen") + run(" unseen", '<w:rStyle w:val="Child"/>'), "Seen"),
+        (run("Seen", '<w:rStyle w:val="Child"/><w:vanish w:val="0"/>'), "Seen"),
+        (run("10") + run("-", '<w:rStyle w:val="Up"/>') + run("3", '<w:rStyle w:val="Up"/>'), "10^-3"),
+    ],
+)
+def test_word_keeps_its_signs_and_heeds_named_styles(runs, text):
+    styles = '<w:style w:styleId="Hide"><w:rPr><w:vanish/></w:rPr></w:style>'
+    styles += '<w:style w:styleId="Child"><w:basedOn w:val="Hide"/></w:style>'
+    styles += '<w:style w:styleId="Up"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>'
+    assert read(docx(para(runs), styles=styles)).markdown == f"{text}\n"
+
+
+def test_slides_and_open_documents_keep_exponents_and_symbols():
+    runs = '<a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r>'
+    runs += '<a:r><a:rPr baseline="0"><a:sym typeface="Symbol"/></a:rPr><a:t> \uf06dg</a:t></a:r>'
+    assert read(pptx("T", runs)).markdown == "10^6 μg\n"
+
+    kinds = {"up": 'style:text-position="33% 58%"', "sign": 'style:font-name="Symbol"', "gone": 'text:display="none"'}
+    style = '<style:style style:name="{}" style:family="text"><style:text-properties {}/></style:style>'
+    spans = [f'<text:span text:style-name="{name}">{text}</text:span>' for name, text in zip(kinds, "6mx", strict=True)]
+    body = odt("10{} {}g{}".format(*spans), styles="".join(style.format(*each) for each in kinds.items()))
+    assert read(body).markdown == "10^6 μg\n"
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        [(0, 0, 90, 9), (0, 20, 90, 9), (0, 40, 90, 9)],
+        [(0, 0, 40, 9), (0, 10, 40, 50), (50, 0, 40, 9), (50, 10, 40, 50)],
+        [(0, 0, 20, 9), (21, 0, 60, 9), (0, 30, 20, 9), (21, 30, 60, 9)],
+        [(70, 0, 20, 9), (0, 12, 20, 9)],
+    ],
+    ids=["down", "columns", "rows", "steps"],
+)
+def test_the_boxes_of_a_slide_are_read_by_their_places(boxes):
+    shapes = "".join(reversed([shape(f"w{number}", box) for number, box in enumerate(boxes)]))
+    frames = "".join(
+        '<draw:frame svg:x="{}cm" svg:y="{}cm" svg:width="{}cm" svg:height="{}cm">'.format(*box)
+        + f"<draw:text-box><text:p>w{number}</text:p></draw:text-box></draw:frame>"
+        for number, box in reversed(list(enumerate(boxes)))
+    )
+    for body in (pptx("T", "", shapes), open_document("presentation", f"<draw:page>{frames}</draw:page>")):
+        assert read(body).markdown.split() == [f"w{number}" for number in range(len(boxes))]
+
+
+def test_a_placeholder_has_the_place_that_the_layout_gives_it():
+    shapes = shape("Body", role='idx="1"') + shape("Lead", (0, 0, 90, 9))
+    assert read(pptx("T", "", shapes, shape("", (0, 20, 90, 50), 'idx="1"'))).markdown.split() == ["Lead", "Body"]
 
 
 def test_the_first_slide_gives_the_title():

@@ -8,6 +8,14 @@ from string import ascii_uppercase
 from PIL import Image
 
 _FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "fixed": "Courier"}
+# These show codes as other letters: Symbol as word processors map it, and a to z as Hebrew.
+_OTHER_FONTS = {
+    "symbol": "/BaseFont /ABCDEF+SymbolMT /Encoding << /Differences [109 /uniF06D 87 /W] >>",
+    "hebrew": "/BaseFont /Helvetica /FirstChar 32 /LastChar 122 /Widths ["
+    + "500 " * 91
+    + "] /Encoding << /BaseEncoding "
+    "/WinAnsiEncoding /Differences [97 " + " ".join(f"/uni{0x5D0 + number:04X}" for number in range(26)) + "] >>",
+}
 # The standard security handler, with keys that the empty password does not fit.
 _LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >> /ID [<01> <01>]"
 
@@ -36,6 +44,7 @@ def pdf(*pages, locked=False, links=(), turned=False, **stated):
         f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{face} /Encoding /WinAnsiEncoding >>"
         for name, face in _FONTS.items()
     )
+    fonts += "".join(f" /{name} << /Type /Font /Subtype /Type1 {entries} >>" for name, entries in _OTHER_FONTS.items())
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -99,10 +108,10 @@ def _open_xml(main, kind, parts, stated=""):
     )
 
 
-def docx(body, stated="", links=(), note="", main="word/document.xml"):
+def docx(body, stated="", links=(), note="", main="word/document.xml", styles=""):
     """`body` is WordprocessingML. It has the styles H1 and H2, the links r0, r1 and so on, and the footnote 2."""
     names = f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main" xmlns:r="{_RELATIONS}"'
-    styles = "".join(
+    styles += "".join(
         f'<w:style w:type="paragraph" w:styleId="H{level}"><w:name w:val="heading {level}"/></w:style>'
         for level in (1, 2)
     )
@@ -143,31 +152,44 @@ def sheets(sheet, strings=(), drawing="", links=()):
     return _open_xml("xl/workbook.xml", "spreadsheetml.sheet", parts)
 
 
-def pptx(title, text):
+def pptx(title, text, shapes="", layout=""):
+    """`shapes` follow the title and the text. `layout` has those of the slide's layout."""
     names = f'xmlns:p="{_SCHEMAS}/presentationml/2006/main" xmlns:a="{_SCHEMAS}/drawingml/2006/main"'
-    shapes = "".join(
-        f"<p:sp><p:nvSpPr><p:nvPr>{role}</p:nvPr></p:nvSpPr><p:txBody><a:p><a:r><a:t>{words}</a:t></a:r></a:p>"
-        "</p:txBody></p:sp>"
-        for role, words in (('<p:ph type="title"/>', title), ("", text))
-    )
+    shapes = shape(title, role='type="title"') + shape(text) + shapes
     slides = '<p:sldIdLst><p:sldId id="256" r:id="r0"/></p:sldIdLst>'
     parts = {
         "ppt/presentation.xml": f'<p:presentation {names} xmlns:r="{_RELATIONS}">{slides}</p:presentation>',
         "ppt/_rels/presentation.xml.rels": _relations(("slide", "slide.xml")),
         "ppt/slide.xml": f"<p:sld {names}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></p:sld>",
+        "ppt/_rels/slide.xml.rels": _relations(("slideLayout", "layout.xml")),
+        "ppt/layout.xml": f"<p:sldLayout {names}><p:cSld><p:spTree>{layout}</p:spTree></p:cSld></p:sldLayout>",
     }
     return _open_xml("ppt/presentation.xml", "presentationml.presentation", parts)
 
 
-def odt(text, stated=""):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "meta")
-    )
-    body = f"<office:body><office:text><text:p>{text}</text:p></office:text></office:body>"
+def shape(text, box=(), role=""):
+    """`box` is left, top, width and height. `text` may be runs."""
+    place = '<a:xfrm><a:off x="{}" y="{}"/><a:ext cx="{}" cy="{}"/></a:xfrm>'.format(*box) if box else ""
+    runs = text if text.startswith("<") else f"<a:r><a:t>{text}</a:t></a:r>"
+    named = f"<p:nvSpPr><p:nvPr>{role and f'<p:ph {role}/>'}</p:nvPr></p:nvSpPr>"
+    return f"<p:sp>{named}<p:spPr>{place}</p:spPr><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
+
+
+def odt(text, stated="", styles=""):
+    return open_document("text", f"<text:p>{text}</text:p>", stated, styles)
+
+
+def open_document(kind, body, stated="", styles=""):
+    prefixes = {name: name for name in ("office", "text", "meta", "style", "table", "presentation")}
+    prefixes |= {"draw": "drawing", "svg": "svg-compatible"}
+    spaces = " ".join(f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for x, name in prefixes.items())
+    spaces += ' xmlns:xlink="http://www.w3.org/1999/xlink"'
+    body = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    styles = f"<office:automatic-styles>{styles}</office:automatic-styles>"
     return zipped(
         {
-            "mimetype": "application/vnd.oasis.opendocument.text",
-            "content.xml": f"<office:document-content {spaces}>{body}</office:document-content>",
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+            "content.xml": f"<office:document-content {spaces}>{styles}{body}</office:document-content>",
             "meta.xml": f'<office:meta {spaces} xmlns:dc="http://purl.org/dc/elements/1.1/">{stated}</office:meta>',
         }
     )

@@ -7,7 +7,8 @@ from turbohtml import Element, Text
 _START, _EDGE, _STOP, RAISED, LOWERED, END = map(chr, range(0xFDD0, 0xFDD6))
 LINK = re.compile(f"{_START}([0-9a-f]+){_EDGE}([^{_START}{_EDGE}]*){_EDGE}[0-9a-f]+{_STOP}")  # its address and text
 SEAM = re.compile(rf"{_EDGE}([0-9a-f]+){_STOP}(\s*){_START}\1{_EDGE}")  # between two links to one address
-_MARKED = re.compile(f"{LINK.pattern}|([{RAISED}{LOWERED}])([^{_START}-{END}]*){END}|([^{_START}-{END}]+)")
+# Editors cut text into runs at every correction, so scripts that touch are one.
+_MARKED = re.compile(f"{LINK.pattern}|([{RAISED}{LOWERED}])((?:[^{_START}-{END}]|{END}\\3)*){END}|([^{_START}-{END}]+)")
 
 
 def link(address: str, text: str) -> str:
@@ -20,6 +21,8 @@ def as_nodes(marked: str) -> list[Element | Text]:
     for address, words, mark, script, text in _MARKED.findall(marked):
         if address:
             nodes.append(Element("a", {"href": bytes.fromhex(address).decode()}, as_nodes(words)))
+        elif mark:
+            nodes.append(Element("sup" if mark == RAISED else "sub", None, [Text(script.replace(END + mark, ""))]))
         else:
-            nodes.append(Element("sup" if mark == RAISED else "sub", None, [Text(script)]) if mark else Text(text))
+            nodes.append(Text(text))
     return nodes

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from unicodedata import normalize
 
 from sitefold.documents.base import Document, Page, make_page
 from sitefold.events import Reason
@@ -41,7 +42,7 @@ class MarkdownText:
         text = text.lstrip("\n")
         heading, lines = _first_heading(text)
         title = title or heading
-        body = text.split("\n", lines)[lines:] if title == heading else [text]
+        body = text.split("\n", lines)[lines:] if normalize("NFC", title) == normalize("NFC", heading) else [text]
         return make_page(document.url, title_or_name(title, document.url), front + "".join(body).lstrip("\n"), [], {})
 
 

@@ -7,17 +7,21 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
+from turbohtml import Document, HTMLParseError, parse_xml
+
 from sitefold.events import Reason
 from sitefold.model.errors import DocumentError
+from sitefold.model.text import decode
 
 MAX_XML_BYTES = 64_000_000  # unpacked
 MAX_ELEMENTS = 2_000_000  # in one part
+_XML_PARTS = (".xml", ".rels", ".vml", "mimetype")
 
 
 class Package:
     def __init__(self, body: bytes) -> None:
         self._zip = ZipFile(BytesIO(body))
-        self.parts = {name.lower(): name for name in self._zip.namelist() if name.endswith((".xml", ".rels", ".vml"))}
+        self.parts = {name.lower(): name for name in self._zip.namelist() if name.endswith(_XML_PARTS)}
         if sum(self._zip.getinfo(name).file_size for name in self.parts.values()) > MAX_XML_BYTES:
             raise DocumentError(Reason.TOO_LARGE, f"it unpacks to more than {MAX_XML_BYTES} bytes of XML")
         self.main = self.only("", "officeDocument")
@@ -28,6 +32,13 @@ class Package:
         if xml.count(b"<") - xml.count(b"</") > MAX_ELEMENTS or b"<!ENTITY" in xml.replace(b"\0", b""):
             raise DocumentError(Reason.TOO_LARGE, "a part of it has too many XML elements, or declares entities")
         return xml
+
+    def tree(self, part: str) -> Document:
+        """Names keep their prefixes, so that it can be written back. Empty if it is not well-formed."""
+        try:
+            return parse_xml(decode(self.read(part), "utf-8"))
+        except HTMLParseError:  # anydoc is more forgiving
+            return parse_xml("<none/>")
 
     def elements(self, part: str, *tags: str) -> Iterator[Element]:
         """One at a time, as a whole tree takes twenty times the size of its XML. Names lose their namespace."""

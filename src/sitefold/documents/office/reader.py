@@ -7,10 +7,12 @@ from zipfile import BadZipFile
 import anydoc
 from turbohtml import Element
 
-from sitefold.documents.office.package import Package, zipped
+from sitefold.documents.office.ods import read_ods
+from sitefold.documents.office.package import Package
+from sitefold.documents.office.regions import sheets_as_tree
+from sitefold.documents.office.shown import as_seen
 from sitefold.documents.office.tree import TreeBuilder
-from sitefold.documents.office.word import with_runs_as_shown
-from sitefold.documents.office.workbook import read_tables
+from sitefold.documents.office.workbook import Room, read_binary
 from sitefold.documents.office.xlsx import read_xlsx
 from sitefold.documents.properties import Properties
 from sitefold.events import Reason
@@ -38,12 +40,17 @@ def read_office(body: bytes) -> tuple[Element, Properties]:
 def _content(body: bytes, package: Package | None) -> Element:
     kind = anydoc.format_from_bytes(body) or "docx"  # an encrypted file does not show its kind
     if package and kind == "xlsx" and package.main.endswith(".xml"):
-        return read_xlsx(package).as_tree()
-    if package and kind == "docx":
-        body = zipped({name: with_runs_as_shown(package.read(name)) for name in package.parts.values()})
+        return sheets_as_tree(list(read_xlsx(package, Room())))
+    if package and b"encryption-data" in package.read(package.parts.get("meta-inf/manifest.xml", "")):
+        raise anydoc.EncryptedError
+    if package and kind == "ods":
+        return sheets_as_tree(list(read_ods(package, Room())))
+    if package and kind != "xlsx":
+        body = as_seen(package)
     # Only `to_document` is called: anydoc's other functions can be told to send a file to a service.
-    document = anydoc.to_document(body, kind)
-    return read_tables(document).as_tree() if kind in ("xlsx", "ods") else TreeBuilder(document).root
+    if kind == "xlsx":
+        return sheets_as_tree(list(read_binary(anydoc.to_document(body, kind), Room())))
+    return TreeBuilder(anydoc.to_document(body, kind)).root
 
 
 def _properties(package: Package) -> Properties:

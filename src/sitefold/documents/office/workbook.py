@@ -1,83 +1,90 @@
-"""The cells of a workbook, and their tree of HTML. A sheet holds titles and empty space as well as data."""
+"""The cells of a workbook, whatever its format."""
 
-from collections import defaultdict
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import anydoc
-from turbohtml import Element, Text
 
-from sitefold.documents.marks import as_nodes, link
 from sitefold.events import Reason
 from sitefold.model.errors import DocumentError
 
 MAX_CELLS = 1_000_000  # without empty rows and columns
 MAX_CHARACTERS = 32_000_000
+MAX_COLUMNS = 16_384  # as in Excel and LibreOffice
 
 _SIGNS = {True: "☑", False: "☐", None: " "}  # of a check box
-_Row = dict[int, str]  # the marked text of the cells that hold something, by column
+
+Rows = dict[int, dict[int, str]]  # the marked text of the cells that hold something, by row and column
 
 
-class Workbook:
+class Room:
+    """What the sheets of one workbook may still hold."""
+
     def __init__(self) -> None:
-        self._sheets: list[tuple[str, defaultdict[int, _Row]]] = []
-        self._cells = self._characters = 0
+        self._cells, self._characters = MAX_CELLS, MAX_CHARACTERS
 
-    def add_sheet(self, name: str) -> None:
-        self._sheets.append((name, defaultdict(dict)))
-
-    def put(self, row: int, column: int, text: str) -> None:
-        """Into the last sheet, after any text that the cell has."""
-        if text.strip():
-            self._count(1, len(text))
-            cells = self._sheets[-1][1][row]
-            cells[column] = f"{cells[column]} {text}" if column in cells else text
-
-    def as_tree(self) -> Element:
-        root = Element("div")
-        for name, rows in self._sheets:
-            if rows and name and len(self._sheets) > 1:
-                root.append(Element("h3", None, [Text(name)]))  # too low a level to be the title
-            self._append(root, [rows[number] for number in sorted(rows)])
-        return root
-
-    def _append(self, root: Element, rows: list[_Row]) -> None:
-        """A title or a remark has a row to itself, above the data. The first row after those is the header."""
-        start = next((number for number, row in enumerate(rows) if len(row) > 1), len(rows))
-        start = 0 if start + 1 >= len(rows) > 1 else start
-        root.extend([Element("p", None, as_nodes(text)) for row in rows[:start] for text in row.values()])
-        columns = sorted({column for row in rows[start:] for column in row})
-        self._count(sum(len(columns) - len(row) for row in rows[start:]), 0)
-        root.append(table := Element("table"))
-        for row in rows[start:]:
-            tag = "th" if row is rows[start] else "td"
-            table.append(Element("tr", None, [Element(tag, None, as_nodes(row.get(each, ""))) for each in columns]))
-
-    def _count(self, cells: int, characters: int) -> None:
-        self._cells += cells
-        self._characters += characters
-        if self._cells > MAX_CELLS or self._characters > MAX_CHARACTERS:
+    def take(self, cells: int, characters: int = 0) -> None:
+        self._cells -= cells
+        self._characters -= characters
+        if min(self._cells, self._characters) < 0:
             raise DocumentError(Reason.TOO_LARGE, f"more than {MAX_CELLS} cells or {MAX_CHARACTERS} characters")
 
 
-def read_tables(document: anydoc.Document) -> Workbook:
-    """A workbook that anydoc has read: a table for each sheet, perhaps under its name."""
-    book, name = Workbook(), ""
+@dataclass(slots=True)
+class Sheet:
+    room: Room
+    name: str = ""
+    rows: Rows = field(default_factory=dict)
+    merged: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)  # first row and column: the last
+    styles: dict[int, str] = field(default_factory=dict)  # of the first cell of each row
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+
+    def put(self, row: int, column: int, text: str) -> None:
+        """After any text that the cell has."""
+        self.room.take(bool(text), len(text))
+        if text.strip() and self.shows(row, column):
+            cells = self.rows.setdefault(row, {})
+            cells[column] = f"{cells[column]} {text}" if column in cells else text
+
+    def closed_up(self) -> "Sheet":
+        """Without its hidden rows and columns, which part nothing."""
+        if not (self.hidden_rows or self.hidden_columns):
+            return self
+        ys, xs = sorted(self.hidden_rows), sorted(self.hidden_columns)
+        shown = Sheet(self.room, self.name)
+        for y in self.rows:
+            row = y - bisect(ys, y)
+            shown.rows[row] = {x - bisect(xs, x): text for x, text in self.rows[y].items()}
+            shown.styles[row] = self.styles.get(y, "")
+        for (y, x), (bottom, right) in self.merged.items():
+            if self.shows(y, x):
+                shown.merged[y - bisect(ys, y), x - bisect(xs, x)] = (
+                    bottom - bisect(ys, bottom),
+                    right - bisect(xs, right),
+                )
+        return shown
+
+    def shows(self, row: int, column: int) -> bool:
+        return row not in self.hidden_rows and column not in self.hidden_columns
+
+
+def read_binary(document: anydoc.Document, room: Room) -> Iterator[Sheet]:
+    """An .xls or .xlsb file, as anydoc has read it: a table for each sheet, perhaps under its name."""
+    name = ""
     for block in document.blocks:
         if block.table is None:
-            name = _marked(block.content)
+            name = text_of([block])
             continue
-        book.add_sheet(name)
+        sheet = Sheet(room, name)
         for row, slots in enumerate(block.table.grid):
-            for column, slot in enumerate(slots):
-                book.put(row, column, text_of(slot))
-    return book
+            for column, cell in ((column, slot.cell) for column, slot in enumerate(slots) if slot.cell):
+                sheet.put(row, column, text_of(cell.blocks))
+                if cell.row_span > 1 or cell.col_span > 1:
+                    sheet.merged[row, column] = row + cell.row_span - 1, column + cell.col_span - 1
+        yield sheet
 
 
-def text_of(slot: anydoc.CellSlot) -> str:
-    return " ".join(_marked(block.content) for block in slot.cell.blocks) if slot.cell else ""
-
-
-def _marked(inlines: list[anydoc.Inline] | None) -> str:
-    return "".join(
-        link(each.target.value, _marked(each.content)) if each.target else each.text or _SIGNS[each.checked]
-        for each in inlines or ()
-    )
+def text_of(blocks: list[anydoc.Block]) -> str:
+    return "".join(each.text or _SIGNS[each.checked] for block in blocks for each in block.content or ())

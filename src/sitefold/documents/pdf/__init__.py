@@ -7,8 +7,8 @@ from itertools import groupby
 from sitefold.documents.base import Document, Page
 from sitefold.documents.pdf.blocks import PdfBlock, find_blocks
 from sitefold.documents.pdf.columns import in_reading_order
-from sitefold.documents.pdf.line import BROKEN_WORD, Flow, Line
-from sitefold.documents.pdf.running import without_running_lines
+from sitefold.documents.pdf.line import BROKEN_WORD, Line
+from sitefold.documents.pdf.running import without_line_numbers, without_running_lines
 from sitefold.documents.pdf.writer import PdfWriter
 from sitefold.documents.properties import document_page
 from sitefold.events import Reason
@@ -24,20 +24,21 @@ class PdfToMarkdown:
         from sitefold.documents.pdf.pdfium import DAMAGED, read_pdf
 
         pages, stated = read_pdf(document.body)
-        flows = [[] if isinstance(page, str) else page for page in pages]
-        if not any(flows) and DAMAGED in pages:
+        flows, losses = [page.flow for page in pages], [page.loss for page in pages]
+        if not any(flows) and DAMAGED in losses:
             raise DocumentError(Reason.DAMAGED_DOCUMENT, "the PDF is broken or cut short")
         if not any(flows):
             raise DocumentError(Reason.CONVERSION_FAILED, "it holds no text; a scan needs OCR first")
-        blocks = find_blocks([item for page in without_running_lines(flows) for item in in_reading_order(page)])
-        whole = sorted([*blocks, *_remarks(pages)], key=lambda block: block.lines[0].page)
+        flows = without_running_lines(without_line_numbers(flows))
+        blocks = find_blocks([item for page in flows for item in in_reading_order(page)])
+        whole = sorted([*blocks, *_remarks(losses)], key=lambda block: block.lines[0].page)
         return document_page(document, PdfWriter(whole).root, stated, _largest_heading(blocks))
 
 
-def _remarks(pages: list[Flow | str]) -> Iterator[PdfBlock]:
+def _remarks(losses: list[str]) -> Iterator[PdfBlock]:
     """One in the place of each run of pages that were not read, so that the rest does not pass for the whole."""
-    for cause, run in groupby(range(len(pages)), pages.__getitem__):
-        if isinstance(cause, str):
+    for cause, run in groupby(range(len(losses)), losses.__getitem__):
+        if cause:
             first, *others = run
             text = f"(Pages {first + 1} to {others[-1] + 1} are" if others else f"(Page {first + 1} is"
             text += f" missing: {cause}.)"

@@ -63,14 +63,14 @@ def _follows(run: list[Strip], strip: Strip) -> bool:
 
 def _are_prose(columns: list[list[Line]]) -> bool:
     """Beside one that plainly is, another may hold a list, or a line or two. Cells would leave gaps in it."""
-    prose = [column for column in columns if _is_prose(column)]
+    prose = [column for column in columns if is_prose(column)]
     if len(prose) == len(columns):
         return True
     is_plain = any(sum(bool(_NEXT_SENTENCE.search(line.text)) for line in each) > 2 + len(each) / 10 for each in prose)
     return is_plain and all(_is_wide(column) and _is_unbroken(column) for column in columns)
 
 
-def _is_prose(column: list[Line]) -> bool:
+def is_prose(column: list[Line]) -> bool:
     """Most lines are full, and end in the middle of a sentence. Those of a table's column do not."""
     right = max(line.right for line in column)
     full = running_on = 0

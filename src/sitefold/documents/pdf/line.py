@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sitefold.documents.pdf.bidi import is_right_to_left
+
 BROKEN_WORD = "\x02"  # PDFium's mark for a hyphen at the end of a line
 WIDE_GAP = 0.75  # of the font's size: more than a space, and less than what parts columns or cells
 
-BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·\uf0a7\uf0b7]\s*(?=\S)|[-–*]\s+(?=\S)")
+BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢❖◆\uf0a7\uf0b7]\s*(?=\S)|[-–*]\s+(?=\S)")
 NUMBERING = re.compile(r"(\d{1,3})[.)]\s+(?=\S)", re.ASCII)
 LEADER = re.compile(r"(?<![. ])(?: ?\.){5,}+ ?")  # the dots of a table of contents
 END_OF_SENTENCE = re.compile(r"[.!?:;。！？][\"'”’)\]]?$")
@@ -49,9 +51,11 @@ Flow = list[Line | list[Row]]  # lines and tables
 def join_parts(parts: list[Line]) -> Line:
     if len(parts) == 1:
         return parts[0]
-    return max(parts, key=lambda part: len(part.text))._replace(
-        text=" ".join(part.text for part in parts),
-        linked=" ".join(part.linked for part in parts),
+    longest = max(parts, key=lambda part: len(part.text))
+    ordered = parts[::-1] if is_right_to_left(longest.text) else parts
+    return longest._replace(
+        text=" ".join(part.text for part in ordered),
+        linked=" ".join(part.linked for part in ordered),
         left=min(part.left for part in parts),
         right=max(part.right for part in parts),
         bold=all(part.bold for part in parts),

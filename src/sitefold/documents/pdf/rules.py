@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from pypdfium2 import PdfMatrix, PdfPage, raw  # type: ignore[import-untyped]
+from pypdfium2 import PdfMatrix, PdfObject, PdfPage, raw  # type: ignore[import-untyped]
 
 from sitefold.documents.pdf.line import Line, turned
 
@@ -43,7 +43,8 @@ class Rulings(NamedTuple):
 
 def read_rules(page: PdfPage, angle: int) -> Rulings:
     """As they stand to text that is set at `angle`."""
-    strokes = list(islice(_strokes(page), _MAX_STROKES))
+    paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH], _MAX_NESTING)
+    strokes = list(islice((each for path in paths for each in _strokes(path.raw, page_matrix(path))), _MAX_STROKES))
     level, upright, dots = [], [], []
     for start, end in strokes if len(strokes) < _MAX_STROKES else ():
         (x, y), (other_x, other_y) = turned(*start, angle), turned(*end, angle)
@@ -74,15 +75,13 @@ def _merged(pieces: list[Ruling]) -> list[Ruling]:
     return rules
 
 
-def _strokes(page: PdfPage) -> Iterator[tuple[_Point, _Point]]:
-    for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH], _MAX_NESTING):
-        matrix, form = path.get_matrix(), path
-        while form := form.container:
-            matrix = matrix.multiply(form.get_matrix())
-        yield from _path_strokes(path.raw, matrix)
+def page_matrix(drawn: PdfObject) -> PdfMatrix:
+    """From its own coordinates to those of the page."""
+    own = drawn.get_matrix()
+    return own.multiply(page_matrix(drawn.container)) if drawn.container else own
 
 
-def _path_strokes(path: object, matrix: PdfMatrix) -> Iterator[tuple[_Point, _Point]]:
+def _strokes(path: object, matrix: PdfMatrix) -> Iterator[tuple[_Point, _Point]]:
     """A filled shape counts only if it is thin: a broad one is shading. A dot is a stroke that ends where it starts."""
     fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, fill_mode, is_stroked)

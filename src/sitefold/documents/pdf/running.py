@@ -1,13 +1,16 @@
-"""Find the running heads and feet of pages."""
+"""Find what stands in the margins of pages: running heads and feet, and the numbers of lines."""
 
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from sitefold.documents.pdf.line import Flow, Line, lines_in, usual_size
+from sitefold.documents.pdf.columns import is_prose
+from sitefold.documents.pdf.line import Flow, Line, Row, join_parts, lines_in, usual_size
 
 _MIN_PAGES = 3
+_MAX_MARGIN = 100  # points between a line and its number
 _MAX_ROWS = 3  # of one head or foot
 _NUMBER = re.compile(r"\d{1,6}", re.ASCII)
 
@@ -66,3 +69,39 @@ def _wordings(line: Line) -> set[object]:
     """Two lines share one if they are equal, or hold numbers that rise with the page: "Total 17" need not repeat."""
     shape = _NUMBER.sub("#", line.text)
     return {line.text, *((shape, int(number[0]) - line.page) for number in islice(_NUMBER.finditer(line.text), 8))}
+
+
+def without_line_numbers(pages: list[Flow]) -> list[Flow]:
+    """Drafts and bills have them. A table or a listing may count its rows too, but has no prose beside the numbers."""
+    counts = [count for page in pages for count in _counts([line for line in page if isinstance(line, Line)])]
+    places = {round(numbers[0].right / 20) for numbers, beside in counts if beside and is_prose(beside)}
+    gone = {part for numbers, _ in counts if round(numbers[0].right / 20) in places for part in numbers}
+    return [list(_without(page, gone)) for page in pages]
+
+
+def _counts(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
+    """Numbers that rise by even steps down a strip which is otherwise empty, and the lines beside them."""
+    parts = [part for line in lines for part in line.parts]
+    strips: list[list[Line]] = []
+    for part in sorted((part for part in parts if _NUMBER.fullmatch(part.text)), key=lambda part: part.left):
+        if not strips or part.left > strips[-1][-1].right:
+            strips.append([])
+        strips[-1].append(part)
+    for strip in strips:
+        numbers = sorted(strip, key=lambda part: -part.baseline)
+        steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}
+        if len(numbers) < 3 or steps not in ({1}, {2}, {5}, {10}):
+            continue
+        left, right = strip[0].left, max(part.right for part in strip)
+        level = [part for part in parts if numbers[-1].baseline - 3 < part.baseline < numbers[0].baseline + 3]
+        gaps = {part: max(part.left - right, left - part.right) for part in level if not _NUMBER.fullmatch(part.text)}
+        if min(gaps.values(), default=1) > 0:
+            yield numbers, [part for part, gap in gaps.items() if gap < _MAX_MARGIN and not part.pitch]
+
+
+def _without(page: Flow, gone: set[Line]) -> Iterator[Line | list[Row]]:
+    for item in page:
+        if not isinstance(item, Line):
+            yield item
+        elif parts := [part for part in item.parts if part not in gone]:
+            yield join_parts(parts)
