@@ -35,6 +35,7 @@ def runs(*pieces):
         ("10", ("-12", "plain", 7, 3.5), "", "10^-12"),
         ("Pure H", ("2", "plain", 7, -1.5), "O only", "Pure H₂O only"),
         ("On the 1", ("st", "plain", 7, 3.5), " of May", "On the 1st of May"),
+        ("A cell ", ("overrun", "plain", 10, 3.5), "", "A cell overrun"),
         ("In S", ("MALL", "plain", 7, 0), " capitals", "In SMALL capitals"),
         ("It draws 40 ", ("mW", "symbol"), " at most", "It draws 40 μΩ at most"),
     ],

@@ -58,7 +58,9 @@ class Letters:
         if abs(self.baseline(last, angle) - self.baseline(first, angle)) > 0.6 * size:
             return found[0]
         gap = (min(self.edges(first, angle)) - max(self.edges(last, angle))) / size
-        if not (-_SPACE < gap < 0.6 or RIGHT_TO_LEFT.match(self.text, last)):
+        # Text of one size at another height is a cell that its neighbour has overrun.
+        is_script = not math.isclose(self.font(last).size, size, rel_tol=0.1) or self.text[last].isdigit()
+        if not ((is_script and -_SPACE < gap < 0.6) or RIGHT_TO_LEFT.match(self.text, last)):
             return found[0]
         return "\0 " if gap > _SPACE and first == found.end() else "\0\0"
 

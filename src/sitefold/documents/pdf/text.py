@@ -97,9 +97,9 @@ class TextPage:
             characters[places.start : places.stop] = as_shown(written[places.start : places.stop], font.name)
             rise = (letters.baseline(run[0], line.angle) - line.baseline) / line.size
             is_small = font.size < 0.9 * line.size
-            if (0.15 if is_small else 0.28) < rise < 0.7 or (is_small and -0.5 < rise < -0.06):
-                words = (place for place in places if is_small or written[place].isalnum())
-                scripts.update(dict.fromkeys(words, RAISED if rise > 0 else LOWERED))
+            is_figure = len(run) <= 3 and written[places.stop - 1].isdigit()
+            if (is_small and (0.15 < rise < 0.7 or -0.5 < rise < -0.06)) or (is_figure and 0.28 < rise < 0.7):
+                scripts.update(dict.fromkeys(places, RAISED if rise > 0 else LOWERED))
         return "".join(characters), scripts
 
     def _addresses(self, span: _Span) -> dict[int, str]:
