@@ -36,7 +36,10 @@ class Facts:
 
     def tagged(self, *tags: str) -> list[Element]:
         """Tag by tag. Each must be one of `indexed_tags`."""
-        return [element for tag in tags for element in self._by_tag[tag]]
+        elements = []
+        for tag in tags:
+            elements += self._by_tag[tag]
+        return elements
 
     def in_order(self, *tags: str) -> list[Element]:
         return [element for element in self._found if element.tag in tags]

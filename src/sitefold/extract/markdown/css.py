@@ -36,11 +36,14 @@ _ON_WIDE_SCREENS = {
 _WIDE_ORDER = {name: place for place, name in enumerate(_ON_WIDE_SCREENS)}
 STYLED_CLASSES = frozenset(BY_CLASS | _ON_WIDE_SCREENS)
 
+_PROPERTIES = pairs("styles.properties")
 _MAY_MATTER = re.compile("display|visibility|font|text-decoration|list|vertical-align|white-space", re.IGNORECASE)
 _CLASS = r"\.((?:[\w-]|\\\W)+)"
 _LAST_CLASS = re.compile(r"(?<!\\)\.([\w-]+)$")
+# A pseudo-element, one browser's own syntax, or `:has`, which can cost a walk for each element.
+_UNUSABLE = re.compile(r":(?:[:-]|before|after|first-l|has\()")
 _COUNTER = r"counter\([\w\s-]+,\s*([\w-]+)"
-_BRACES = r"@(media|layer|supports)\b([^{};@]{0,300})\{|[{}]"
+_BRACES = r"@(media|layer|supports)\b([^{};@]{0,300})\{|(\{[^{}]*+\}(?:[^{}@]*+\{[^{}]*+\})*+)|[{}]"
 _WIDTH = r"\(\s*(min-width\s*:|max-width\s*:|width\s*[<>]=?)\s*(\d{1,5})(?:\.\d+)?(px|r?em)\s*\)"
 
 
@@ -106,6 +109,8 @@ def _without_at_rules(sheet: str) -> str:
     unwrapped: list[bool] = []  # for each open brace
 
     def rewrite(brace: re.Match[str]) -> str:
+        if brace[3]:  # a run of plain rules
+            return brace[0]
         if brace[0] == "}":
             return "" if unwrapped and unwrapped.pop() else "}"
         holds = any(map(_fits_screen, brace[2].split(","))) if brace[1] == "media" else bool(brace[1])
@@ -126,8 +131,8 @@ def _fits_screen(query: str) -> bool:
 def _read(declaration: "StyleDeclaration") -> Style:
     style = {}
     for name in declaration:
-        if name in pairs("styles.properties"):
-            style[pairs("styles.properties")[name]] = declaration[name].lower()
+        if name in _PROPERTIES:
+            style[_PROPERTIES[name]] = declaration[name].lower()
         elif name == "font":
             words = declaration[name].lower().split()
             style["font-style"] = "italic" if "italic" in words else "normal"
@@ -157,17 +162,16 @@ def _specificity(rule: _StyleRule) -> tuple[int, int, int]:
 
 def _matches(root: Element, rules: list[_StyleRule]) -> Iterator[tuple[Element, Style]]:
     """One walk finds what any rule matches. A rule is then tried only on those of them that have its last class."""
-    rules = [rule for rule in rules if _is_usable(rule.selector)]
+    rules = [rule for rule in rules if not _UNUSABLE.search(rule.selector)]
     by_class = defaultdict(list)
-    for element in root.select(", ".join(rule.selector for rule in rules)) if rules else ():
+    try:
+        found = root.select(", ".join(rule.selector for rule in rules)) if rules else []
+    except (ValueError, RecursionError):
+        rules = [rule for rule in rules if not selector_problem(rule.selector)]
+        found = root.select(", ".join(rule.selector for rule in rules)) if rules else []
+    for element in found:
         for name in {"", *(element.attr("class") or "").split()}:
             by_class[name].append(element)
     for rule in rules:
         last = _LAST_CLASS.search(rule.selector)
         yield from ((each, rule.style) for each in by_class[last[1] if last else ""] if each.matches(rule.selector))
-
-
-@lru_cache(4096)
-def _is_usable(selector: str) -> bool:
-    """Not a pseudo-element, one browser's own syntax, or `:has`, which can cost a walk for each element."""
-    return ":has(" not in selector and "::" not in selector and selector_problem(selector) is None

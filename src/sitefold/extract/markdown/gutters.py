@@ -21,7 +21,7 @@ _SIGNS = {ADDED: "+", REMOVED: "-"}
 
 
 def drop_gutters(page: PageTree) -> None:
-    for table in page.tagged("table"):
+    for table in page.tagged("table") if page.tagged("pre") else ():
         if table.find("pre") and not table.find("table"):
             _unwrap_code(page, table)
     for element in page.classed(listed("code.gutters")):

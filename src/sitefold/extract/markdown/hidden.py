@@ -4,6 +4,7 @@ All other hidden text stays, since tabs and collapsed sections are content.
 """
 
 from itertools import islice
+from typing import cast
 
 from turbohtml import Element, Text
 
@@ -29,7 +30,7 @@ def rewrite(page: PageTree) -> None:
     unread = page.marked(_UNREAD)
     if not unseen and not unread:
         return
-    controlled = set(" ".join(each.attr("aria-controls") or "" for each in page.marked("[aria-controls]")).split())
+    controlled = set(" ".join(cast("list[str]", page.root.xpath(".//@aria-controls"))).split())
     hidden = outermost([each for each in dict.fromkeys(unseen) if _may_go(each, controlled)])
     rest = []
     for element in hidden:

@@ -46,7 +46,11 @@ class PageTree:
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""
-        return [element for tag in tags if tag in self._by_tag for element in self._by_tag[tag]]
+        elements = []
+        for tag in tags:
+            if tag in self._by_tag:
+                elements += self._by_tag[tag]
+        return elements
 
     def with_role(self, *roles: str) -> list[Element]:
         return [element for element in self._marked if element.attr("role") in roles]

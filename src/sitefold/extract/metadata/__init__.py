@@ -16,6 +16,7 @@ from sitefold.urls.normalize import normalize
 __all__ = ["MAX_LENGTH", "read_metadata", "title_or_name"]
 
 _FIELDS = ("language", "description", "author", "date", "any_date", "site")
+_META_FIELDS = {name: (field, rank) for field in _FIELDS for rank, name in enumerate(entries(f"metadata.{field}"))}
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,4}(?=$|[,; ])")
 _ADDRESSES = ("http:", "https:", "/")  # Open Graph's author is a link to a profile
 
@@ -24,7 +25,7 @@ _Statements = dict[str, list[str]]  # for each field, best first
 
 def read_metadata(facts: Facts, base_url: str) -> dict[str, str]:
     """Language, description, author, date (of publication, YYYY-MM-DD), canonical URL and site, where stated."""
-    stated = {field: _meta_statements(facts, field) for field in _FIELDS}
+    stated = _meta_statements(facts)
     hrefs = [*facts.canonical_hrefs, facts.meta("og:url")]
     addresses = [url for href in hrefs if href and (url := normalize(href, base_url))]
     data = LinkedData(facts.json_ld, [base_url, *addresses]) if facts.json_ld else None
@@ -42,10 +43,12 @@ def read_metadata(facts: Facts, base_url: str) -> dict[str, str]:
     return {key: value if key == "canonical" else value[:MAX_LENGTH] for key, value in found.items() if value}
 
 
-def _meta_statements(facts: Facts, field: str) -> list[str]:
-    found = ((name, facts.metas[name]) for name in entries(f"metadata.{field}") if name in facts.metas)
-    # A paper has one element for each author.
-    return [one_line("; ".join(values) if name == "citation_author" else values[0]) for name, values in found]
+def _meta_statements(facts: Facts) -> _Statements:
+    stated: _Statements = {field: [] for field in _FIELDS}
+    for name in sorted(_META_FIELDS.keys() & facts.metas, key=_META_FIELDS.__getitem__):
+        values = facts.metas[name] if name == "citation_author" else facts.metas[name][:1]  # one for each author
+        stated[_META_FIELDS[name][0]].append(one_line("; ".join(values)))
+    return stated
 
 
 def _add_linked_data(stated: _Statements, data: LinkedData) -> None:
