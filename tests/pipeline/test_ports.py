@@ -15,9 +15,9 @@ from sitefold.pipeline.job import ReadResult
 from sitefold.policy import traps
 from sitefold.policy.admission import discovered, queued
 from sitefold.policy.ending import Waiting
-from sitefold.policy.junk import NoindexCounts
+from sitefold.policy.junk import PageKind
 from sitefold.policy.progress import fetched, finished, judged, retried
-from sitefold.policy.sessions import GroupFacts
+from sitefold.policy.sessions import GroupFacts, facts_of
 
 HOME = "http://a.test/"
 URL = "http://a.test/page"
@@ -58,8 +58,8 @@ async def save(ports, record, text="Text", words=b"words", signs=None):
     [
         LINK,
         Discovery(Source.SITEMAP, 3, f"{HOME}é", 7, ("one", "two"), embedded=True),
-        replace(LINK, suspect=True, indirect=True, nofollow=True),
-        replace(LINK, vouched=True, action=Reason.LOG_OUT, entry=FeedEntry("2031-05-03", "Zoë")),
+        replace(LINK, suspect=True, indirect=True, nofollow=True, in_prose=True),
+        replace(LINK, vouched=True, examined=True, action=Reason.LOG_OUT, entry=FeedEntry("2031-05-03", "Zoë")),
     ],
 )
 def test_a_discovery_is_read_as_it_was_written(with_ports, found):
@@ -178,9 +178,10 @@ def test_held_urls_come_in_order_with_the_facts_that_decide_on_them(with_ports, 
         assert Waiting.HELD in waiting.kinds()
         assert waiting.held_hosts() == ["a.test"]
         assert [record.url for record in waiting.held("a.test", suspects=True)] == urls[2:]
-        assert {record.url for record in waiting.group_members(group, State.HELD)} == set(urls[2:])
-        assert waiting.group_facts(group) == GroupFacts(tried=2, answered=2, distinct_texts=1)
+        assert {record.url for record in waiting.group_members(group)} == set(urls)
+        assert facts_of(group, waiting.group_members(group)) == GroupFacts(tried=2, answered=2, distinct_texts=1)
         assert sorted(page.url for page in waiting.near_duplicates("a.test")) == urls[:2]
+        assert sorted(waiting.pages("a.test")) == sorted(waiting.near_duplicates("a.test"))
         assert list(waiting.dormant()) == []
 
     with_ports(work)
@@ -199,7 +200,10 @@ def test_doubtful_pages_wait_for_a_verdict_which_is_then_evidence(with_ports):
         waiting = await ports.waiting()
         doubtful = {record.url: record for batch in waiting.doubtful() for record in batch}
         assert (waiting.kinds() - {Waiting.NEWLY_IN_SCOPE}, doubtful.keys()) == ({Waiting.DOUBTFUL}, {probe, marked})
-        assert waiting.noindex_counts("a.test") == NoindexCounts(at_start=0, with_it=1, without_it=2)
+        assert waiting.page_kinds("a.test") == {
+            PageKind(says_noindex, is_start=False, has_shape=has_shape): 1
+            for says_noindex, has_shape in ((False, True), (True, False), (False, False))
+        }
         assert unpack((await ports.pages.parse_task(doubtful[probe])).packed_body) == b"Editing"
 
         verdict = Verdict(Reason.FORM, "it holds a form")

@@ -78,6 +78,8 @@ DISCOVERIES = st.builds(
     indirect=st.booleans(),
     nofollow=st.booleans(),
     vouched=st.booleans(),
+    examined=st.booleans(),
+    in_prose=st.booleans(),
     action=st.sampled_from([None, None, Reason.LOG_OUT, Reason.CHANGES_SITE]),
     look=st.sampled_from(Look),
 )

@@ -5,7 +5,7 @@ import pytest
 from policy.records import link, record
 from sitefold.policy import traps
 from sitefold.policy.sessions import GroupFacts, members_to_try
-from sitefold.policy.traps import SHORT_CHAIN, NearDuplicate, next_wave, text_digests
+from sitefold.policy.traps import SHORT_CHAIN, FetchedPage, next_wave, text_digests
 from sitefold.urls.sessions import session_group
 
 
@@ -25,7 +25,7 @@ def test_pages_that_differ_in_numbers_and_dates_have_the_same_words():
 
 
 def chain(length):
-    return [NearDuplicate((0, depth, 5), f"page {depth}", f"page {depth - 1}") for depth in range(1, length + 1)]
+    return [FetchedPage((0, depth, 5), f"page {depth}", f"page {depth - 1}") for depth in range(1, length + 1)]
 
 
 def suspect(after, rank=5):

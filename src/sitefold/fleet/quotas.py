@@ -87,7 +87,7 @@ class Quotas:
         If the trap guard then cuts the run elsewhere, it takes back the pages beyond the cut.
         """
         group = held.session_group
-        if is_probe(held):
+        if is_probe(held) or (held.found.suspect and traps.is_checkpoint(held.found.depth)):
             return False
         if group and await self._redis.do("SCARD", self._texts(group)) < sessions.TEXTS_OF_A_REAL_GROUP:
             return False

@@ -32,7 +32,7 @@ async def sweep(crawl: FleetCrawl, pipeline: Crawl, header: CrawlHeader) -> None
         await _send_again(crawl, scan)
         return
     if scan.kinds():
-        await crawl.quotas.rebuild(scan.pages.values(), scan.runs)
+        await crawl.quotas.rebuild(scan.distinct.values(), scan.runs)
     if await decide_next(pipeline, scan):
         return
     if await crawl.services.domains.put_header(replace(header, phase=Phase.FINISHED)):

@@ -13,11 +13,8 @@ from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.model.blobs import url_hash
 from sitefold.model.records import PageFacts, State, UrlRecord
 from sitefold.policy.ending import PageCount, Waiting, counts_as_page
-from sitefold.policy.junk import NoindexCounts, is_doubtful, is_probe
-from sitefold.policy.probing import is_skipped_unasked
-from sitefold.policy.rules import RULE_REASONS
-from sitefold.policy.sessions import GroupFacts, text_in_group
-from sitefold.policy.traps import NearDuplicate
+from sitefold.policy.junk import PageKind, is_doubtful, is_probe
+from sitefold.policy.traps import FetchedPage
 from sitefold.urls.parts import host_of
 
 
@@ -28,23 +25,19 @@ class TableScan:
         self.writes = 0  # equal in two scans only if nothing was written between them
         self.queued: defaultdict[str, list[UrlMessage]] = defaultdict(list)  # by host
         self.fetched: list[UrlMessage] = []
-        self.pages: dict[bytes | str, str] = {}  # the hash of one URL for each distinct page
-        self.runs: defaultdict[str, list[str]] = defaultdict(
-            list
-        )  # by host: hashes of suspects that are near-duplicates
+        self.distinct: dict[bytes | str, str] = {}  # the hash of one URL for each distinct page
+        self.runs = defaultdict[str, list[str]](list)  # by host: hashes of suspects that are near-duplicates
         self._crawl = crawl
         self._in_scope: list[UrlRecord] = []  # skipped by a worker that did not know the whole scope
         self._page_count = 0
         self._doubtful: list[UrlRecord] = []
-        self._noindex: Counter[tuple[str, str]] = Counter()  # by host and field of NoindexCounts
+        self._kinds = defaultdict[str, Counter[PageKind]](Counter)  # by host
         self._probes: defaultdict[str, list[UrlRecord]] = defaultdict(list)  # by host
         self._productive: set[str] = set()
-        self._by_words: defaultdict[str, dict[bytes, list[NearDuplicate]]] = defaultdict(dict)  # by host
+        self._by_words: defaultdict[str, dict[bytes, list[FetchedPage]]] = defaultdict(dict)  # by host
         self._parked: list[UrlRecord] = []
         self._held: defaultdict[str, list[UrlRecord]] = defaultdict(list)  # by host
-        self._held_members: defaultdict[str | None, list[UrlRecord]] = defaultdict(list)  # by session group
-        self._tried: Counter[str] = Counter()  # by session group
-        self._texts: defaultdict[str, list[bytes]] = defaultdict(list)  # by session group
+        self._groups = defaultdict[str, list[UrlRecord]](list)
 
     @classmethod
     async def take(cls, crawl: FleetCrawl) -> Self:
@@ -74,8 +67,8 @@ class TableScan:
     def doubtful(self) -> list[list[UrlRecord]]:
         return [self._doubtful]
 
-    def noindex_counts(self, host: str) -> NoindexCounts:
-        return NoindexCounts(*(self._noindex[host, name] for name in NoindexCounts._fields))
+    def page_kinds(self, host: str) -> Counter[PageKind]:
+        return self._kinds[host]
 
     def held_hosts(self) -> list[str]:
         return list(self._held)
@@ -83,7 +76,10 @@ class TableScan:
     def held(self, host: str, *, suspects: bool) -> list[UrlRecord]:
         return _in_order(record for record in self._held[host] if record.found.suspect == suspects)
 
-    def near_duplicates(self, host: str) -> list[NearDuplicate]:
+    def pages(self, host: str) -> list[FetchedPage]:
+        return [page for pages in self._by_words[host].values() for page in pages]
+
+    def near_duplicates(self, host: str) -> list[FetchedPage]:
         return [page for pages in self._by_words[host].values() if len(pages) > 1 for page in pages]
 
     def probes(self, host: str) -> list[UrlRecord]:
@@ -92,14 +88,11 @@ class TableScan:
     def productive(self) -> set[str]:
         return self._productive
 
-    def group_facts(self, group: str) -> GroupFacts:
-        return GroupFacts(self._tried[group], len(self._texts[group]), len(set(self._texts[group])))
-
-    def group_members(self, group: str, state: State) -> list[UrlRecord]:
-        return self._held_members[group] if state is State.HELD else []
+    def group_members(self, group: str) -> list[UrlRecord]:
+        return self._groups[group]
 
     async def count_pages(self) -> PageCount:
-        return PageCount(len(self.pages), self._page_count - len(self.pages))
+        return PageCount(len(self.distinct), self._page_count - len(self.distinct))
 
     async def unpark(self, room: int) -> bool:
         first = _in_order(self._parked)[:room]
@@ -111,8 +104,10 @@ class TableScan:
         self.writes += record.revision
         if record.found.suspect:  # even a host with no run may have shares of its budget to take back
             self.runs.setdefault(host, [])
-        if is_probe(record) and record.state is not State.HELD and not is_skipped_unasked(record):
+        if is_probe(record) and record.state is not State.HELD:
             self._probes[host].append(record)
+        if record.session_group:
+            self._groups[record.session_group].append(record)
         match record.state:
             case State.QUEUED:
                 self.queued[host].append(self._crawl.message_for(record))
@@ -120,7 +115,6 @@ class TableScan:
                 self.fetched.append(self._crawl.message_for(record))
             case State.HELD:
                 self._held[host].append(record)
-                self._held_members[record.session_group].append(record)
             case State.PARKED:
                 self._parked.append(record)
             case State.DONE if not is_sitemaps_record(record):
@@ -134,12 +128,8 @@ class TableScan:
         if page and not record.ending:
             self._add_page(record, page, host)
         if self._crawl.settings.max_pages and counts_as_page(record):
-            self.pages[(page and page.fingerprint) or record.url] = url_hash(record.url)
+            self.distinct[(page and page.fingerprint) or record.url] = url_hash(record.url)
             self._page_count += 1
-        if (group := record.session_group) and reason not in (Reason.SESSION_ID, *RULE_REASONS):
-            self._tried[group] += 1
-            if page and page.exact and page.words:
-                self._texts[group].append(text_in_group(group, page.exact, page.words))
 
     def _add_page(self, record: UrlRecord, page: PageFacts, host: str) -> None:
         found = record.found
@@ -150,12 +140,10 @@ class TableScan:
         if found.suspect and page.is_near_duplicate:
             self.runs[host].append(url_hash(record.url))
         if page.words:
-            as_link = NearDuplicate(found.position, record.url, found.referrer, page.words)
+            as_link = FetchedPage(found.position, record.url, found.referrer, page.words)
             self._by_words[host].setdefault(page.words, []).append(as_link)
             says_noindex = bool(page.signs and page.signs.noindex)
-            self._noindex[host, "at_start"] += says_noindex and found.is_start
-            self._noindex[host, "with_it"] += says_noindex and record.shape is None
-            self._noindex[host, "without_it"] += not says_noindex
+            self._kinds[host][PageKind(says_noindex, found.is_start, record.shape is not None)] += 1
 
 
 def _in_order(records: Iterable[UrlRecord]) -> list[UrlRecord]:

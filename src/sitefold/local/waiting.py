@@ -20,13 +20,13 @@ class LocalWaitingUrls:
         self.count_pages = pages.count_distinct
         self.dormant = store.waiting.dormant
         self.doubtful = store.waiting.doubtful
-        self.noindex_counts = store.waiting.noindex_counts
+        self.page_kinds = store.waiting.page_kinds
         self.held_hosts = store.waiting.held_hosts
         self.held = store.waiting.held
         self.near_duplicates = store.waiting.near_duplicates
         self.probes = store.waiting.probes
         self.productive = store.waiting.productive
-        self.group_facts = store.waiting.group_facts
+        self.pages = store.waiting.pages
         self.group_members = store.waiting.group_members
 
     def kinds(self) -> set[Waiting]:

@@ -94,6 +94,7 @@ class PageScan(Struct, omit_defaults=True):
     controls: list[str] = []  # these four are as in `LinkKinds`
     shown: list[str] = []
     unendorsed: list[str] = []  # those of `links` that are marked rel=nofollow wherever they stand
+    in_prose: list[str] = []  # those that have a shape, and stand in a sentence of the content
     nofollow: bool = False
     signs: Signs | None = None
     outline: Outline | None = None

@@ -59,11 +59,13 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     via: tuple[str, ...] = ()  # the `url_hash` of each redirect on the way
     embedded: bool = False  # as a picture, and not as a link
     # Of a record, these hold only if they hold for every link to it.
-    suspect: bool = False  # the link is on a near-duplicate, or on a suspect
+    suspect: bool = False  # the link is on a near-duplicate or a suspect, or at a checkpoint
     indirect: bool = False  # the link is on a page that was tried for its shape
     nofollow: bool = False
     # These hold if any link says so.
     vouched: bool = False  # a sitemap lists it, or its shape has proved real
+    examined: bool = False  # it continues a long run that has proved to be no trap
+    in_prose: bool = False  # the link stands in a sentence of the page's content
     action: Reason | None = None  # the link says that it logs out, or that a script sends it
     look: Look = Look.PLAIN  # the highest of any link
     entry: FeedEntry | None = None
@@ -86,7 +88,8 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def marks(self) -> tuple[object, ...]:
         """What it says beside the way to the URL."""
-        return self.suspect, self.indirect, self.nofollow, self.vouched, self.action, self.look, self.entry
+        flags = self.suspect, self.indirect, self.nofollow, self.vouched, self.examined, self.in_prose
+        return *flags, self.action, self.look, self.entry
 
     @property
     def position(self) -> tuple[int, int, int]:

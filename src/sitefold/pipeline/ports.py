@@ -1,17 +1,16 @@
 """What the handlers need of a runtime. A port stores facts and answers questions; it decides nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
 from sitefold.fetch.reply import Reply
 from sitefold.model.pages import ConvertOptions, PageScan, ParsePage
-from sitefold.model.records import Discovery, EarlierReply, ReplyFacts, RobotsCopy, SitemapJob, State, UrlRecord
+from sitefold.model.records import Discovery, EarlierReply, ReplyFacts, RobotsCopy, SitemapJob, UrlRecord
 from sitefold.pipeline.job import ReadResult
 from sitefold.policy.ending import PageCount, Waiting
-from sitefold.policy.junk import NoindexCounts
-from sitefold.policy.sessions import GroupFacts
-from sitefold.policy.traps import NearDuplicate
+from sitefold.policy.junk import PageKind
+from sitefold.policy.traps import FetchedPage
 
 # Each is given the latest form of a record, perhaps more than once, and returns that very one to leave it as it is.
 Change = Callable[[UrlRecord], UrlRecord]
@@ -60,14 +59,16 @@ class WaitingUrls(Protocol):
     def doubtful(self) -> Iterable[Sequence[UrlRecord]]:
         """In batches."""
 
-    def noindex_counts(self, host: str) -> NoindexCounts: ...
+    def page_kinds(self, host: str) -> Mapping[PageKind, int]: ...
 
     def held_hosts(self) -> list[str]: ...
 
     def held(self, host: str, *, suspects: bool) -> list[UrlRecord]:
         """The suspects or the others, in the order of the queue."""
 
-    def near_duplicates(self, host: str) -> list[NearDuplicate]:
+    def pages(self, host: str) -> list[FetchedPage]: ...
+
+    def near_duplicates(self, host: str) -> list[FetchedPage]:
         """Also the first page that had each one's words."""
 
     def probes(self, host: str) -> list[UrlRecord]:
@@ -76,9 +77,7 @@ class WaitingUrls(Protocol):
     def productive(self) -> set[str]:
         """The referrers of the real pages that only probes link to."""
 
-    def group_facts(self, group: str) -> GroupFacts: ...
-
-    def group_members(self, group: str, state: State) -> list[UrlRecord]: ...
+    def group_members(self, group: str) -> list[UrlRecord]: ...
 
     async def count_pages(self) -> PageCount: ...
 

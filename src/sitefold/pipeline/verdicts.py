@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sitefold.events import Failed
 from sitefold.model.blobs import DamagedError
-from sitefold.model.pages import PAGE_TYPE, Outline, ScanOptions
+from sitefold.model.pages import PAGE_TYPE, ConvertOptions, Outline, ParseResult, ScanOptions
 from sitefold.model.records import UrlRecord, Verdict
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.ports import WaitingUrls
@@ -23,7 +23,7 @@ _AT_ONCE = 16
 
 class _HostFacts:
     def __init__(self, waiting: WaitingUrls, host: str) -> None:
-        self.noindex_is_default = junk.is_noindex_default(waiting.noindex_counts(host))
+        self.noindex_is_default = junk.is_noindex_default(waiting.page_kinds(host))
         self.urls_by_words: dict[bytes | None, list[str]] = defaultdict(list)
         for page in waiting.near_duplicates(host):
             self.urls_by_words[page.words].append(page.url)
@@ -59,11 +59,19 @@ async def _verdict(crawl: Crawl, record: UrlRecord, facts: _HostFacts) -> Verdic
 
 
 async def _outline(crawl: Crawl, record: UrlRecord) -> Outline | None:
+    result = await read_again(crawl, record, ScanOptions(outline=True))
+    return result.scan.outline if result else None
+
+
+async def read_again(
+    crawl: Crawl, record: UrlRecord, scan: ScanOptions | None, convert: ConvertOptions | None = None
+) -> ParseResult | None:
+    """A stored page. None for any other file."""
     try:
         task = await crawl.ports.pages.parse_task(record)
     except DamagedError:
         return None
     if task.mime_type != PAGE_TYPE:
         return None
-    result = await crawl.parser.parse(replace(task, scan_options=ScanOptions(outline=True)))
-    return None if isinstance(result, Failed) else result.scan.outline
+    result = await crawl.parser.parse(replace(task, scan_options=scan, convert_options=convert))
+    return None if isinstance(result, Failed) else result

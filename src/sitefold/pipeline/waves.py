@@ -1,7 +1,7 @@
 """One wave of a host's held URLs. Each passes the trap guard, its session group and its shape, in that order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -10,10 +10,13 @@ from sitefold.model.pages import PAGE_TYPE
 from sitefold.model.records import State, UrlRecord
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.dispatch import change_records, recheck
+from sitefold.pipeline.long_runs import is_trap
 from sitefold.pipeline.ports import WaitingUrls
 from sitefold.policy import probing, sessions, traps
-from sitefold.policy.admission import queued, skipped
+from sitefold.policy.admission import must_follow_again, queued, skipped
 from sitefold.policy.junk import is_probe
+from sitefold.policy.long_runs import HostRuns
+from sitefold.urls.series import series_of
 from sitefold.urls.shapes import bases_of
 
 
@@ -36,11 +39,37 @@ async def _past_trap_guard(crawl: Crawl, waiting: WaitingUrls, host: str) -> lis
     suspects = waiting.held(host, suspects=True)
     wave = traps.next_wave(suspects, waiting.near_duplicates(host))
     if wave.cleared:
+        await _examine(crawl, waiting, host, [each for each in wave.cleared if traps.is_checkpoint(each.found.depth)])
         await change_records(crawl, wave.cleared, _cleared, silent=True)
     elif not wave.followed:
-        excess = [record for url in wave.excess if (record := await crawl.ports.frontier.get(url))]
-        await change_records(crawl, [*suspects, *excess], lambda record: skipped(record, Reason.TRAP))
+        known = [await crawl.ports.frontier.get(url) for url in wave.excess]
+        excess = [record for record in known if record and record.found.suspect]
+        await _examine(crawl, waiting, host, [*suspects, *excess], is_over_budget=True)
     return wave.followed
+
+
+async def _examine(
+    crawl: Crawl, waiting: WaitingUrls, host: str, records: Collection[UrlRecord], *, is_over_budget: bool = False
+) -> None:
+    """Cut the runs that lead to `records`, or let them go on. The fleet may have fetched some of these early."""
+    if not records:
+        return
+    urls = {record.url for record in records}
+    runs = HostRuns(page for page in waiting.pages(host) if page.url not in urls)
+    by_series = defaultdict(list)
+    for record in sorted(records, key=lambda record: record.found.position):
+        if record.found.referrer not in urls:
+            by_series[series_of(record.found.referrer)].append(record)
+    cut, trusted = [], []
+    for links in by_series.values():
+        run = runs.ending_in(list(dict.fromkeys(link.found.referrer for link in links)))
+        if any(traps.is_too_far(link.found) for link in links):
+            cut += links
+        elif is_over_budget or run.is_long or any(link.found.examined for link in links):
+            (cut if await is_trap(crawl, run) else trusted).extend(links)
+    cut = traps.with_descendants((link.url for link in cut), records)
+    await change_records(crawl, cut, lambda record: skipped(record, Reason.TRAP))
+    await change_records(crawl, trusted, _trusted, silent=True)
 
 
 async def _past_session_groups(crawl: Crawl, waiting: WaitingUrls, wave: Sequence[UrlRecord]) -> list[UrlRecord]:
@@ -50,12 +79,13 @@ async def _past_session_groups(crawl: Crawl, waiting: WaitingUrls, wave: Sequenc
     passed = groups.pop(None, [])
     for group, members in groups.items():
         assert group is not None
-        if earlier := waiting.group_members(group, State.DORMANT):  # first, so that a refresh keeps its files
+        known = waiting.group_members(group)
+        if earlier := [each for each in known if each.state is State.DORMANT]:  # first, so a refresh keeps its files
             await recheck(crawl, [earlier])
-        elif chosen := sessions.members_to_try(group, members, waiting.group_facts(group)):
+        elif chosen := sessions.members_to_try(group, members, sessions.facts_of(group, known)):
             passed += chosen
         else:
-            held = waiting.group_members(group, State.HELD)
+            held = [each for each in known if each.state is State.HELD]
             await change_records(crawl, held, lambda record: skipped(record, Reason.SESSION_ID))
     return sorted(passed, key=lambda record: record.found.position)
 
@@ -88,4 +118,11 @@ def _vouched_for(record: UrlRecord) -> UrlRecord:
 
 def _cleared(record: UrlRecord) -> UrlRecord:
     """It stays held, for the next wave."""
-    return replace(record, found=replace(record.found, suspect=False)) if record.found.suspect else record
+    is_waiting = record.found.suspect and record.state is State.HELD
+    return replace(record, found=replace(record.found, suspect=False)) if is_waiting else record
+
+
+def _trusted(record: UrlRecord) -> UrlRecord:
+    trusted = replace(record, found=replace(record.found, suspect=False, examined=True))
+    is_followed = record.state is State.DONE and must_follow_again(trusted, record.found)
+    return replace(trusted, state=State.FETCHED) if is_followed else trusted

@@ -15,7 +15,7 @@ from sitefold.model.records import Discovery, FeedEntry, Look, Source, State, Ur
 from sitefold.policy.actions import may_change_site
 from sitefold.policy.junk import is_probe
 from sitefold.policy.rules import RULE_REASONS, Rules
-from sitefold.policy.traps import makes_suspects
+from sitefold.policy.traps import hands_on_trust, makes_suspects
 from sitefold.urls.actions import url_logs_out
 from sitefold.urls.parts import rank_of
 from sitefold.urls.sessions import session_group
@@ -33,6 +33,7 @@ def by_link(parent: UrlRecord, *, guards_traps: bool) -> Discovery:
     return Discovery(
         *(parent.found.source, parent.found.depth + 1, parent.url),
         suspect=guards_traps and makes_suspects(parent),
+        examined=hands_on_trust(parent),
         indirect=is_probe(parent),
         scope_root=scope_root_of(parent),
     )
@@ -68,6 +69,8 @@ def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Itera
         links = [url for url in links if url not in unendorsed]
     if parent.found.vouched and parent.shape:  # so that a long row of such pages needs no wave for each
         yield [url for url in links if shape_of(url) == parent.shape], replace(found, vouched=True)
+    if scan.in_prose:
+        yield scan.in_prose, replace(found, in_prose=True)
     yield links, found
 
 
@@ -130,6 +133,8 @@ def _merged(known: Discovery, found: Discovery, *, is_first: bool) -> Discovery:
         indirect=(is_first or known.indirect) and found.indirect,
         nofollow=(is_first or known.nofollow) and found.nofollow,
         vouched=known.vouched or found.vouched,
+        examined=known.examined or found.examined,
+        in_prose=known.in_prose or found.in_prose,
         action=min(filter(None, (known.action, found.action)), default=None),
         look=found.look if is_first else max(known.look, found.look),
         entry=max(filter(None, (known.entry, found.entry)), default=None),
@@ -160,7 +165,7 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
 
 def _holds(found: Discovery) -> tuple[bool, ...]:
     """The marks that decide whether a URL has to wait for a wave."""
-    return found.suspect, found.nofollow, found.vouched, found.is_start
+    return found.suspect, found.nofollow, found.vouched, found.in_prose, found.is_start
 
 
 def must_follow_again(record: UrlRecord, followed: Discovery) -> bool:
@@ -169,6 +174,7 @@ def must_follow_again(record: UrlRecord, followed: Discovery) -> bool:
         return record.found != followed
     found = record.found
     is_better = found.distance < followed.distance or found.suspect < followed.suspect
+    is_better |= found.examined > followed.examined
     is_better |= record.shape is not None and found.vouched > followed.vouched
     return record.page is not None and is_better
 

@@ -1,6 +1,6 @@
 """Which fetched pages are junk: those that say so, forms, "not found" pages, and views of other pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sitefold.events import Failed, Reason, Skipped
@@ -30,12 +30,12 @@ _MIN_TWIN_TEXT = 200
 _MAX_TWIN_EXTRA = 0.1  # of the text that a twin shares with its page
 
 
-class NoindexCounts(NamedTuple):
-    """Of a host's pages."""
+class PageKind(NamedTuple):
+    """What a host's pages are counted by."""
 
-    at_start: int
-    with_it: int  # leaving out those whose URL has a shape
-    without_it: int
+    says_noindex: bool
+    is_start: bool
+    has_shape: bool
 
 
 def is_doubtful(record: UrlRecord) -> bool:
@@ -58,9 +58,11 @@ def is_likely_junk(record: UrlRecord, *, start_says_noindex: bool) -> bool:
     return is_doubtful(record) and (is_marked or is_probe(record))
 
 
-def is_noindex_default(counts: NoindexCounts) -> bool:
+def is_noindex_default(counts: Mapping[PageKind, int]) -> bool:
     """As on a staging copy or an intranet, where it does not tell one page from another."""
-    return counts.at_start > 0 or counts.with_it >= counts.without_it * _NOINDEX_A_PAGE
+    with_it = sum(count for kind, count in counts.items() if kind.says_noindex and not kind.has_shape)
+    without_it = sum(count for kind, count in counts.items() if not kind.says_noindex)
+    return any(kind.says_noindex and kind.is_start for kind in counts) or with_it >= without_it * _NOINDEX_A_PAGE
 
 
 def verdict_on_signs(record: UrlRecord, *, noindex_is_default: bool) -> Verdict:

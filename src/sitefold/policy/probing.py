@@ -47,7 +47,7 @@ def next_probes(
     held: Iterable[UrlRecord], tried: Iterable[UrlRecord], productive: Collection[str], *, wants_files: bool
 ) -> ProbeWave:
     """`held` and `tried` are in the order of the queue. `productive` URLs lead to real pages that no others do."""
-    results = _by_shape(record for record in tried if is_probe(record) and not is_skipped_unasked(record))
+    results = _by_shape(record for record in tried if is_probe(record) and not _is_skipped_unasked(record))
     dead_ends = {
         record.url: verdict
         for members in results.values()
@@ -164,7 +164,7 @@ def _verdict_of(record: UrlRecord) -> Verdict | None:
     return (record.page and record.page.verdict) or Verdict()
 
 
-def is_skipped_unasked(record: UrlRecord) -> bool:
+def _is_skipped_unasked(record: UrlRecord) -> bool:
     return isinstance(record.ending, Skipped) and record.ending.reason in _NOT_ASKED
 
 

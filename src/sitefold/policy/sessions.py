@@ -5,10 +5,12 @@ members have given the same text.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sitefold.model.records import UrlRecord
+from sitefold.events import Reason, Skipped
+from sitefold.model.records import State, UrlRecord
+from sitefold.policy.rules import RULE_REASONS
 from sitefold.urls.sessions import is_guessed
 
 TEXTS_OF_A_REAL_GROUP = 2  # once that many differ, the value is no session id, and all members will be followed
@@ -25,6 +27,15 @@ class GroupFacts(NamedTuple):
 def text_in_group(group: str, exact: bytes, words: bytes) -> bytes:
     """What has to differ. Under a session id's own name, a clock or a counter on the page is no difference."""
     return exact if is_guessed(group) else words
+
+
+def facts_of(group: str, members: Iterable[UrlRecord]) -> GroupFacts:
+    unasked = (Reason.SESSION_ID, *RULE_REASONS)
+    done = [record for record in members if record.state is State.DONE]
+    tried = [record for record in done if not (isinstance(record.ending, Skipped) and record.ending.reason in unasked)]
+    pages = [record.page for record in tried if record.page]
+    texts = [text_in_group(group, page.exact, page.words) for page in pages if page.exact and page.words]
+    return GroupFacts(len(tried), len(texts), len(set(texts)))
 
 
 def members_to_try(group: str, held: Sequence[UrlRecord], facts: GroupFacts) -> list[UrlRecord]:

@@ -2,7 +2,10 @@
 
 Pages of a host that have the same words, numbers and dates aside, are near-duplicates. A chain is a row of them, each
 the referrer of the next. An archive by year, month and day has short chains, however many pages it has, and a trap has
-ever longer ones. A link that only near-duplicates hold is a suspect, and waits for a wave.
+ever longer ones. A link that only near-duplicates hold is a suspect, and waits for a wave. Random text hides such a
+chain, so every link at certain depths, the checkpoints, is a suspect too.
+
+Neither cuts a run: they only say when `long_runs.py` is to examine it.
 """
 
 import re
@@ -12,16 +15,19 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
-from sitefold.model.records import UrlRecord
+from sitefold.model.records import Discovery, UrlRecord
 from sitefold.urls.parts import target_of
+from sitefold.urls.series import MONTHS, series_of
 
 SHORT_CHAIN = 4
 TRAP_BUDGET = 500  # pages of a host that lie further along a chain
 ARCHIVE_BUDGET = 50_000  # and those that do not, from the third of a chain on
+MAX_DEPTH = 50_000  # links; the end of any run
 
-_MONTHS = "january february march april may june july august september october november december"
+_CHECKPOINTS = frozenset([8, 12, 16, 24, 32, 48, 64, 96, 128, 192])  # a run that branches is large while still shallow
+_CHECKPOINT_INTERVAL = 256
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_DATE_NAMES = f"{_MONTHS} {_WEEKDAYS}".encode().split()
+_DATE_NAMES = f"{MONTHS} {_WEEKDAYS}".encode().split()
 _DATE_WORDS = frozenset([*_DATE_NAMES, *(name[:3] for name in _DATE_NAMES), *b"sept st nd rd th am pm".split()])
 _LETTERS_ONLY = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() else 32 for byte in range(128))
 _LETTERS_ONLY += bytes(range(128, 256))
@@ -30,7 +36,7 @@ _HEX_AS_ZEROS = bytes.maketrans(b"123456789abcdef-", b"0" * 16)
 _CAN_COUNT = re.compile(r"[0-9?;]")
 
 
-class NearDuplicate(NamedTuple):
+class FetchedPage(NamedTuple):
     position: tuple[int, int, int]
     url: str
     referrer: str
@@ -38,9 +44,11 @@ class NearDuplicate(NamedTuple):
 
 
 class TrapWave(NamedTuple):
-    cleared: list[UrlRecord]  # their referrer has turned out to be no near-duplicate
+    """With nothing cleared or followed, the budgets are spent, and the suspects' runs are to be examined."""
+
+    cleared: list[UrlRecord]  # they continue no chain, or one that was examined before
     followed: list[UrlRecord]
-    excess: list[str]  # if none is followed: the pages that were fetched although they lie beyond the cut
+    excess: list[str]  # the pages that were fetched although they lie beyond the budgets
 
 
 def can_count(url: str) -> bool:
@@ -60,12 +68,45 @@ def text_digests(url: str, text: str) -> tuple[bytes, bytes]:
     return exact, blake3(b" ".join(words)).digest(8)
 
 
+def wording_of(line: str) -> str:
+    """With a 0 for each number, id, month and weekday."""
+    data = re.sub(rb"-?\d+(?:[.,]\d+)*(?:st|nd|rd|th)?", b" 0 ", _HEX_ID.sub(b"0", line.encode().lower()))
+    words = re.findall(rb"0|[a-z\x80-\xff]+", data)
+    return b" ".join(b"0" if word in _DATE_WORDS else word for word in words).decode()
+
+
+def is_checkpoint(depth: int) -> bool:
+    return depth in _CHECKPOINTS or (depth > 0 and depth % _CHECKPOINT_INTERVAL == 0)
+
+
 def makes_suspects(parent: UrlRecord) -> bool:
     """Of two pages with new words, only the later one knows that it is a near-duplicate. So a wave has to tell."""
-    return parent.page is not None and (parent.page.is_near_duplicate or parent.found.suspect)
+    found = parent.found
+    if parent.page is None:
+        return False
+    return is_checkpoint(found.depth + 1) or (not found.examined and (parent.page.is_near_duplicate or found.suspect))
 
 
-def next_wave(suspects: Sequence[UrlRecord], near_duplicates: Iterable[NearDuplicate]) -> TrapWave:
+def hands_on_trust(parent: UrlRecord) -> bool:
+    """Only within the series that was examined, since one of its pages may link to a trap."""
+    return parent.found.examined and series_of(parent.url) == series_of(parent.found.referrer or parent.url)
+
+
+def is_too_far(found: Discovery) -> bool:
+    return found.depth > MAX_DEPTH
+
+
+def with_descendants(urls: Iterable[str], records: Iterable[UrlRecord]) -> list[UrlRecord]:
+    """Those of `records` that have one of these URLs, or were found by way of one."""
+    chosen = set(urls)
+    ordered = sorted(records, key=lambda record: record.found.position)
+    for record in ordered:
+        if record.found.referrer in chosen:
+            chosen.add(record.url)
+    return [record for record in ordered if record.url in chosen]
+
+
+def next_wave(suspects: Sequence[UrlRecord], near_duplicates: Iterable[FetchedPage]) -> TrapWave:
     """Those of a host's suspects that are to be followed now. They are in the order of the queue.
 
     Each budget goes to the pages that come first in the queue, whichever were fetched first.
@@ -79,7 +120,7 @@ def next_wave(suspects: Sequence[UrlRecord], near_duplicates: Iterable[NearDupli
         length = chains.get(referrer, 0) + 1
         return TRAP_BUDGET if length > SHORT_CHAIN else ARCHIVE_BUDGET if length > 2 else None
 
-    if cleared := [record for record in suspects if record.found.referrer not in chains]:
+    if cleared := [record for record in suspects if record.found.examined or record.found.referrer not in chains]:
         return TrapWave(cleared, [], [])
     followed = [record for record in suspects if budget_of(record.found.referrer) is None]
     excess = []

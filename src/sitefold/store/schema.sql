@@ -19,6 +19,8 @@ CREATE TABLE urls (
     indirect INTEGER NOT NULL DEFAULT 0,
     nofollow INTEGER NOT NULL DEFAULT 0,
     vouched INTEGER NOT NULL DEFAULT 0,
+    examined INTEGER NOT NULL DEFAULT 0,
+    in_prose INTEGER NOT NULL DEFAULT 0,
     action TEXT,
     look INTEGER NOT NULL DEFAULT 0,
     entry TEXT,                                -- JSON

@@ -11,7 +11,8 @@ from sitefold.model.records import Discovery, Ending, FeedEntry, Look, PageFacts
 from sitefold.policy.junk import is_doubtful
 from sitefold.urls.parts import host_of
 
-FOUND = "source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action, look, entry"
+_FLAGS = "embedded, suspect, indirect, nofollow, vouched, examined, in_prose"  # in the order of Discovery
+FOUND = f"source, depth, referrer, rank, via, {_FLAGS}, action, look, entry"
 ENDING = "outcome, reason, detail, status, same_as, passing"
 PAGE = "kind, exact, words, echo, wall, signs, verdict, evidence"
 NEW_ROW = f"url, host, state, family, shape, {FOUND}, {ENDING}"
@@ -35,8 +36,8 @@ def found_values(found: Discovery) -> tuple[object, ...]:
     """sqlite3 binds a plain number or text several times as fast as an enum or a bool."""
     return (
         *(int(found.source), found.depth, found.referrer, found.rank, " ".join(found.via), int(found.embedded)),
-        *(int(found.suspect), int(found.indirect), int(found.nofollow), int(found.vouched), found.action),
-        int(found.look),
+        *(int(found.suspect), int(found.indirect), int(found.nofollow), int(found.vouched), int(found.examined)),
+        *(int(found.in_prose), found.action, int(found.look)),
         found.entry and msgspec.json.encode(found.entry).decode(),
     )
 
@@ -68,15 +69,12 @@ def records_of(rows: Iterable[Any]) -> list[UrlRecord]:
 
 
 def record_of(url: str, state: str, group: str | None, shape: str | None, *values: Any) -> UrlRecord:
-    source, depth, referrer, rank, via, embedded, suspect, indirect, nofollow, vouched, action = values[:11]
-    look, entry = values[11:13]
-    outcome, reason, detail, status, same_as, passing, kind = values[13:20]
+    source, depth, referrer, rank, via, *flags, action, look, entry = values[:15]
+    outcome, reason, detail, status, same_as, passing, kind = values[15:22]
     found = Discovery(
-        *(_SOURCES[source], depth, referrer, rank, tuple(via.split()), bool(embedded)),
-        *(bool(suspect), bool(indirect), bool(nofollow), bool(vouched)),
-        action=action and Reason(action),
-        look=Look(look),
-        entry=entry and msgspec.json.decode(entry, type=FeedEntry),
+        *(_SOURCES[source], depth, referrer, rank, tuple(via.split())),
+        *map(bool, flags),
+        *(action and Reason(action), Look(look), entry and msgspec.json.decode(entry, type=FeedEntry)),
     )
     ending: Ending | None = None
     page = None
@@ -87,7 +85,7 @@ def record_of(url: str, state: str, group: str | None, shape: str | None, *value
     elif outcome == "failed":
         ending = Failed(url, Reason(reason), detail or "", status, bool(passing))
     elif outcome != "pending" and kind == "page":
-        page = _page(*values[20:])
+        page = _page(*values[22:])
     return UrlRecord(url, _STATES[state], found, group, ending, page, shape=shape)
 
 

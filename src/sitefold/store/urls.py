@@ -128,8 +128,8 @@ class UrlTable(RecordQueries):
         self._execute("DELETE FROM urls WHERE kind IS NULL")
         self._execute(
             f"""UPDATE urls SET state = 'dormant', {_PENDING}, source = {Source.EARLIER_RUN}, referrer = '', via = '',
-                indirect = 0, nofollow = 0, vouched = 0, action = NULL, look = 0, shape = NULL,
-                echo = 0, exact = NULL, words = NULL, {_UNJUDGED}"""
+                indirect = 0, nofollow = 0, vouched = 0, examined = 0, in_prose = 0, action = NULL, look = 0,
+                shape = NULL, echo = 0, exact = NULL, words = NULL, {_UNJUDGED}"""
         )
 
     def not_dormant(self) -> Iterator[list[UrlRecord]]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from sitefold.model.records import State, UrlRecord
-from sitefold.policy.junk import NoindexCounts
-from sitefold.policy.sessions import GroupFacts, text_in_group
-from sitefold.policy.traps import NearDuplicate
+from sitefold.model.records import UrlRecord
+from sitefold.policy.junk import PageKind
+from sitefold.policy.traps import FetchedPage
 from sitefold.store.queries import HAS_PAGE, IS_START, QUEUE_ORDER
 from sitefold.store.url_rows import RECORD, records_of
 from sitefold.store.urls import RecordQueries
@@ -29,11 +28,10 @@ class WaitingTable(RecordQueries):
     def doubtful(self) -> Iterator[list[UrlRecord]]:
         return self._in_batches(f"doubtful AND {HAS_PAGE}")
 
-    def noindex_counts(self, host: str) -> NoindexCounts:
-        says = "ifnull(json_extract(signs, '$.noindex'), 0)"
-        query = f"""SELECT total({says} AND {IS_START}), total({says} AND shape IS NULL), total(NOT {says})
-                    FROM urls WHERE host = ? AND words NOTNULL"""
-        return NoindexCounts(*map(int, self._row(query, host)))
+    def page_kinds(self, host: str) -> dict[PageKind, int]:
+        query = f"""SELECT count(*), ifnull(json_extract(signs, '$.noindex'), 0), {IS_START}, shape NOTNULL
+                    FROM urls WHERE host = ? AND words NOTNULL GROUP BY 2, 3, 4"""
+        return {PageKind(*map(bool, kind)): count for count, *kind in self._execute(query, (host,))}
 
     def probes(self, host: str) -> list[UrlRecord]:
         query = f"""SELECT {RECORD} FROM urls WHERE shape NOTNULL AND NOT vouched AND host = ?
@@ -53,16 +51,15 @@ class WaitingTable(RecordQueries):
         query = f"SELECT {RECORD} FROM urls WHERE state = 'held' AND host = ? AND suspect = ? ORDER BY {QUEUE_ORDER}"
         return records_of(self._execute(query, (host, suspects)))
 
-    def near_duplicates(self, host: str) -> list[NearDuplicate]:
-        query = f"""SELECT url, referrer, words, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND reason IS NOT 'trap'
-                    AND words IN (SELECT words FROM urls WHERE echo AND host = ?1)"""
-        return [NearDuplicate(row[3:], *row[:3]) for row in self._execute(query, (host,))]
+    def pages(self, host: str) -> list[FetchedPage]:
+        return self._pages(host, "words NOTNULL")
 
-    def group_facts(self, group: str) -> GroupFacts:
-        query = "SELECT exact, words FROM urls WHERE family = ? AND state != 'held' AND reason IS NOT 'session-id'"
-        tried = self._execute(query, (group,)).fetchall()
-        texts = [text_in_group(group, exact, words) for exact, words in tried if exact]
-        return GroupFacts(len(tried), len(texts), len(set(texts)))
+    def near_duplicates(self, host: str) -> list[FetchedPage]:
+        return self._pages(host, "words IN (SELECT words FROM urls WHERE echo AND host = ?1)")
 
-    def group_members(self, group: str, state: State) -> list[UrlRecord]:
-        return records_of(self._execute(f"SELECT {RECORD} FROM urls WHERE family = ? AND state = ?", (group, state)))
+    def group_members(self, group: str) -> list[UrlRecord]:
+        return records_of(self._execute(f"SELECT {RECORD} FROM urls WHERE family = ?", (group,)))
+
+    def _pages(self, host: str, condition: str) -> list[FetchedPage]:
+        query = f"SELECT url, referrer, words, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND reason IS NOT 'trap'"
+        return [FetchedPage(row[3:], *row[:3]) for row in self._execute(f"{query} AND {condition}", (host,))]
