@@ -60,7 +60,8 @@ async def _examine(
     for record in sorted(records, key=lambda record: record.found.position):
         if record.found.referrer not in urls:
             by_series[series_of(record.found.referrer)].append(record)
-    cut, trusted = [], []
+    cut: list[UrlRecord] = []
+    trusted: list[UrlRecord] = []
     for links in by_series.values():
         run = runs.ending_in(list(dict.fromkeys(link.found.referrer for link in links)))
         if any(traps.is_too_far(link.found) for link in links):

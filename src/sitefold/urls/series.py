@@ -12,8 +12,9 @@ MONTHS = "january february march april may june july august september october no
 _MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(MONTHS.split(), 1) for end in (3, None)}
 _MONTH = rf"(?<![a-z])(?:{'|'.join(_MONTH_NUMBERS)})(?![a-z])"
 _VARIABLE = rf"(?i)(?<=[/?&;=])(?:[^/?&;=]*(?:\d|{_MONTH})[^/?&;=]*|(?<==)[^&;]{{16,}})(?![^/?&;=])"
+_NUMBER = rf"(?i)%[0-9a-f]{{2}}|((?:(?<=[/=])-)?\d{{1,18}}|{_MONTH})"
 _YEAR_OF_A_DATE = r"[12]\d{3}(?=(?:0[1-9]|1[0-2])(?:[0-3]\d)?(?!\d))"  # as in 20310512
-_NUMBER = rf"(?i)%[0-9a-f]{{2}}|({_YEAR_OF_A_DATE}|(?:(?<=[/=])-)?\d{{1,18}}|{_MONTH})"
+_PART_OF_A_DATE = rf"(?i)%[0-9a-f]{{2}}|({_YEAR_OF_A_DATE}|\d{{1,18}}|{_MONTH})"
 _YEARS = range(1000, 3000)
 _WEEKS_A_YEAR = 53
 _CALENDAR_CYCLE = 400  # years, after which each date falls on the same weekday
@@ -33,7 +34,7 @@ class Course(NamedTuple):
     def ahead(self, url: str, links: int) -> str:
         """The URL that many links further on. A date moves by centuries instead."""
         target = target_of(url)
-        for place, number in reversed(list(enumerate(_numbers(url)))):
+        for place, number in reversed(list(enumerate(_numbers(url, self.is_date)))):
             if place in self.steps:
                 value = _value(number) + self.steps[place] * (_CALENDAR_CYCLE if self.is_date else links)
                 width = len(number[0]) * number[0].startswith("0")
@@ -41,10 +42,10 @@ class Course(NamedTuple):
         return origin_of(url) + target
 
     def leads_on(self, url: str, link: str) -> bool:
-        if series_of(link) != series_of(url) or len(_numbers(link)) != len(_numbers(url)):
+        if series_of(link) != series_of(url):
             return False
-        place = next(iter(self.steps))
-        return _order(_values(url), _values(link), place) == self.direction
+        here, there = _values(url, self.is_date), _values(link, self.is_date)
+        return len(here) == len(there) and _order(here, there, next(iter(self.steps))) == self.direction
 
 
 def series_of(url: str) -> str:
@@ -54,20 +55,26 @@ def series_of(url: str) -> str:
 
 def course_of(urls: Sequence[str]) -> Course | None:
     """Each of `urls` was found on the one before. None if they do not count, but have a slug or a token."""
-    rows = [_values(url) for url in urls]
+    return _course_of(urls, as_dates=True) or _course_of(urls, as_dates=False)
+
+
+def _course_of(urls: Sequence[str], *, as_dates: bool) -> Course | None:
+    rows = [_values(url, as_dates) for url in urls]
     rests = {re.sub(_NUMBER, "#", target_of(url)) for url in urls}
     if len(urls) < _MIN_URLS or len(rests) > 1 or len(set(map(len, rows))) > 1:
         return None
     columns = dict(enumerate(zip(*rows, strict=True)))
     changing = {place: column for place, column in columns.items() if len(set(column)) > 1}
-    numbers = _numbers(urls[-1])
+    if not as_dates:
+        steps = {place: column[-1] - column[-2] for place, column in changing.items() if _runs_one_way(column)}
+        return Course(steps) if steps else None
+    numbers = _numbers(urls[-1], as_dates)
     for year in (place for place, column in columns.items() if all(value in _YEARS for value in column)):
         parts = [place for place in changing if place != year]
         if parts and all(max(changing[n]) <= _WEEKS_A_YEAR or numbers[n].start() == numbers[year].end() for n in parts):
             votes = sum(_order(before, after, year) for before, after in pairwise(rows))
             return Course({year: 1 if votes >= 0 else -1}, is_date=True)
-    steps = {place: column[-1] - column[-2] for place, column in changing.items() if _runs_one_way(column)}
-    return Course(steps) if steps else None
+    return None
 
 
 def _runs_one_way(values: Sequence[int]) -> bool:
@@ -80,12 +87,12 @@ def _order(before: list[int], after: list[int], first: int) -> int:
     return (one < two) - (one > two)
 
 
-def _numbers(url: str) -> list[re.Match[str]]:
-    return [found for found in re.finditer(_NUMBER, target_of(url)) if found[1]]
+def _numbers(url: str, as_date: bool) -> list[re.Match[str]]:
+    return [found for found in re.finditer(_PART_OF_A_DATE if as_date else _NUMBER, target_of(url)) if found[1]]
 
 
-def _values(url: str) -> list[int]:
-    return [_value(number) for number in _numbers(url)]
+def _values(url: str, as_date: bool) -> list[int]:
+    return [_value(number) for number in _numbers(url, as_date)]
 
 
 def _value(number: re.Match[str]) -> int:
