@@ -368,3 +368,80 @@ def test_cookies_that_record_the_visit_are_not_sent_back(site, command):
     site.routes["/"] = wire(html_page("/", links=["/a", "/b", "/c"]), set_cookie="shop=eu")
     command.crawl(site, "--concurrency", 1)
     assert {request.headers["cookie"] for request in site.log[-3:]} == {"shop=eu"}
+
+
+@pytest.mark.parametrize("closed", [wire(LOG_IN), wire(html_page("closed", head=NOINDEX)), wire(status=404)])
+@pytest.mark.parametrize("form", ["/view?team={0}&doc={0}", "/report/{0}"])
+def test_a_link_in_prose_is_asked_for_although_the_first_of_its_shape_were_junk(site, command, closed, form):
+    for n in range(8):
+        site.page(
+            f"/team/{n}", f'<p>Read <a href="{form.format(n)}">our minutes</a>.', links=[f"/team/{n + 1}"] * (n < 7)
+        )
+        site.routes[form.format(n)] = closed
+    site.page(form.format(7))
+    site.page("/", links=["/team/0"])
+    assert form.format(7) in command.crawl(site).pages
+
+
+def test_a_link_to_log_in_is_given_up_although_it_stands_in_a_sentence(site, command):
+    posts = [f"/post/{n}" for n in range(12)]
+    for path in posts:
+        site.page(path, f'<p>You must <a href="/login?next={path}">log in</a> to comment.')
+        site.routes[f"/login?next={path}"] = wire(LOG_IN)
+    site.page("/", links=posts)
+    command.crawl(site)
+    assert sum(path.startswith("/login") for path in site.requested) == 3
+
+
+@pytest.mark.parametrize("form", ["{}.json", "{}.csv?size=max", "{}?as=table", "/app{}.js"])
+def test_exports_are_given_up_although_they_stand_in_prose(site, command, form):
+    records = [f"/sights/{n}" for n in range(20)]
+    for path in records:
+        site.page(path, f'<p>This data as <a href="{form.format(path)}">a file</a>.')
+        site.routes[form.format(path)] = wire("{}", content_type="application/json")
+    site.page("/", links=records)
+    assert set(command.crawl(site).pages) == {"/", *records}
+    assert sum(site.requested[form.format(path)] for path in records) == 5
+
+
+def test_pages_whose_names_look_like_files_or_loops_are_saved(site, command):
+    pages = ["/wiki/Node.js", "/tags/vue.js", "/Three.js", "/wiki/Cmd.exe", "/law/1/1/1", "/2011/11/11/11/"]
+    files = [
+        "/app.js",
+        "/static/app.js",
+        "/a/b.min.js",
+        "/a/b.css?v=2",
+        "/a/b.3f9a1c7e.js",
+        "/wiki/File:A.zip",
+        "/a/b.exe",
+    ]
+    for path in pages:
+        site.page(path)
+    site.fallback = lambda request: wire(html_page("loop", links=["2/"] * request.path.startswith("/page/")))
+    site.page("/", links=[*pages, *files, "/page/"])
+    run = command.crawl(site, "--no-sitemaps")
+
+    assert set(run.pages) >= set(pages)
+    assert not any(site.requested[path] for path in files)
+    assert run.ending("/page/" + "2/" * 6) == ("skipped", "repeated-segments")
+
+
+CURE = "The importer looks only in the data folder. Move your spreadsheet there, and start the import again."
+APOLOGY = "Sorry, what you are looking for is not here. Try the search box above, or begin again at the front."
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "link", "is_saved"),
+    [
+        ("Error: file not found", CURE, "Importing", True),
+        ("Page not found", "Clear the cache.", "Page not found", True),
+        ("Seite nicht gefunden", "Leeren Sie den Cache.", "Fehler: Seite nicht gefunden", True),
+        ("Error: file not found", APOLOGY, "Importing", False),
+        ("Page not found", CURE, "Importing", False),
+        ("404", APOLOGY, "404", False),
+    ],
+)
+def test_an_article_about_an_error_is_not_that_error(site, command, title, text, link, is_saved):
+    site.routes["/kb/1043"] = wire(f"<title>{title}</title><h1>{title}</h1><p>{text}")
+    site.page("/", f'<a href="/kb/1043">{link}</a>')
+    assert ("/kb/1043" in command.crawl(site).pages) == is_saved

@@ -1,17 +1,19 @@
 """Where a page leads: its links, its pictures, and what its meta elements say about following them."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from string import punctuation
 from typing import cast
 from urllib.parse import quote_from_bytes, unquote
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
-from sitefold.extract.facts import Facts
+from sitefold.extract.facts import BOILERPLATE, Facts
 from sitefold.extract.markdown.links import sources_of
-from sitefold.urls.normalize import folder_url, hash_route, normalize_all, resolve
-from sitefold.urls.parts import host_of
+from sitefold.urls.normalize import folder_url, hash_route, normalize, normalize_all, resolve
+from sitefold.urls.parts import host_of, origin_of
+from sitefold.urls.shapes import is_control, shape_of
 
 MAX_LINKS = 200_000  # distinct, on one page
 MAX_BASE_LENGTH = 2048  # every relative link repeats the base, so a long one costs its length times their number
@@ -19,6 +21,9 @@ MAX_BASE_LENGTH = 2048  # every relative link repeats the base, so a long one co
 _TARGETS = (("area", "href"), ("frame", "src"), ("iframe", "src"))
 _DOCUMENTS = (("embed", "src"), ("object", "data"), ("iframe", "src"), ("iframe", "data-src"))
 _IN_A_VIEWER = r"(?i)[?&](?:file|url|src)=([^&#]+\.(?:pdf|docx?|pptx?|xlsx?))(?:[&#]|$)"
+_BLOCKS = "p, li, dd, td, blockquote, figcaption, div, section, article, main, body"
+_FULL_STOPS = tuple(".!?。！？।؟")
+_LETTER = r"[^\W\d_]"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -99,6 +104,28 @@ def unendorsed_links(document: Document, url: str, base: str) -> list[str]:
         return []
     others = [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")]
     return sorted(set(own).difference(normalize_all(others, base)))
+
+
+def prose_links(facts: Facts, links: list[str], base: str) -> list[str]:
+    """Those of `links` that have a shape, and that a sentence of the content holds."""
+    origin = origin_of(facts.url)
+    if not (shaped := {url for url in links if url.startswith(origin) and shape_of(url) and not is_control(url)}):
+        return []
+    blocks = defaultdict(list)
+    for link in facts.main.select("a[href]"):
+        if normalize((link.attr("href") or "").strip(), base) in shaped and (block := link.closest(_BLOCKS)):
+            blocks[block].append(link)
+    found = [link for block, own in blocks.items() if _is_prose(block) for link in own]
+    return sorted(normalize_all([link.attr("href") or "" for link in found], base))
+
+
+def _is_prose(block: Element) -> bool:
+    """It has words between its links, and is a paragraph or ends as a sentence does."""
+    if block.closest(BOILERPLATE) or block.select_one(_BLOCKS):
+        return False
+    text = block.text.strip()
+    in_links = sum(len(re.findall(_LETTER, link.text)) for link in block.select("a[href]"))
+    return len(re.findall(_LETTER, text)) > in_links + 1 and (block.tag == "p" or text.endswith(_FULL_STOPS))
 
 
 def robots_directives(facts: Facts, product: str) -> set[str]:

@@ -1,10 +1,12 @@
 """From a parsed page to its scan."""
 
+from msgspec.structs import replace
+
 from sitefold.extract import links, redirects, shells
 from sitefold.extract.controls import link_kinds
 from sitefold.extract.facts import Facts
 from sitefold.extract.outline import read_outline, without_layout
-from sitefold.extract.signs import read_signs, wall_of
+from sitefold.extract.signs import links_about_errors, read_signs, wall_of
 from sitefold.model.pages import PageScan, ScanOptions
 from sitefold.policy.traps import can_count, text_digests
 from sitefold.urls.normalize import normalize_all
@@ -12,7 +14,8 @@ from sitefold.urls.normalize import normalize_all
 
 def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan:
     if options.outline:
-        return PageScan(outline=read_outline(facts))
+        about_errors = links_about_errors(facts, links.base_of(facts))
+        return PageScan(outline=replace(read_outline(facts), about_errors=about_errors))
     document, url, base = facts.document, facts.url, links.base_of(facts)
     moved = redirects.meta_refresh(facts, base)
     moved, script_links = (moved, []) if moved else redirects.script_targets(facts, base)
@@ -27,8 +30,9 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
     log_out, changing, controls, shown = link_kinds(document, url, base) if options.actions else ([], [], [], [])
     noindex = not directives.isdisjoint(("noindex", "none"))
     shell = shells.shell_of(facts, rendered=rendered)
+    urls = normalize_all(hrefs, base)
     return PageScan(
-        links=normalize_all(hrefs, base) + (links.hash_routes(hrefs, base) if rendered else []),
+        links=urls + (links.hash_routes(hrefs, base) if rendered else []),
         pictures=normalize_all(links.picture_sources(document), base) if options.pictures else [],
         sitemaps=normalize_all(head_links.sitemaps, base),
         log_out=log_out,
@@ -36,6 +40,7 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
         controls=controls,
         shown=shown,
         unendorsed=links.unendorsed_links(document, url, base),
+        in_prose=links.prose_links(facts, urls, base),
         nofollow=not directives.isdisjoint(("nofollow", "none")),
         signs=read_signs(facts, base, noindex=noindex),
         needs_browser=shell == "empty",

@@ -5,16 +5,18 @@ from itertools import takewhile
 
 from turbohtml import Element, Text
 
+from sitefold.extract.dom import one_line
 from sitefold.extract.facts import Facts
 from sitefold.extract.outline import FIELDS, content_nodes
 from sitefold.extract.vocabulary import css, listed, regex
 from sitefold.model.pages import Signs
-from sitefold.urls.normalize import normalize
+from sitefold.urls.normalize import normalize, normalize_all
 from sitefold.urls.parts import host_of, path_of
 from sitefold.urls.shapes import names_action, shape_of
 
 # Characters of text outside headings, links and controls.
 _MAX_APOLOGY = 500
+_MIN_EXPLANATION = 80
 _MAX_INSTRUCTIONS = 500  # beside a form whose page says that it is one
 _MAX_CAPTION = 60  # beside any other
 _MAX_PAGE = 30_000  # of all the body's text; no form or apology comes with more
@@ -66,17 +68,34 @@ def _opening(facts: Facts) -> list[str]:
     return [said] if "page" in said and len(said) < _MAX_TITLE else []
 
 
-def _says_not_found(facts: Facts, titles: list[str]) -> bool:
+def links_about_errors(facts: Facts, base: str) -> frozenset[str]:
+    """They lead to articles, since a link to a missing page is named for what was meant to be there."""
+    names = [(link, one_line(link.text).lower()) for link in facts.document.select("a[href]")]
+    named = [link for link, name in names if len(name) < _MAX_TITLE and set(_not_found_parts([name])) - {"404"}]
+    return frozenset(normalize_all([link.attr("href") or "" for link in named], base))
+
+
+def _not_found_parts(titles: list[str]) -> list[str]:
+    """One end of a title is the site's name."""
     if not any(map(regex("junk.not_found_sieve").search, titles)):
-        return False
-    # One end of a title is the site's name. A bare number may be that of an issue or a room.
+        return []
     opening = regex("junk.apology").pattern
     is_said = regex("junk.not_found", rf"\W*(?:{opening}\W*)*{{}}(?:\W*(?:error )?404)?\W*").fullmatch
-    said = [part for title in titles for part in re.split(_TITLE_SEPARATOR, title) if is_said(part)]
+    return [part.strip() for title in titles for part in re.split(_TITLE_SEPARATOR, title) if is_said(part)]
+
+
+def _says_not_found(facts: Facts, titles: list[str]) -> bool:
+    if not (said := _not_found_parts(titles)):
+        return False
     is_its_subject = bool(re.search(r"(?i)/.+/.*(?:404|not.?found)", path_of(facts.url)))  # as in /errors/not-found
-    if not said or is_its_subject or ("404" in facts.url and all(part.strip() == "404" for part in said)):
+    if is_its_subject or ("404" in facts.url and set(said) == {"404"}):  # the number of an issue or a room
         return False
     size, tags = _measure(facts.main)
+    # Programs say that of a file too, and a help article then explains it without an apology.
+    if size >= _MIN_EXPLANATION and all(map(regex("junk.program_error").fullmatch, said)):
+        prose = " ".join(each.text for each in facts.main.select("p")).lower()
+        if not regex("junk.lost_visitor", r"\b{}\b").search(prose):
+            return False
     return size <= _MAX_APOLOGY and tags.isdisjoint(_SIGNS_OF_A_POST)
 
 

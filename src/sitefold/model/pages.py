@@ -81,6 +81,7 @@ class Outline(Struct, frozen=True):
     is_list: bool  # they are most of it
     fields: int  # that a reader can type in
     digest: bytes  # of all its text and links
+    about_errors: frozenset[str] = frozenset()  # the links whose own words say "not found"
 
 
 class PageScan(Struct, omit_defaults=True):

@@ -55,7 +55,14 @@ async def _verdict(crawl: Crawl, record: UrlRecord, facts: _HostFacts) -> Verdic
         of_base = outline and await _outline(crawl, base)
         if outline and of_base and (verdict := junk.verdict_as_view(record, outline, base.url, of_base)).reason:
             return verdict
-    return junk.verdict_on_signs(record, noindex_is_default=noindex_is_default)
+    is_article = bool(record.page.signs and record.page.signs.not_found) and await _is_about_an_error(crawl, record)
+    return junk.verdict_on_signs(record, noindex_is_default=noindex_is_default, is_article=is_article)
+
+
+async def _is_about_an_error(crawl: Crawl, record: UrlRecord) -> bool:
+    referrer = await crawl.ports.frontier.get(record.found.referrer) if record.found.referrer else None
+    outline = await _outline(crawl, referrer) if referrer and referrer.page else None
+    return outline is not None and record.url in outline.about_errors
 
 
 async def _outline(crawl: Crawl, record: UrlRecord) -> Outline | None:

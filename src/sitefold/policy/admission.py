@@ -5,6 +5,7 @@ discoveries does not matter, and repeating one changes nothing. Each function th
 given.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -58,20 +59,22 @@ def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Itera
     for urls, action in ((scan.log_out, Reason.LOG_OUT), (scan.changing, Reason.CHANGES_SITE)):
         if urls:
             yield urls, replace(found, action=action)
-    links, unendorsed = scan.links, set(scan.unendorsed)
-    for urls, look in ((scan.controls, Look.CONTROL), (scan.shown, Look.PAGE)):
-        if marked := set(urls):
-            for nofollow, batch in ((True, marked & unendorsed), (False, marked - unendorsed)):
-                yield sorted(batch), replace(found, look=look, nofollow=nofollow)
-            links = [url for url in links if url not in marked]
-    if unendorsed:
-        yield [url for url in links if url in unendorsed], replace(found, nofollow=True)
-        links = [url for url in links if url not in unendorsed]
-    if parent.found.vouched and parent.shape:  # so that a long row of such pages needs no wave for each
-        yield [url for url in links if shape_of(url) == parent.shape], replace(found, vouched=True)
-    if scan.in_prose:
-        yield scan.in_prose, replace(found, in_prose=True)
-    yield links, found
+    looks = dict.fromkeys(scan.shown, Look.PAGE) | dict.fromkeys(scan.controls, Look.CONTROL)
+    unendorsed, in_prose = set(scan.unendorsed), set(scan.in_prose).difference(scan.unendorsed)
+    # So that a long row of such pages needs no wave for each.
+    alike = (
+        {url for url in scan.links if shape_of(url) == parent.shape} if parent.found.vouched and parent.shape else ()
+    )
+    marked = {*looks, *unendorsed, *in_prose, *alike}
+    batches = defaultdict(list)
+    for url in filter(marked.__contains__, scan.links):
+        is_unendorsed = url in unendorsed
+        batches[looks.get(url, Look.PLAIN), is_unendorsed, url in alike and not is_unendorsed, url in in_prose].append(
+            url
+        )
+    for (look, nofollow, vouched, is_in_prose), urls in batches.items():
+        yield urls, replace(found, look=look, nofollow=nofollow, vouched=vouched, in_prose=is_in_prose)
+    yield [url for url in scan.links if url not in marked] if marked else scan.links, found
 
 
 def scope_root_of(record: UrlRecord) -> str:

@@ -65,9 +65,9 @@ def is_noindex_default(counts: Mapping[PageKind, int]) -> bool:
     return any(kind.says_noindex and kind.is_start for kind in counts) or with_it >= without_it * _NOINDEX_A_PAGE
 
 
-def verdict_on_signs(record: UrlRecord, *, noindex_is_default: bool) -> Verdict:
+def verdict_on_signs(record: UrlRecord, *, noindex_is_default: bool, is_article: bool = False) -> Verdict:
     signs = record.page and record.page.signs
-    if signs and signs.not_found:
+    if signs and signs.not_found and not is_article:
         return Verdict(Reason.SOFT_404, 'it says "not found", although its status is 200')
     if signs and signs.noindex and (not noindex_is_default or orders_action(record.url)):
         return Verdict(Reason.NOINDEX, "it says noindex")
@@ -111,7 +111,7 @@ def can_be_base(base: UrlRecord, view: UrlRecord, *, noindex_is_default: bool) -
 
 def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outline) -> Verdict:
     """Does `page` show nothing that `base`, or the pages which it lists, do not?"""
-    if page == base:
+    if (page.title, page.digest) == (base.title, base.digest):
         return Verdict(Reason.SAME_CONTENT, f"it is the same as {base_url}")  # the final pass makes it a duplicate
     if base_url in pages_of_tool(record.url):
         return Verdict(Reason.VIEW, f"its address names a tool for {base_url}, such as its history or its source")

@@ -5,6 +5,7 @@ order of the queue, so the same ones are tried in every run. A shape is given up
 since until then its junk may turn out to lead to a real page.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -13,12 +14,13 @@ from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.records import State, UrlRecord, Verdict
 from sitefold.policy.junk import PAGE_REASONS, REAL, is_probe
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.urls.shapes import names_action, names_page_number, parameters_of, refines, shape_of
+from sitefold.urls.shapes import file_ending, names_action, names_page_number, parameters_of, refines, shape_of
 
 _PROBES = 5
 _PROBES_OF_AN_ACTION = 3
 _PROBES_A_FIND = 3  # further ones, for each view or form that led to a real page
 _SIDE_BY_SIDE = 8  # links on one page; then they are a list of records, of which the first few say nothing
+_DATA = r"^text/|json|xml$|yaml|script$"  # in a MIME type
 _VIEWS = (Reason.VIEW, Reason.SAME_CONTENT)
 _NOT_ASKED = RULE_REASONS | {
     Reason.ROBOTS,
@@ -58,7 +60,8 @@ def next_probes(
     open_ended = []
     for record in held:
         referrer = record.found.referrer
-        if record.found.indirect and referrer in dead_ends and refines(record.url, referrer):
+        is_only_on_junk = record.found.indirect and referrer in dead_ends and not record.found.in_prose
+        if is_only_on_junk and refines(record.url, referrer):
             wave.doomed.append(
                 Doomed(record, f"it only adds parameters to {referrer}, where {dead_ends[referrer].detail}")
             )
@@ -106,6 +109,10 @@ def _decide_shape(
     if allowance > 0:  # replies that prove nothing double the wave, so that there are few waves
         wave.probes.extend(held[: max(allowance, len(tried) - len(junk))])
         return
+    gave_only_data = all(map(_is_data, junk))
+    if not gave_only_data and (in_prose := [record for record in held if record.found.in_prose]):
+        wave.probes.extend(in_prose)
+        return
     example = junk[0].url
     why = verdicts[example].detail if example in verdicts else "it gave no page"
     evidence = f"{len(junk)} URLs like it gave only junk, such as {example}: {why}"
@@ -148,7 +155,15 @@ def _is_evidence(record: UrlRecord, is_action: bool, trusts_signs: bool, wants_f
     ending = record.ending
     if ending is None or (isinstance(ending, Failed) and ending.passing):
         return False
-    return is_action and not (wants_files and isinstance(ending, Skipped))  # the next file may be of a wanted type
+    if isinstance(ending, Skipped) and wants_files and not file_ending(record.url):
+        return False  # the next file may be of a wanted type
+    return is_action or _is_data(record)
+
+
+def _is_data(record: UrlRecord) -> bool:
+    """As an export is. A PDF or a picture may be one record among pages."""
+    ending = record.ending
+    return isinstance(ending, Skipped) and ending.reason == Reason.NOT_A_PAGE and bool(re.search(_DATA, ending.detail))
 
 
 def _is_missing(record: UrlRecord) -> bool:

@@ -11,12 +11,13 @@ from sitefold.policy.actions import may_change_site
 from sitefold.policy.content_types import wanted_types
 from sitefold.settings import Settings
 from sitefold.urls.actions import url_logs_out
-from sitefold.urls.extensions import unwanted_extensions
+from sitefold.urls.extensions import extension_of, may_end_a_name, unwanted_extensions
 from sitefold.urls.parts import path_of, target_of
 from sitefold.urls.scope import Scope
 
 _MAX_URL_LENGTH = 16_384  # servers refuse far shorter ones
 _MAX_CYCLE = 16  # path segments
+_MAX_EQUAL_NUMBERS = 5  # in a row, as the levels of a law or the parts of a date may be
 _FEW_STARTS = 10  # more are a list of pages, and not the entrances to a site
 _TOKEN = re.compile(r"[^\W_]+")
 
@@ -64,13 +65,12 @@ def is_out_of_scope(url: str, depth: int, rules: Rules) -> bool:
 
 
 def has_unwanted_extension(url: str, depth: int, rules: Rules) -> bool:
-    """Read from the path alone, in any case: /a.PNG?v=3 is a picture, /view?name=a.png is not."""
-    _, dot, extension = path_of(url).rpartition("/")[2].partition(";")[0].rpartition(".")
-    return bool(dot) and extension.lower() in rules.unwanted_extensions
+    extension = extension_of(url)
+    return extension in rules.unwanted_extensions and not may_end_a_name(url, extension)
 
 
 def repeats_segments(url: str, depth: int, rules: Rules) -> bool:
-    """A cycle of segments three times in a row: /x/x/x/ and /a/b/a/b/a/b, but not /x/x/."""
+    """A cycle of segments three times in a row: /x/x/x/ and /a/b/a/b/a/b, but not /x/x/ or /law/1/1/1."""
     segments = path_of(url).split("/")[1:]
     if len(segments) - len(set(segments)) < 2:
         return False
@@ -78,7 +78,7 @@ def repeats_segments(url: str, depth: int, rules: Rules) -> bool:
         run = 0
         for earlier, later in zip(segments, segments[period:], strict=False):
             run = run + 1 if earlier == later else 0
-            if run == 2 * period:
+            if run >= (_MAX_EQUAL_NUMBERS if period == 1 and _is_number(later) else 2 * period):
                 return True
     return False
 
@@ -138,6 +138,10 @@ RULES = (
     Rule(Reason.URL_FILTER, is_filtered_out, "the program's url_filter refused it", for_start_redirects=False),
 )
 RULE_REASONS = frozenset(rule.reason for rule in RULES)
+
+
+def _is_number(segment: str) -> bool:
+    return segment.isdigit() or segment in ("i", "I")
 
 
 def _tokens(text: str) -> str:

@@ -71,7 +71,7 @@ def records_of(rows: Iterable[Any]) -> list[UrlRecord]:
 def record_of(url: str, state: str, group: str | None, shape: str | None, *values: Any) -> UrlRecord:
     source, depth, referrer, rank, via, *flags, action, look, entry = values[:15]
     outcome, reason, detail, status, same_as, passing, kind = values[15:22]
-    marks = [*map(bool, flags), action and Reason(action), Look(look)]
+    marks: list[Any] = [*map(bool, flags), action and Reason(action), Look(look)]
     marks.append(entry and msgspec.json.decode(entry, type=FeedEntry))
     found = Discovery(_SOURCES[source], depth, referrer, rank, tuple(via.split()), *marks)
     ending: Ending | None = None

@@ -1,6 +1,9 @@
 """File extensions that promise something other than a page."""
 
+import re
 from collections.abc import Collection
+
+from sitefold.urls.parts import path_of, target_of
 
 # Extension by extension, with the MIME type that lets it in when a processor is registered for that type.
 _BY_TYPE = {
@@ -61,6 +64,26 @@ _BY_TYPE = {
     "application/vnd.oasis.opendocument.spreadsheet": "ods",
     "application/vnd.oasis.opendocument.presentation": "odp",
 }
+_CODE = ("js", "mjs", "css")
+_DATA = "json jsonl geojson xml rss atom rdf ttl csv tsv ics vcf yaml yml bib ris patch diff"
+DATA_EXTENSIONS = frozenset(_DATA.split())
+_ASSET = r"""(?x) ^/[^A-Z/][^/]*$ | [?;] | [.-](?:min|bundle|chunk|v?\d+\.\d+|(?=[a-z]*\d)[0-9a-z]{6,})\.\w+$
+    | /_?(?:assets?|static|js|css|scripts?|styles?|dist|build|lib|vendor|node_modules|themes?|cdn|_next)/"""
+_PROGRAMS_AND_ARCHIVES = frozenset(["exe", "bin", "pkg", "jar", "zip", "tar", "wasm", "doc", "iso", "deb", "rpm"])
+_WIKI_PAGE = r"/wiki/[^/:%]+"  # File:Mill.png is about a file
+
+
+def extension_of(url: str) -> str:
+    """Read from the path alone, in any case: /a.PNG?v=3 has one, and /view?name=a.png has none."""
+    _, dot, extension = path_of(url).rpartition("/")[2].partition(";")[0].rpartition(".")
+    return extension.lower() if dot else ""
+
+
+def may_end_a_name(url: str, extension: str) -> bool:
+    """As in /tags/vue.js and /wiki/Cmd.exe. Only a reply can tell these from files."""
+    if extension in _CODE:
+        return not re.search(_ASSET, target_of(url))
+    return extension in _PROGRAMS_AND_ARCHIVES and bool(re.fullmatch(_WIKI_PAGE, target_of(url)))
 
 
 def type_matches(mime_type: str, patterns: Collection[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from sitefold.urls.extensions import DATA_EXTENSIONS, extension_of, may_end_a_name
 from sitefold.urls.parts import host_of, origin_of, path_of, target_of
 from sitefold.urls.sessions import is_session_parameter
 
@@ -43,15 +44,22 @@ def parameters_of(url: str) -> list[str]:
 def shape_of(url: str, *, nofollow: bool = False) -> str | None:
     """Equal for URLs that the same code of a site is likely to answer. None if nothing hints at junk."""
     target = target_of(url).lower()
-    if not (nofollow or "?" in target or ":" in target or "%3a" in target or _may_name_action(target)):
+    ending = file_ending(url) if "." in target and not target.endswith((".html", "/")) else ""
+    if not (nofollow or ending or "?" in target or ":" in target or "%3a" in target or _may_name_action(target)):
         return None
     pairs = parameters_of(url)
     verbs = [pair for pair in pairs if _is_verb(pair)]
     parameters = sorted(pair if pair in verbs else _masked(pair, keeps_namespace=not verbs) for pair in pairs)
     path, has_hint = _path_shape(path_of(url))
-    if not (parameters or has_hint or nofollow):
+    if not (parameters or has_hint or nofollow or ending):
         return None
-    return f"{host_of(url)}{path}{'?' * bool(parameters)}{'&'.join(parameters)}"
+    return f"{host_of(url)}{path}{ending}{'?' * bool(parameters)}{'&'.join(parameters)}"
+
+
+def file_ending(url: str) -> str:
+    """Such as ".json", if it may be that of a file or of a page's name."""
+    extension = extension_of(url)
+    return f".{extension}" if extension in DATA_EXTENSIONS or may_end_a_name(url, extension) else ""
 
 
 @lru_cache(1024)
@@ -70,6 +78,13 @@ def names_action(shape: str) -> bool:
 def orders_action(url: str) -> bool:
     """As ?do=edit does. Unlike a word in the path, that cannot be the name of a page."""
     return any(_is_verb(pair) and names_action(f"/?{pair}") for pair in parameters_of(url))
+
+
+def is_control(url: str) -> bool:
+    """It orders an action, or names the page to come back to, as /login?next=/mill does."""
+    return orders_action(url) or any(
+        each.partition("=")[0].lower() in _RETURN_PARAMETERS for each in parameters_of(url)
+    )
 
 
 def bases_of(url: str) -> list[str]:
