@@ -207,6 +207,18 @@ def test_session_ids_and_an_endless_calendar_are_cut(fleet, site):
     assert TRAP_BUDGET <= sum(path.startswith("/calendar") for path in site.requested) <= 2 * TRAP_BUDGET + 10
 
 
+def test_a_long_comic_is_saved_to_its_end(fleet, site):
+    length = TRAP_BUDGET + 12
+    for n in range(length):
+        onward = f'<a href="/comic/{n + 1}">Next</a>' * (n + 1 < length)
+        site.routes[f"/comic/{n}"] = wire(f'<h1>Strip {n}</h1><img src="/strips/{n * 7}.png">{onward}')
+
+    fleet.seed(site.url("/comic/0"), "--rate", 0, "--no-sitemaps", "--ignore-robots", "--fresh")
+    fleet.wait_until_finished()
+
+    assert all(site.requested[f"/comic/{n}"] == 1 for n in range(length))
+
+
 def test_junk_is_left_out_as_on_one_machine(fleet, make_site, command):
     for serve in (serve_wiki, serve_shop):
         site = make_site()
