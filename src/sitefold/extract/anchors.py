@@ -58,8 +58,9 @@ def _similar(key: Heading, keys: list[Heading], last: int) -> int | None:
 
 def _anchor(heading: Element) -> str | None:
     """Of several ids, the one that the heading's permalink names, since the others are older or made by a tool."""
-    names = [name for element in _targets(heading) if (name := _name(element))]
+    found = filter(None, map(_name, _targets(heading)))
     links = [*heading.select("a[href]"), *_empty_neighbours(heading.next_siblings)]
+    names = list(found if links else islice(found, 1))
     for link in links:
         name = unquote((link.attr("href") or "").partition("#")[2])
         if name in names or f"user-content-{name}" in names:  # GitHub's scripts add that prefix to a fragment

@@ -1,5 +1,6 @@
 """A folder of crawls, and those of them that run in the background. No caller's text ever becomes a path as it is."""
 
+import asyncio
 import re
 import shutil
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from sitefold.events import Event
 from sitefold.library.addresses import check_address, web_url
@@ -17,10 +19,12 @@ from sitefold.library.folder import Folder, Notify, folders_in
 from sitefold.library.one_page import OnePage, get_page
 from sitefold.library.results import CrawlResult
 from sitefold.library.searching import BackgroundSearcher, SearchResult
+from sitefold.local.folder_settings import read_kept
 from sitefold.local.shared_robots import SharedRobots
 from sitefold.model.blobs import url_hash
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.output.page_text import page_text
+from sitefold.library.reading import PageText
+from sitefold.library.covering import folder_that_covers
 from sitefold.pipeline.crawl import Hooks
 from sitefold.policy.sitemaps import is_llms_txt
 from sitefold.settings import Choices
@@ -100,16 +104,17 @@ class Library:
                 return found
         raise UsageError(f"no such crawl; the library has: {', '.join(folder.name for folder in folders):.5000}")
 
-    def page_text(self, url: str) -> str | None:
+    def page_text(self, url: str) -> PageText | None:
         """The newest version, if several crawls hold the page."""
-        versions: list[tuple[StoredPage, float]] = []
+        versions: list[tuple[Folder, StoredPage, float]] = []
         for folder in self.folders():
             with suppress(CrawlError):
-                versions += filter(None, [folder.page(url)])
+                versions += [(folder, *found)] if (found := folder.page(url)) else []
         if not versions:
             return None
-        page, _ = max(versions, key=itemgetter(1))
-        return page_text(page.heading, page.url, page.unpacked()).decode()
+        folder, page, _ = max(versions, key=itemgetter(2))
+        with open_to_read(folder.path, served=True) as store:
+            return PageText.of(store, page)
 
     def search(self, query: str, folders: list[Folder], limit: int) -> SearchResult:
         """It does not wait for a model or an embedding."""
@@ -141,6 +146,18 @@ class Library:
         may_be_folder = scope == "path" and not re.search(r"\.[A-Za-z]\w*$", path)
         return Folder(own if is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared)
 
+    async def crawl(self, url: str, scope: CrawlScope, max_pages: int | None) -> tuple[Folder, BackgroundCrawl | None]:
+        """Start the URL's own crawl, unless another covers it: that one is refreshed. None if it is running already."""
+        folder = await self.folder_for(url, scope)
+        wider = None
+        if not (folder.path / STATE_FOLDER).exists():
+            wider = await asyncio.to_thread(folder_that_covers, web_url(url), scope, self.folders())
+        if self.is_running(wider or folder):
+            return wider or folder, None
+        if wider:
+            return wider, self._refresh(wider, web_url(url), max_pages)
+        return folder, self.start(folder, url, scope, max_pages)
+
     def start(
         self,
         folder: Folder,
@@ -150,17 +167,12 @@ class Library:
         on_event: Callable[[Event], None] = lambda _: None,
     ) -> BackgroundCrawl:
         """Or resume, or refresh. The crawl must not be running. `on_event` is called on its thread."""
-        if self._count_running() >= _MAX_RUNNING:
-            raise CrawlError(f"{_MAX_RUNNING} crawls are running already; ask again when `status` shows fewer")
+        self._require_room()
         earlier = _read_order(folder)
         urls = list(dict.fromkeys([*(_ask(folder, _first_start_url) or []), web_url(url)]))
         order = CrawlOrder(urls, scope, max_pages or (earlier.max_pages if earlier else DEFAULT_MAX_PAGES))
-        try:
-            (folder.path / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
-            (folder.path / _ORDER_FILE).write_bytes(msgspec.json.encode(order))
-        except OSError as error:
-            raise CrawlError(f"cannot write to {folder.path}: {str(error.strerror).lower()}") from None
-        return self._run(folder, order, on_event)
+        _write_order(folder, order)
+        return self._run(folder, self._request_for(order), on_event)
 
     def stop(self, folder: Folder) -> None:
         """And wait until it has. `start` resumes it."""
@@ -174,7 +186,7 @@ class Library:
                 continue
             if not _ask(folder, lambda store: store.run.get("finished")):
                 if self._count_running() < _MAX_RUNNING:
-                    self._run(folder, order, lambda _: None)
+                    self._run(folder, self._request_for(order), lambda _: None)
             elif _ask(folder, lambda store: store.replies.is_empty()):
                 _remove_empty(folder.path)
         self._searcher.prepare([folder.path for folder in self.folders()])
@@ -186,16 +198,36 @@ class Library:
             run.thread.stop()
         self._searcher.close()
 
+    def _refresh(self, folder: Folder, url: str, max_pages: int | None) -> BackgroundCrawl:
+        """With its own start URLs and settings, and with `url` if it lacks that. Its page limit may only rise."""
+        self._require_room()
+        missing = [] if folder.page(url) else [url]
+        if order := _read_order(folder):
+            order = CrawlOrder([*dict.fromkeys(order.urls + missing)], order.scope, max(order.max_pages, max_pages or 0))
+            _write_order(folder, order)
+            return self._run(folder, self._request_for(order), lambda _: None)
+        limit = read_kept(folder.path, Choices()).last_crawl.get("max_pages")  # a person made it
+        choices = self._choices.giving(max_pages=max(limit, max_pages)) if limit and max_pages else self._choices
+        request = folder.last_crawl(choices, is_trusted=False)
+        return self._run(folder, replace(request, urls=[*dict.fromkeys(request.urls + missing)]), lambda _: None)
+
+    def _require_room(self) -> None:
+        if self._count_running() >= _MAX_RUNNING:
+            raise CrawlError(f"{_MAX_RUNNING} crawls are running already; ask again when `status` shows fewer")
+
     def _count_running(self) -> int:
         return sum(run.thread.is_at_work for run in self._runs.values())
 
     def _path_for(self, root: str) -> Path:
         return self.path / f"{re.sub(r'[^A-Za-z0-9.]+', '-', root)[:60].strip('.-')}-{url_hash(root)[:6]}"
 
-    def _run(self, folder: Folder, order: CrawlOrder, on_event: Callable[[Event], None]) -> BackgroundCrawl:
-        self.stop(folder)
+    def _request_for(self, order: CrawlOrder) -> CrawlRequest:
         choices = self._choices.giving(scope=order.scope, max_pages=order.max_pages)
-        run = BackgroundCrawl(folder, CrawlRequest(order.urls, choices, is_trusted=False), on_event)
+        return CrawlRequest(order.urls, choices, is_trusted=False)
+
+    def _run(self, folder: Folder, request: CrawlRequest, on_event: Callable[[Event], None]) -> BackgroundCrawl:
+        self.stop(folder)
+        run = BackgroundCrawl(folder, request, on_event)
         self._runs[folder.name] = run
         run.thread.ended.add_done_callback(lambda _: self._searcher.prepare([folder.path] if run.result else []))
         run.thread.start()
@@ -206,6 +238,14 @@ def _read_order(folder: Folder) -> CrawlOrder | None:
     with suppress(OSError, ValueError):
         return msgspec.json.decode((folder.path / _ORDER_FILE).read_bytes(), type=CrawlOrder)
     return None
+
+
+def _write_order(folder: Folder, order: CrawlOrder) -> None:
+    try:
+        (folder.path / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+        (folder.path / _ORDER_FILE).write_bytes(msgspec.json.encode(order))
+    except OSError as error:
+        raise CrawlError(f"cannot write to {folder.path}: {str(error.strerror).lower()}") from None
 
 
 def _remove_empty(path: Path) -> None:

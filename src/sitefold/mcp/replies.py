@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from sitefold.library.answers import Hit, breadcrumb
 from sitefold.library.folder import Folder
 from sitefold.library.library import Library
+from sitefold.library.reading import PageText
 from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
 
 MAX_REPLY = 20_000  # characters
-_MAX_PART = MAX_REPLY - 200  # the rest is for the line that says how to go on
+_MAX_PART = MAX_REPLY - 200  # the rest is for the lines that say where it begins, and how to go on
 _MAX_PLACE = 300
 _MAX_PASSAGE = 4000
 _NEXT_STEPS = {
@@ -27,6 +28,13 @@ def part_of(text: str, offset: int) -> str:
     breaks = (text.rfind(mark, end - _MAX_PART // 4, end) + len(mark) for mark in ("\n\n", "\n", " "))
     end = next((place for place in breaks if place > offset + 1), end)
     return f"{text[offset:end]}\n\n{len(text) - end} more characters follow. To go on, call again with offset={end}"
+
+
+def page_part(page: PageText, url: str, offset: int | None) -> str:
+    """The first part begins at the URL's anchor."""
+    if offset or not (start := page.offset_of(url)):
+        return part_of(page.text, offset or 0)
+    return f"[From the URL's anchor on. Without the anchor, the page comes from its top.]\n\n{part_of(page.text, start)}"
 
 
 def hits_text(hits: Iterable[Hit], notes: list[str]) -> str:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from turbohtml import Document
+
 from sitefold.extract.anchors import anchors_of
 from sitefold.extract.document import parse_html
 from sitefold.model.blobs import DamagedError, digest, unpack
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.escapes import json_line
-from sitefold.model.pages import PAGE_TYPE
+from sitefold.model.pages import PAGE_TYPE, ParsePage
 from sitefold.searching.sections import SECTION_SIZE, Heading, Measure, Section, headings_of, sections_of
 from sitefold.store import Store
 from sitefold.store.pages import StoredPage
@@ -95,13 +97,23 @@ def _join(first: Section, second: Section) -> Section:
     return first._replace(headings=[text for text, _ in shared], markdown=f"{first.markdown}\n\n{second.markdown}")
 
 
-def _stored_anchors(store: Store, row: int, headings: list[Heading]) -> list[str | None]:
-    """Found only now, so that a crawl pays nothing for them. A document has none, nor has a damaged body."""
+def stored_body(store: Store, row: int) -> ParsePage | None:
+    """None if it is damaged."""
     try:
-        stored = store.replies.parse_task(row, None) if headings else None
+        return store.replies.parse_task(row, None)
     except DamagedError:
-        stored = None
-    if stored is None or stored.mime_type != PAGE_TYPE:
+        return None
+
+
+def document_of(body: ParsePage | None) -> Document | None:
+    """None unless it is HTML."""
+    if body is None or body.mime_type != PAGE_TYPE:
+        return None
+    return parse_html(unpack(body.packed_body), "utf-8" if body.rendered else body.charset)
+
+
+def _stored_anchors(store: Store, row: int, headings: list[Heading]) -> list[str | None]:
+    """Found only now, so that a crawl pays nothing for them."""
+    if not headings or (document := document_of(stored_body(store, row))) is None:
         return [None] * len(headings)
-    document = parse_html(unpack(stored.packed_body), "utf-8" if stored.rendered else stored.charset)
     return anchors_of(document, [(heading.level, heading.text) for heading in headings])
