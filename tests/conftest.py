@@ -23,6 +23,14 @@ def test_data():
     return Path(folder)
 
 
+@pytest.fixture(scope="session")
+def model():
+    """The real embedding model's folder. The first run on a machine downloads it, as a user's would."""
+    from sitefold.searching.models import choose_model
+
+    return Path(choose_model([], True, None, print).folder)
+
+
 @pytest.fixture
 def make_site():
     sites = []

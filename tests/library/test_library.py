@@ -164,4 +164,45 @@ def test_the_version_that_was_seen_last_is_read(site, library):
     for fare, path in ((3, "/"), (5, "/docs/"), (3, "/")):
         site.page("/docs/fares", f"<p>A ticket costs {fare}.</p>")
         wait_for(start(library, site.url(path)).thread.ended)
-        assert f"costs {fare}" in library.page_text(site.url("/docs/fares"))
+        assert f"costs {fare}" in library.page_text(site.url("/docs/fares")).text
+
+
+@pytest.mark.parametrize(
+    ("settings", "path", "scope", "is_covered"),
+    [
+        ({}, "/docs/deep/", "path", True),
+        ({}, "/docs/deep/unlinked", "path", True),
+        ({}, "/blog/", "path", False),
+        ({}, "/docs/", "host", False),
+        ({"scope": "host"}, "/blog/", "host", True),
+        ({"exclude": "blog", "scope": "host"}, "/blog/", "path", False),
+        ({"exclude": "blog", "scope": "host"}, "/docs/deep/", "path", True),
+        ({"max_pages": 1}, "/docs/deep/", "path", False),
+        ({"max_depth": 1}, "/docs/deep/", "path", False),
+    ],
+)
+def test_a_crawl_that_covers_a_url_is_refreshed_and_not_copied(site, library, settings, path, scope, is_covered):
+    site.page("/docs/", links=["deep/", "/blog/"])
+    for each in ("/docs/deep/", "/docs/deep/unlinked", "/blog/"):
+        site.page(each)
+    Crawler(site.url("/docs/"), output=library.path / "mine", rate=0, **{"scope": "path"} | settings).crawl()
+    before = sitefold.open(library.path / "mine").status().settings
+    site.page(path, "<p>Zeppelins pay double.</p>")
+
+    folder, run = asyncio.run(library.crawl(site.url(path), scope, None))
+    wait_for(run.thread.ended)
+
+    assert (folder.name == "mine", len(library.folders()), run.error) == (is_covered, 2 - is_covered, "")
+    assert "Zeppelins" in library.page_text(site.url(path)).text
+    assert sitefold.open(library.path / "mine").status().settings == before
+
+
+def test_a_tools_own_crawl_covers_its_folders_and_keeps_its_limit(site, library):
+    site.page("/docs/", links=["deep/", "other"])
+    site.page("/docs/deep/")
+    site.page("/docs/other")
+    for path, max_pages in (("/docs/", 9), ("/docs/deep/", 1)):
+        _, run = asyncio.run(library.crawl(site.url(path), "path", max_pages))
+        wait_for(run.thread.ended)
+
+    assert (len(library.folders()), run.result.files, site.requested["/docs/other"]) == (1, 3, 2)

@@ -151,6 +151,36 @@ def test_folders_without_a_last_slash_and_an_llms_txt_each_have_a_crawl(site, co
     assert asyncio.run(talk()).count("URL: ") == 4
 
 
+def test_an_anchor_says_where_to_begin_and_null_means_the_default(site, connect):
+    site.page("/", "".join(f'<h2 id="rule-{n}">Rule {n}</h2><p>{prose(n)}</p>' for n in range(60)))
+
+    async def talk():
+        async with connect("--allow-private") as assistant:
+            await assistant.call("crawl", url=site.url(), max_pages=None, scope=None)
+            await assistant.until("status", "finished", offset=None)
+            assert "#rule-50" in await assistant.call("search", query=prose(50), crawl=None, limit=None)
+            for tool in ("read", "fetch"):
+                text = await assistant.call(tool, url=site.url("/#rule-20"), offset=None)
+                assert re.search(r"# Rule (\d+)", text)[1] == "20"
+                offset = int(re.search(r"offset=(\d+)$", text)[1])
+                text += await assistant.call(tool, url=site.url("/#rule-20"), offset=offset)
+                assert re.findall(r"# Rule (\d+)", text) == [str(n) for n in range(20, 60)]
+                assert "# Rule 0" in await assistant.call(tool, url=site.url("/#absent"))
+
+    asyncio.run(talk())
+
+
+def test_the_server_searches_by_meaning(site, connect, model):
+    site.page("/", "<h2>Dogs</h2><p>Puppies and kittens travel free of charge.</p>")
+
+    async def talk():
+        async with connect("--allow-private", "--model", str(model)) as assistant:
+            await assistant.call("crawl", url=site.url())
+            await assistant.until("search", "Puppies", query="Can I bring my pet along?")
+
+    asyncio.run(talk())
+
+
 def test_only_the_flag_lets_a_tool_reach_a_private_address(site, connect, tmp_path):
     site.hub()
     (file := tmp_path / "own.html").write_text(html_page("own"))

@@ -15,16 +15,16 @@ from msgspec.structs import replace
 from sitefold.events import Event
 from sitefold.library.addresses import check_address, web_url
 from sitefold.library.background import Background
+from sitefold.library.covering import folder_that_covers
 from sitefold.library.folder import Folder, Notify, folders_in
 from sitefold.library.one_page import OnePage, get_page
+from sitefold.library.reading import PageText
 from sitefold.library.results import CrawlResult
 from sitefold.library.searching import BackgroundSearcher, SearchResult
 from sitefold.local.folder_settings import read_kept
 from sitefold.local.shared_robots import SharedRobots
 from sitefold.model.blobs import url_hash
 from sitefold.model.errors import CrawlError, UsageError
-from sitefold.library.reading import PageText
-from sitefold.library.covering import folder_that_covers
 from sitefold.pipeline.crawl import Hooks
 from sitefold.policy.sitemaps import is_llms_txt
 from sitefold.settings import Choices
@@ -203,7 +203,9 @@ class Library:
         self._require_room()
         missing = [] if folder.page(url) else [url]
         if order := _read_order(folder):
-            order = CrawlOrder([*dict.fromkeys(order.urls + missing)], order.scope, max(order.max_pages, max_pages or 0))
+            order = CrawlOrder(
+                [*dict.fromkeys(order.urls + missing)], order.scope, max(order.max_pages, max_pages or 0)
+            )
             _write_order(folder, order)
             return self._run(folder, self._request_for(order), lambda _: None)
         limit = read_kept(folder.path, Choices()).last_crawl.get("max_pages")  # a person made it

@@ -1,8 +1,10 @@
 """A page as one text, for a reader who may begin at an anchor."""
 
+from contextlib import suppress
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from sitefold.model.blobs import DamagedError
 from sitefold.model.pages import ParsePage
 from sitefold.output.page_text import page_text
 from sitefold.store import Store
@@ -15,9 +17,9 @@ class PageText(NamedTuple):
 
     @classmethod
     def of(cls, store: Store, page: StoredPage) -> Self:
-        from sitefold.searching.chunks import stored_body
-
-        return cls(page, stored_body(store, store.urls.row_of(page.url)))
+        with suppress(DamagedError):
+            return cls(page, store.replies.parse_task(store.urls.row_of(page.url), None))
+        return cls(page, None)
 
     @property
     def text(self) -> str:

@@ -34,7 +34,9 @@ def page_part(page: PageText, url: str, offset: int | None) -> str:
     """The first part begins at the URL's anchor."""
     if offset or not (start := page.offset_of(url)):
         return part_of(page.text, offset or 0)
-    return f"[From the URL's anchor on. Without the anchor, the page comes from its top.]\n\n{part_of(page.text, start)}"
+    return (
+        f"[From the URL's anchor on. Without the anchor, the page comes from its top.]\n\n{part_of(page.text, start)}"
+    )
 
 
 def hits_text(hits: Iterable[Hit], notes: list[str]) -> str:

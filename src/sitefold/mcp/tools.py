@@ -49,7 +49,8 @@ class Tools:
         url: Annotated[str, Field(description="Where to start, such as the first page of a manual, or its llms.txt")],
         max_pages: Annotated[int | None, Field(ge=1, le=100_000, description=_PAGE_LIMIT)] = None,
         scope: Annotated[
-            CrawlScope | None, Field(description="path: only pages in the URL's folder, such as /docs/. host: the whole site")
+            CrawlScope | None,
+            Field(description="path: only pages in the URL's folder, such as /docs/. host: the whole site"),
         ] = "path",
     ) -> str:
         """Save the pages of a website or manual in the local library, so that `search` and `read` can use them.
@@ -80,7 +81,8 @@ class Tools:
         self,
         query: Annotated[str, Field(description="Keywords, an identifier such as pg_dump, or a question")],
         crawl: Annotated[
-            str | None, Field(description="Search only this crawl: its name from `status`, or a URL of its site. Default: all")
+            str | None,
+            Field(description="Search only this crawl: its name from `status`, or a URL of its site. Default: all"),
         ] = "",
         limit: Annotated[int | None, Field(ge=1, le=50, description="The most passages to return")] = _HITS,
     ) -> str:

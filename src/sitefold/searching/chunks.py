@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -97,14 +98,6 @@ def _join(first: Section, second: Section) -> Section:
     return first._replace(headings=[text for text, _ in shared], markdown=f"{first.markdown}\n\n{second.markdown}")
 
 
-def stored_body(store: Store, row: int) -> ParsePage | None:
-    """None if it is damaged."""
-    try:
-        return store.replies.parse_task(row, None)
-    except DamagedError:
-        return None
-
-
 def document_of(body: ParsePage | None) -> Document | None:
     """None unless it is HTML."""
     if body is None or body.mime_type != PAGE_TYPE:
@@ -114,6 +107,7 @@ def document_of(body: ParsePage | None) -> Document | None:
 
 def _stored_anchors(store: Store, row: int, headings: list[Heading]) -> list[str | None]:
     """Found only now, so that a crawl pays nothing for them."""
-    if not headings or (document := document_of(stored_body(store, row))) is None:
-        return [None] * len(headings)
-    return anchors_of(document, [(heading.level, heading.text) for heading in headings])
+    with suppress(DamagedError):
+        if headings and (document := document_of(store.replies.parse_task(row, None))) is not None:
+            return anchors_of(document, [(heading.level, heading.text) for heading in headings])
+    return [None] * len(headings)

@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from sitefold.searching.crawls import Match, Names, Scores, SearchedCrawl
 from sitefold.searching.hits import Hit
-from sitefold.searching.meaning import any_is_about, by_chance, similarities
+from sitefold.searching.meaning import by_chance, similarities, similarity_around_words
 from sitefold.searching.models import EmbeddingModel
 from sitefold.searching.query import gist_of, keywords_of, terms_of, whole_phrase
 from sitefold.searching.ranking import (
@@ -19,10 +19,11 @@ from sitefold.searching.ranking import (
     with_support,
 )
 from sitefold.searching.word_scores import word_scores
-from sitefold.store.search import SearchIndex
+from sitefold.store.search import Chunk, SearchIndex
 
 _CANDIDATES = 500  # sections, beyond those that are asked for
-_CHECKED = 5  # sections
+_CHECKED = 5  # of the best sections by words, whose very passage is put to the model
+_OFF_TOPIC = 0.7  # of the similarity by chance; below it, sections only happen to share a word with the query
 
 
 def find(crawls: Sequence[SearchedCrawl], query: str, limit: int, model: EmbeddingModel | None = None) -> list[Hit]:
@@ -49,13 +50,12 @@ def _with_meaning(by_words: Scores, names: Names, query: str, model: EmbeddingMo
         near |= similarities(crawl, model, gist_of(query, own), limit)
     near = _newest(near, names, limit)
     is_short = not whole_phrase(query)
-    if max(near.values(), default=0) < by_chance(
-        sum(crawl.ask(SearchIndex.size) for crawl in names), is_short=is_short
-    ):
-        if is_short:
-            return by_words
-        if not any_is_about(model, gist_of(query), [_hit(match).markdown for match in in_order(by_words)[:_CHECKED]]):
-            return {}
+    for match in [] if is_short else in_order(by_words)[:_CHECKED]:
+        around = similarity_around_words(model, gist_of(query, names[match.crawl]), _chunk(match))
+        near[match] = max(near.get(match, 0), around)
+    chance = by_chance(sum(crawl.ask(SearchIndex.size) for crawl in names), is_short=is_short)
+    if (best := max(near.values(), default=0)) < chance:
+        return by_words if is_short or best >= _OFF_TOPIC * chance else {}
     return blended(by_words, for_named_crawls(from_similarities(near), names))
 
 
@@ -78,6 +78,9 @@ def _newest(scores: Scores, crawls: Collection[SearchedCrawl], limit: int) -> Sc
     return {match: best[match.place.id] for match in scores if newest.get(match.place.url) is match.crawl}
 
 
+def _chunk(match: Match) -> Chunk:
+    return match.crawl.ask(lambda index: index.chunk(match.place.id))
+
+
 def _hit(match: Match) -> Hit:
-    chunk = match.crawl.ask(lambda index: index.chunk(match.place.id))
-    return Hit(**chunk._asdict(), crawl=match.crawl.folder.absolute().name)
+    return Hit(**_chunk(match)._asdict(), crawl=match.crawl.folder.absolute().name)

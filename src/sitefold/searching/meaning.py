@@ -8,14 +8,14 @@ from pathlib import Path
 from sitefold.model.blobs import digest
 from sitefold.searching.crawls import Match, Scores, SearchedCrawl
 from sitefold.searching.models import EmbeddingModel
-from sitefold.store.search import SearchIndex
+from sitefold.store.search import Chunk, SearchIndex
 from sitefold.store.search_file import Notify, SearchFile
 from sitefold.store.vectors import VECTORS_FILE, Vectors
 
 Progress = Callable[[int, int], None]  # how many texts are embedded, and of how many
 
 _BATCH = 256  # texts; a kill loses at most these
-_AROUND_WORDS = 120  # characters
+_AROUND_WORDS = 160  # characters
 _FORMAT = "1"  # of searching/summaries.py
 
 
@@ -56,13 +56,13 @@ def by_chance(sections: int, *, is_short: bool) -> float:
     return 0.15 + 0.02 * log(max(sections, 1)) + 0.1 * is_short
 
 
-def any_is_about(model: EmbeddingModel, query: str, sections: list[str]) -> bool:
-    """For sections that have some of a query's words, but further down than their summaries reach."""
+def similarity_around_words(model: EmbeddingModel, query: str, chunk: Chunk) -> float:
+    """For a section that has the query's words, perhaps further down than its summaries reach."""
     from sitefold.searching.embedding import embedder_for
     from sitefold.searching.passage import passage_of
 
-    texts = ["".join(text for text, _ in passage_of(section, query, _AROUND_WORDS)) for section in sections]
-    return any(embedder_for(model).similarity(query, text) > by_chance(len(texts), is_short=False) for text in texts)
+    passage = "".join(text for text, _ in passage_of(chunk.markdown, query, _AROUND_WORDS))
+    return embedder_for(model).similarity(query, f"{chunk.title}. {passage}")
 
 
 def _vectors_of(folder: Path, model: EmbeddingModel, notify: Notify) -> SearchFile[Vectors]:

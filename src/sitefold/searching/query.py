@@ -76,7 +76,10 @@ def is_question(query: str) -> bool:
 def gist_of(query: str, names: Collection[str] = ()) -> str:
     """For a model: without "how do I", which draws it to lists of questions, and without these names of the site."""
     kept = (word for word in query[:_MAX_LENGTH].split() if not (names and {*words.words_in(word)} <= {*names}))
-    return " ".join(dropwhile(lambda word: word.lower() in _FUNCTION_WORDS, kept)).rstrip("?") or query
+    gist = list(dropwhile(lambda word: word.lower() in _FUNCTION_WORDS, kept))
+    if names and gist[1:] and gist[-1].lower() in _FUNCTION_WORDS:  # as is left of "in Python"
+        gist.pop()
+    return " ".join(gist).rstrip("?") or query
 
 
 def _words_of(query: str) -> list[str]:

@@ -50,7 +50,8 @@ def word_scores(crawls: Names, terms: list[Term], limit: int) -> Scores:
 
 def _weighted(crawl: SearchedCrawl, names: set[str], counts: _Counts, terms: list[Term]) -> list[Term]:
     """The crawl's own name is no keyword in it: every section counts as having it."""
-    own = [Term(term.phrases, _OWN_NAME) if term.is_keyword and term.phrases[0] in names else term for term in terms]
+    own = [term for term in terms if names.isdisjoint(" ".join(term.phrases).split())]
+    own += (Term(term.phrases, _OWN_NAME) for term in terms if term.is_keyword and term.phrases[0] in names)
     return [term._replace(weight=term.weight * counts.correction(crawl, term)) for term in own]
 
 
