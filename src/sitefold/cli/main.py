@@ -37,10 +37,8 @@ def main() -> None:
     # Start-up time is part of every crawl: load only this subcommand, with no search for garbage among the modules.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     status = run_command("crawler", lambda: import_module(f"sitefold.cli.{name}").run(words))
-    if name in (
-        "crawl",
-        "refresh",
-    ):  # all is closed and written, and taking the modules apart would be a tenth of a short crawl
+    # All is closed and written, and taking the modules apart would be a tenth of a short crawl or a search.
+    if name in ("crawl", "refresh", "search"):
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)

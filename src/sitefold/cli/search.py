@@ -1,6 +1,7 @@
 """`crawler search QUERY`: the best sections of a crawl or a library, also while it is crawled."""
 
 import argparse
+import os
 import sys
 import time
 from contextlib import closing
@@ -29,6 +30,7 @@ _LINE_SECONDS = 10
 
 def run(words: list[str]) -> int:
     arguments, query = _parse(words)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts a thread for each core, and uses none
     with closing(_EmbeddingProgress()) as progress:
         searcher = Searcher(meaning=arguments.meaning, model=arguments.model, notify=say, progress=progress.show)
         if arguments.library:

@@ -33,23 +33,22 @@ _UNRELATED = [
 
 
 class Embedder:
+    """It loads on threads of its own, so the caller can look up the words meanwhile."""
+
     def __init__(self, model: EmbeddingModel) -> None:
         self._model = model
         folder = Path(model.folder)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # each core takes texts of its own, which is quicker
-        options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-            self._session = onnxruntime.InferenceSession(folder / model.weights, options, ["CPUExecutionProvider"])
             self._takes_first_token = bool(_json(folder / POOLING).get("pooling_mode_cls_token"))
             prompts = _json(folder / PROMPTS).get("prompts") or {}
             self._before_query = prompts.get("query", "")
             self._before_passage = prompts.get("document") or prompts.get("passage", "")
-        except Exception as error:  # onnxruntime's errors have no common class
+        except (OSError, ValueError, AttributeError) as error:
             raise self._cannot_run(error) from None
-        self._inputs = {each.name for each in self._session.get_inputs()}
+        loaders = ThreadPoolExecutor(2)
+        self._session = loaders.submit(_session_of, folder / model.weights)
+        self._tokenizer = loaders.submit(lambda: Tokenizer.from_file(str(folder / TOKENIZER)).compile())
+        loaders.shutdown(wait=False)
         self.query_vector = lru_cache(4)(lambda query: self._vector(self._before_query + query, _QUERY_TOKENS))
 
     def vectors_of(self, texts: Iterable[str]) -> list[bytes]:
@@ -79,18 +78,19 @@ class Embedder:
 
     def similarity_of_unrelated_texts(self) -> float:
         """Near 0 for some models, and over 0.7 for others."""
-        try:
-            vectors = numpy.array([self.query_vector(text) for text in _UNRELATED])
-            return min(float((vectors @ vectors.T)[numpy.triu_indices(len(vectors), 1)].mean()), 0.99)
-        except Exception as error:
-            raise self._cannot_run(error) from None
+        vectors = numpy.array([self.query_vector(text) for text in _UNRELATED])
+        return min(float((vectors @ vectors.T)[numpy.triu_indices(len(vectors), 1)].mean()), 0.99)
 
     def _vector(self, text: str, tokens: int) -> Any:
         """One text at a time: in a batch, a model with 8-bit weights gives a vector that depends on the other texts."""
         text = text[: tokens * 20].encode(errors="replace").decode()
-        ids = numpy.array([self._tokenizer.encode(text, padding=None, truncation=Truncation(tokens)).ids], numpy.int64)
-        inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
-        vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        try:
+            session, tokenizer = self._session.result(), self._tokenizer.result()
+            ids = numpy.array([tokenizer.encode(text, padding=None, truncation=Truncation(tokens)).ids], numpy.int64)
+            inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+            vector = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})[0][0]
+        except Exception as error:  # onnxruntime's errors have no common class
+            raise self._cannot_run(error) from None
         if vector.ndim == 2:  # one for each token
             vector = vector[0] if self._takes_first_token else vector.mean(axis=0)
         return vector.astype(numpy.float32) / (numpy.linalg.norm(vector) or 1)
@@ -99,7 +99,15 @@ class Embedder:
         return UsageError(f"--model: cannot run {self._model.name}: {' '.join(str(error).split()):.200}")
 
 
-embedder_for = lru_cache(1)(Embedder)
+shared_embedder = lru_cache(1)(Embedder)
+
+
+def _session_of(weights: Path) -> Any:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # each core takes texts of its own, which is quicker
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
 
 def _json(file: Path) -> Any:

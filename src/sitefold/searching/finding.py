@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from sitefold.searching.crawls import Match, Names, Scores, SearchedCrawl
 from sitefold.searching.hits import Hit
-from sitefold.searching.meaning import by_chance, similarities, similarity_around_words
+from sitefold.searching.meaning import by_chance, embedder_for, similarities, similarity_around_words
 from sitefold.searching.models import EmbeddingModel
 from sitefold.searching.query import gist_of, keywords_of, terms_of, whole_phrase
 from sitefold.searching.ranking import (
@@ -22,17 +22,21 @@ from sitefold.searching.word_scores import word_scores
 from sitefold.store.search import Chunk, SearchIndex
 
 _CANDIDATES = 500  # sections, beyond those that are asked for
-_CHECKED = 5  # of the best sections by words, whose very passage is put to the model
+_SURE = 0.15  # above the similarity by chance; short of it, the summaries may have missed the answer
+_CHECKED = 5  # of the best sections by words, whose very passages are then put to the model
 _OFF_TOPIC = 0.7  # of the similarity by chance; below it, sections only happen to share a word with the query
 
 
 def find(crawls: Sequence[SearchedCrawl], query: str, limit: int, model: EmbeddingModel | None = None) -> list[Hit]:
     """The best first. With a `model`, the crawls must have been embedded."""
     candidates = min(limit, 2**30) + _CANDIDATES
+    model = model if model and not _words_suffice(crawls, query) else None
+    if model:
+        embedder_for(model)
     names = {crawl: crawl.named_by(keywords_of(query)) if crawls[1:] else set() for crawl in crawls}
     scores = with_support(_newest(word_scores(names, terms_of(query), candidates), crawls, candidates))
     scores = for_named_crawls(scores, names)
-    if model and not _words_suffice(crawls, query):
+    if model:
         scores = _with_meaning(scores, names, query, model, candidates)
     return [_hit(match) for match in in_order(current_first(scores, query))[:limit]]
 
@@ -50,10 +54,11 @@ def _with_meaning(by_words: Scores, names: Names, query: str, model: EmbeddingMo
         near |= similarities(crawl, model, gist_of(query, own), limit)
     near = _newest(near, names, limit)
     is_short = not whole_phrase(query)
-    for match in [] if is_short else in_order(by_words)[:_CHECKED]:
-        around = similarity_around_words(model, gist_of(query, names[match.crawl]), _chunk(match))
-        near[match] = max(near.get(match, 0), around)
     chance = by_chance(sum(crawl.ask(SearchIndex.size) for crawl in names), is_short=is_short)
+    if not is_short and max(near.values(), default=0) < chance + _SURE:
+        for match in in_order(by_words)[:_CHECKED]:
+            around = similarity_around_words(model, gist_of(query, names[match.crawl]), _chunk(match))
+            near[match] = max(near.get(match, 0), around)
     if (best := max(near.values(), default=0)) < chance:
         return by_words if is_short or best >= _OFF_TOPIC * chance else {}
     return blended(by_words, for_named_crawls(from_similarities(near), names))

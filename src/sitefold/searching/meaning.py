@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from math import log
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sitefold.model.blobs import digest
 from sitefold.searching.crawls import Match, Scores, SearchedCrawl
@@ -12,11 +13,21 @@ from sitefold.store.search import Chunk, SearchIndex
 from sitefold.store.search_file import Notify, SearchFile
 from sitefold.store.vectors import VECTORS_FILE, Vectors
 
+if TYPE_CHECKING:
+    from sitefold.searching.embedding import Embedder
+
 Progress = Callable[[int, int], None]  # how many texts are embedded, and of how many
 
 _BATCH = 256  # texts; a kill loses at most these
 _AROUND_WORDS = 160  # characters
 _FORMAT = "1"  # of searching/summaries.py
+
+
+def embedder_for(model: EmbeddingModel) -> "Embedder":
+    """The first call begins to load it."""
+    from sitefold.searching.embedding import shared_embedder
+
+    return shared_embedder(model)
 
 
 def embed_folder(folder: Path, model: EmbeddingModel, notify: Notify, progress: Progress) -> None:
@@ -26,8 +37,6 @@ def embed_folder(folder: Path, model: EmbeddingModel, notify: Notify, progress: 
             file.use(lambda vectors: _follow(crawl, vectors))
         if not (total := file.use(Vectors.count_waiting)):
             return
-        from sitefold.searching.embedding import embedder_for
-
         progress(0, total)
         while texts := file.use(lambda vectors: vectors.take_waiting(_BATCH)):
             made = dict(zip(texts, embedder_for(model).vectors_of(texts.values()), strict=True))
@@ -37,7 +46,6 @@ def embed_folder(folder: Path, model: EmbeddingModel, notify: Notify, progress: 
 
 def similarities(crawl: SearchedCrawl, model: EmbeddingModel, query: str, limit: int) -> Scores:
     """Of the sections that are nearest to the query. `embed_folder` comes first."""
-    from sitefold.searching.embedding import embedder_for
 
     def nearest(vectors: Vectors) -> dict[bytes, float]:
         vector = embedder_for(model).query_vector(query)
@@ -58,7 +66,6 @@ def by_chance(sections: int, *, is_short: bool) -> float:
 
 def similarity_around_words(model: EmbeddingModel, query: str, chunk: Chunk) -> float:
     """For a section that has the query's words, perhaps further down than its summaries reach."""
-    from sitefold.searching.embedding import embedder_for
     from sitefold.searching.passage import passage_of
 
     passage = "".join(text for text, _ in passage_of(chunk.markdown, query, _AROUND_WORDS))
