@@ -15,7 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitefold import Crawler, CrawlError, search
+from sitefold.model.blobs import digest
 from sitefold.searching import indexing
+from sitefold.store.search import _FORMAT, Chunk
 from support.command import COMMAND, Command, clean_environment
 from support.sites import Site, prose
 
@@ -228,3 +230,12 @@ def test_a_folder_of_the_first_release_is_searched(tmp_path):
     with zipfile.ZipFile(Path(__file__).parents[1] / "formats/1/finished.zip") as archive:
         archive.extractall(tmp_path)
     assert paths(prose("/page/3"), tmp_path)[0] == "/page/3"
+
+
+def test_a_change_to_the_words_of_a_section_comes_with_a_new_format():
+    """The index forgets a section by its words, so it must make the very words again that it took in."""
+    markdown = "- [A link](http://127.0.0.1/)\n\n- `os.getCwd` is **Zepp**elin's `->>` \\* Łódź كشتي قایق\u200cها 桟(さん)橋"
+
+    words = repr(tuple(indexing.words_of(Chunk("", "", "The title_page", ["Über", "Plain words"], markdown, None))))
+
+    assert (_FORMAT.partition(",")[0], digest(words.encode()).hex()[:8]) == ("3", "a553becc")

@@ -155,3 +155,9 @@ def test_a_long_text_file_is_cut_into_its_sections_and_each_is_fenced():
     assert [chunk.headings for chunk in chunks[:9]] == [[f"Rule {n}"] for n in range(9)]
     insides = [re.fullmatch(r"(?s)```text\n(.{1,388})\n```", chunk.markdown)[1] for chunk in chunks]
     assert "\n".join(insides).split() == text.split()
+
+
+def test_a_page_between_two_code_blocks_is_no_text_file():
+    parts = ["```text\none\n```", f"## Next\n\n{prose(1, 12)}\n\n```\ntwo\n```"]
+
+    assert texts("\n\n".join(parts), len(parts[1])) == parts

@@ -77,7 +77,7 @@ class _Cut(NamedTuple):
 
 def headings_of(markdown: str) -> list[Heading]:
     """Not those in a list or a quote."""
-    start, end = plain.span(2) if (plain := _PLAIN_TEXT_PAGE.fullmatch(markdown)) else (0, len(markdown))
+    start, end = plain.span(2) if (plain := _as_text_file(markdown)) else (0, len(markdown))
     return [
         Heading(
             len(found["hashes"]) if found["hashes"] else 1 + found["line"].startswith("-"),
@@ -97,7 +97,7 @@ def sections_of(
 
     A text file is one code block. If it is too long, it is cut all the same, and each part is fenced again.
     """
-    plain = _PLAIN_TEXT_PAGE.fullmatch(markdown)
+    plain = _as_text_file(markdown)
     if plain and measure(markdown) <= size:
         yield Section([], markdown, None, is_first_part=True)
         return
@@ -116,6 +116,12 @@ def sections_of(
         for cut, next_cut in pairwise(_choose([first, *inner, last], fits)):
             if part := text_between(cut, next_cut):
                 yield Section(texts, part, path[-1] if path else None, cut is first)
+
+
+def _as_text_file(markdown: str) -> re.Match[str] | None:
+    """Its fence and its text. Not for a page that only begins with one code block, and ends with another."""
+    found = _PLAIN_TEXT_PAGE.fullmatch(markdown)
+    return found if found and markdown.find(found[1], *found.span(2)) < 0 else None
 
 
 def _spans(markdown: str, headings: list[Heading], start: int, end: int) -> Iterator[tuple[list[int], int, int]]:
