@@ -234,7 +234,8 @@ def test_a_folder_of_the_first_release_is_searched(tmp_path):
 
 def test_a_change_to_the_words_of_a_section_comes_with_a_new_format():
     """The index forgets a section by its words, so it must make the very words again that it took in."""
-    markdown = "- [A link](http://127.0.0.1/)\n\n- `os.getCwd` is **Zepp**elin's `->>` \\* Łódź كشتي قایق\u200cها 桟(さん)橋"
+    markdown = "- [A link](http://127.0.0.1/)\n\n- `os.getCwd` is **Zepp**elin's `->>` \\*"
+    markdown += " Łódź كشتي قایق\u200cها 桟(さん)橋"
 
     words = repr(tuple(indexing.words_of(Chunk("", "", "The title_page", ["Über", "Plain words"], markdown, None))))
 
