@@ -1,5 +1,6 @@
 """An export takes the place of an earlier one only if it is as good."""
 
+import sitefold
 from fleet.harness import CRAWLER, PARSER
 from sitefold import changes
 from support.sites import wire
@@ -23,6 +24,7 @@ def test_an_export_is_replaced_only_by_a_good_one(fleet, site):
     smaller = fleet.crawl(site)
     assert (smaller.status, set(smaller.pages)) == (0, {"/", *PATHS[:2]})
     assert [(each.change, each.run) for each in changes(smaller.output, since=1)].count(("removed", 2)) == 3
+    assert sitefold.open(smaller.output).show("/p4", at=1).text.encode() in good.values()
 
     for worker in workers:
         worker.kill()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sitefold import Crawler, CrawlError, changes, search
-from sitefold.store import history, open_to_read
+from sitefold import Crawler, changes, search
+from sitefold.store import open_to_read
 from store import stored_site
 from support.command import wait_until
 from support.sites import redirect, wire
@@ -51,7 +51,7 @@ def test_the_lines_of_the_command(site, crawl, command):
     crawl(layout="tree")
 
     changed, removed = map(json.loads, command.run("changes", "--json").stdout.splitlines())
-    assert list(changed) == ["url", "change", "file", "hash", "fetched", "run"]
+    assert list(changed) == ["url", "change", "file", "hash", "fetched", "run", "cause"]
     assert "New fares." in (command.output / changed["file"]).read_text()
     assert (len(changed["hash"]), changed["fetched"][-1], changed["run"]) == (32, "Z", 2)
     assert (removed["file"].endswith("/b.md"), removed["hash"]) == (True, None)
@@ -75,17 +75,6 @@ def test_history_outlasts_a_fresh_crawl_a_rebuild_and_an_outage(site, crawl, sin
     crawl()
     crawl(fresh=True)
     assert since(3) == {}
-
-
-def test_old_versions_are_forgotten_and_a_reader_from_then_is_told(site, crawl, since, monkeypatch):
-    monkeypatch.setattr(history, "_OLD_VERSIONS", (0, 2))
-    for night in range(5):
-        site.page("/a", f"<p>Night {night}.</p>")
-        crawl()
-
-    assert (since(3), len(since(0))) == ({"/a": "changed"}, 6)
-    with pytest.raises(CrawlError, match="remembers no run before 3"):
-        since(2)
 
 
 @pytest.mark.parametrize("flags", [[], ["--fresh"]])

@@ -11,6 +11,7 @@ from sitefold.documents.base import Page
 from sitefold.library.answers import Change, Hit
 from sitefold.library.background import awaited_result_of, result_of
 from sitefold.library.folder import DEFAULT_HITS, require_folders_in
+from sitefold.library.moments import Moment
 from sitefold.library.one_page import SETTINGS, get_page
 from sitefold.model.errors import UsageError
 
@@ -52,6 +53,8 @@ def search(
     return search_in(require_folders_in(Path(library).expanduser()), query, limit, meaning, model)
 
 
-def changes(output: str | os.PathLike[str] = "output", *, since: int | None = None) -> list[Change]:
+def changes(
+    output: str | os.PathLike[str] = "output", *, since: Moment | None = None, diff: bool = False
+) -> list[Change]:
     """Short for `open(output).changes()`."""
-    return open(output).changes(since=since)
+    return open(output).changes(since=since, diff=diff)

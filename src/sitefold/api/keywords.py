@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     front_matter: bool
     documents: bool
     images: bool
+    keep_history: float | Literal["forever"]
     defaults: bool
     fresh: bool
     prune: bool

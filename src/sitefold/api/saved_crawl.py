@@ -17,7 +17,10 @@ from sitefold.library.background import result_of
 from sitefold.library.contents import Contents
 from sitefold.library.explaining import Explanation
 from sitefold.library.folder import DEFAULT_HITS, REBUILD_SETTINGS, Folder, search_folders
+from sitefold.library.history import FinishedRun
+from sitefold.library.moments import Moment
 from sitefold.library.results import CrawlResult
+from sitefold.library.showing import SavedPage
 from sitefold.library.status import Status
 from sitefold.model.pages import RemovedText
 from sitefold.settings import BY_NAME
@@ -67,9 +70,19 @@ class SavedCrawl:
         self._folder.require_crawl()
         return search_in([self._folder], query, limit, meaning, model)
 
-    def changes(self, *, since: int | None = None) -> list[Change]:
-        """The net change of each page since a run. The default is the run before the last; 0 lists every page."""
-        with self._folder.changes(since) as feed:
+    def show(self, url: str, *, at: Moment | None = None) -> SavedPage:
+        """A page, or the section that the URL's anchor names. `at` is a run, a date, or an age such as "7d"."""
+        return self._folder.show(url, at)
+
+    def runs(self) -> list[FinishedRun]:
+        """The oldest first."""
+        return self._folder.runs()
+
+    def changes(
+        self, *urls: str, since: Moment | None = None, until: Moment | None = None, diff: bool = False
+    ) -> list[Change]:
+        """The net change of each page, or of those at `urls`. By default, in the last run; since 0 lists every page."""
+        with self._folder.changes(since, until, urls=urls, diff=diff) as feed:
             return list(feed.changes)
 
     def export(
@@ -77,6 +90,7 @@ class SavedCrawl:
         format: str,
         to: str | os.PathLike[str],
         *,
+        at: Moment | None = None,
         chunk_size: int | None = None,
         chunk_min: int | None = None,
         tokenizer: str | os.PathLike[str] | None = None,
@@ -84,7 +98,7 @@ class SavedCrawl:
         """Write the crawl as one file, and return the number of its pages."""
         from sitefold.library.exporting import Export
 
-        export = Export(format, chunk_size=chunk_size, chunk_min=chunk_min, tokenizer=tokenizer)
+        export = Export(format, at=at, chunk_size=chunk_size, chunk_min=chunk_min, tokenizer=tokenizer)
         return Folder(self.path, warnings.warn).export(export, Path(to).expanduser())
 
     def rebuild(self, **settings: Unpack[Options]) -> CrawlResult:

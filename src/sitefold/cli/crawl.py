@@ -16,7 +16,8 @@ commands (each has its own --help):
   refresh   the last crawl of a folder again, with no URL
   search    the sections of a crawl that match some words or a question
   get       one page or document on stdout, with no crawl
-  changes   the pages that were added, changed or removed since a run
+  show      a saved page or section, as it is or as it was
+  changes   the pages that were added, changed or removed since a run or a date, and how
   mcp       let an assistant fetch, crawl and search, as an MCP server
   status    counts, broken links and last changes
   explain   how one URL was found, and how it ended

@@ -55,6 +55,11 @@ def _ending(found: Explanation, folder: Path) -> Iterator[tuple[str, str]]:
     if found.file:
         yield "file", str(folder / found.file)
     yield from ((name, text) for name, text in (("title", found.title), ("change", found.change)) if text is not None)
+    for number, version in enumerate(found.versions):
+        when = f"{version.ended.astimezone():%Y-%m-%d %H:%M}" if version.ended else "at an unknown time"
+        notes = [" by our options or release"] * (version.cause == "conversion")
+        notes += [" (its text is not kept)"] * (not version.has_text and version.change != "removed")
+        yield "" if number else "history", f"run {version.run}, {when}: {version.change}{''.join(notes)}"
     if found.same_as:
         yield "leads to" if found.outcome == "moved" else "same as", found.same_as.url
         yield from _ending(found.same_as, folder)

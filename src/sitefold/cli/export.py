@@ -17,6 +17,7 @@ def run(words: list[str]) -> int:
     parser.add_argument("--format", choices=FORMATS, metavar="|".join(FORMATS), help="see below")
     parser.add_output()
     parser.add_argument("--to", metavar="FILE", help="where to write (default: stdout); a name in .gz is compressed")
+    parser.add_argument("--at", metavar="RUN|DATE", help="the crawl as it was after that run, or on that date")
     defaults = " or ".join(f"{default} {unit}" for unit, (_, default) in CHUNK_SIZES.items())
     parser.add_argument("--chunk-size", type=int, metavar="N", help=f"the most in a chunk (default: {defaults})")
     parser.add_argument("--chunk-min", type=int, metavar="N", help="join a shorter section with its neighbours")
@@ -29,7 +30,11 @@ def run(words: list[str]) -> int:
     if arguments.format == "warc" and not to and is_terminal(sys.stdout):
         parser.error("a WARC file is not for a terminal; name one with --to")
     export = Export(
-        arguments.format, chunk_size=arguments.chunk_size, chunk_min=arguments.chunk_min, tokenizer=arguments.tokenizer
+        arguments.format,
+        at=arguments.at,
+        chunk_size=arguments.chunk_size,
+        chunk_min=arguments.chunk_min,
+        tokenizer=arguments.tokenizer,
     )
     with clean_up_on_termination():
         pages = folder_from(arguments).export(export, to)

@@ -41,7 +41,7 @@ def run(words: list[str]) -> int:
     if name == "status":
         parser.add_argument("--json", action="store_true", help="one JSON object")
     if name == "export":
-        files = ["content", "select", "remove", "layout", "front_matter"]
+        files = ["content", "select", "remove", "layout", "front_matter", "keep_history"]
         parser.add_settings(["output", *files, "defaults", "fresh", "accept_changes", "workers", "debug"])
     arguments = parser.parse(words[1:])
     config = find_services()

@@ -27,6 +27,7 @@ SUBCOMMANDS = (
     "rebuild",
     "refresh",
     "search",
+    "show",
     "status",
 )
 

@@ -1,5 +1,6 @@
 """The last words of a run."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +25,10 @@ def conclude(result: CrawlResult, folder: Path, seconds: float, *, quiet: bool =
         saved = counted(result.outcomes["saved"] - result.pictures, "page")
         saved += f" and {counted(result.pictures, 'picture')}" if result.pictures else ""
         say(f"Saved {saved} in {seconds:.1f} s to {folder}, with index.jsonl.", *count_lines(result))
+        if result.recoverable:
+            output = f" --output {shlex.quote(str(folder))}" * (folder != Path("output"))
+            again = f"`crawler show URL --at {result.run - 1}{output}`"
+            say(f"`crawler changes` lists the removed pages, and {again} reads one again.")
         warn(*result.warnings, *result.notes)
         if result.ending == "unfinished":
             warn(result.problem)

@@ -8,6 +8,8 @@ from typing import TextIO
 from sitefold.model.errors import CrawlError
 from sitefold.model.escapes import json_line, printable
 
+_COLOURS = {"red": 31, "green": 32, "cyan": 36}
+
 
 def is_terminal(stream: TextIO) -> bool:
     """`isatty` alone is also true of NUL, on Windows."""
@@ -15,6 +17,10 @@ def is_terminal(stream: TextIO) -> bool:
         return stream.isatty() and bool(os.get_terminal_size(stream.fileno()))
     except OSError:
         return False
+
+
+def has_styles(stream: TextIO) -> bool:
+    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def encoding_for(stream: TextIO) -> str:
@@ -37,9 +43,24 @@ def show(*lines: str) -> None:
     _print(map(printable, lines))
 
 
+def show_text(text: str) -> None:
+    """Whole lines. A pipe or a file gets them as they are, tabs included."""
+    if is_terminal(sys.stdout):
+        show(*text.expandtabs().removesuffix("\n").split("\n"))
+    else:
+        _print([text.removesuffix("\n")])
+
+
+def show_styled(pieces: list[tuple[str, bool]], colour: str) -> None:
+    """One line on a terminal, in a colour or none. Its marked pieces are in reverse."""
+    texts = ((printable(text.expandtabs()), is_marked) for text, is_marked in pieces)
+    line = "".join(f"\x1b[7m{text}\x1b[27m" if is_marked else text for text, is_marked in texts)
+    _print([f"\x1b[{_COLOURS[colour]}m{line}\x1b[0m" if colour else line])
+
+
 def show_marked(pieces: list[tuple[str, bool]], indent: str = "", width: int = 0) -> None:
     """Text in pieces, of which the marked ones are bold on a terminal. With a `width`, it is wrapped at spaces."""
-    has_bold = is_terminal(sys.stdout) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    has_bold = has_styles(sys.stdout)
     words: list[list[tuple[str, bool]]] = [[]]
     for text, is_marked in pieces:
         first, *others = printable(text).split(" ")

@@ -1,6 +1,6 @@
 """The types of the lower layers that the library answers with."""
 
-from sitefold.output.changes import Change
+from sitefold.library.history import Change
 from sitefold.searching.hits import Hit, breadcrumb
 
 __all__ = ["Change", "Hit", "breadcrumb", "passage"]

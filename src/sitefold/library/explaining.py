@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sitefold.events import Reason
+from sitefold.library.history import PageVersion, versions_of
 from sitefold.model.errors import CrawlError
 from sitefold.model.pages import ConvertOptions, RemovedText
 from sitefold.policy.redirects import MAX_REDIRECTS
@@ -38,6 +39,7 @@ class Explanation:
     trail: list[str]  # the pages that lead to it, nearest to the start first
     redirected_from: list[str]
     same_as: "Explanation | None"  # what it redirects to, or repeats
+    versions: list[PageVersion]  # the oldest first
 
 
 def explain(store: Store, text: str) -> Explanation:
@@ -47,6 +49,8 @@ def explain(store: Store, text: str) -> Explanation:
     url = spellings[0]
     similar = store.reports.entry(with_other_slash(normalize(url) or url))
     hint = f"; did you mean {similar['url']}?" if similar else ""
+    if versions := next(filter(None, map(store.history.versions, spellings)), None):
+        hint = f" any more; `crawler show --at {versions[-1].run}` has its last version"
     raise CrawlError(f"no page or sitemap of the crawl in {store.folder} leads to {url}{hint}")
 
 
@@ -96,4 +100,5 @@ def _explanation(store: Store, entry: Entry, hops: int) -> Explanation:
         trail=store.reports.trail_to(url),
         redirected_from=store.reports.redirects_to(url),
         same_as=_explanation(store, onward, hops - 1) if onward else None,
+        versions=versions_of(store, url),
     )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from sitefold.library.moments import Moment, run_at
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.wording import counted
 from sitefold.output.exports.destination import gzipped
@@ -30,6 +31,7 @@ class Export:
         self,
         format: str,
         *,
+        at: Moment | None = None,
         chunk_size: int | None = None,
         chunk_min: int | None = None,
         tokenizer: str | os.PathLike[str] | None = None,
@@ -39,6 +41,10 @@ class Export:
         for flag, value in (("--chunk-size", chunk_size), ("--chunk-min", chunk_min), ("--tokenizer", tokenizer)):
             if value is not None and format != "chunks":
                 raise UsageError(f"{flag} goes with --format chunks")
+        if at is not None and format == "warc":
+            raise UsageError("--at does not go with --format warc, since only the latest replies are kept")
+        self.at = at
+        self._without_text = ""
         self._format = format
         self._unit = unit = "tokens" if tokenizer else "characters"
         smallest, default = CHUNK_SIZES[unit]
@@ -51,9 +57,16 @@ class Export:
             size, chunk_min or 0, token_counter(Path(tokenizer).expanduser()) if tokenizer else len
         )
 
-    def count_pages(self, store: Store) -> int:
-        if not (pages := sum(1 for _ in store.pages.exported())):
-            raise CrawlError(f"{store.folder} holds no saved page; `crawler status` says why")
+    def select_pages(self, store: Store) -> int:
+        """Call before `parts`. Return how many there are."""
+        if run := 0 if self.at is None else run_at(store, self.at):
+            store.go_back_to(run)
+        pages = sum(1 for _ in store.pages.exported())
+        if run and (missing := sum(1 for _ in store.history.versions_at(run)) - pages):
+            cause = "pruned, or older than the history"
+            self._without_text = f"the folder has no text of {counted(missing, 'page')} of run {run} ({cause})."
+        if not pages:
+            raise CrawlError(self._without_text or f"{store.folder} holds no saved page; `crawler status` says why")
         return pages
 
     def parts(self, store: Store, *, compress: bool) -> Iterator[bytes]:
@@ -67,6 +80,8 @@ class Export:
 
     def warnings(self) -> Iterator[str]:
         """Once the parts are written."""
+        if self._without_text:
+            yield self._without_text
         if self._unit == "tokens" and self._chunks.too_long:  # a model may drop the rest without a word
             cause = "since code blocks, table rows and links are never cut"
             yield f"{counted(self._chunks.too_long, 'chunk')} went over {self._size} tokens, {cause}."

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sitefold.events import Event
 from sitefold.local.folder_settings import read_kept
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.errors import CrawlError, NoPageError, UsageError
 from sitefold.settings import RULE_SETTINGS, Choices
 from sitefold.settings.kept import CrawlRequest
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read, open_to_write
@@ -18,24 +18,36 @@ from sitefold.urls.start_urls import start_url
 if TYPE_CHECKING:
     from sitefold.library.explaining import Explanation
     from sitefold.library.exporting import Export
+    from sitefold.library.history import Change, FinishedRun
+    from sitefold.library.moments import Moment
     from sitefold.library.runs import Rebuilt, Run
     from sitefold.library.searching import Searcher, SearchResult
+    from sitefold.library.showing import SavedPage
     from sitefold.library.status import Status
     from sitefold.model.pages import RemovedText
-    from sitefold.output.changes import Change
     from sitefold.pipeline.crawl import Hooks
     from sitefold.store.pages import StoredPage
     from sitefold.workers.process import Process
 
 Notify = Callable[[str], None]
 DEFAULT_HITS = 10
-REBUILD_SETTINGS = ("content", "select", "remove", "layout", "front_matter", "defaults", "workers", "debug")
+REBUILD_SETTINGS = (
+    "content",
+    "select",
+    "remove",
+    "layout",
+    "front_matter",
+    "keep_history",
+    "defaults",
+    "workers",
+    "debug",
+)
 _QUICK_INDEX = 50_000  # URLs
 
 
 class ChangeFeed(NamedTuple):
     since: int
-    run: int  # the last that finished
+    run: int  # the last that finished, or that of `until`
     changes: Iterator[Change]
 
 
@@ -97,15 +109,48 @@ class Folder:
         self.require_crawl()
         return search_folders([self], query, limit, searcher or Searcher())
 
-    @contextmanager
-    def changes(self, since: int | None = None) -> Iterator[ChangeFeed]:
-        """The net change of each page since a run. The default is the run before the last; 0 lists every page."""
-        from sitefold.output.changes import changes_since, resolve_since
+    def show(self, url: str, at: Moment | None = None) -> SavedPage:
+        """A page, or the section that the URL's anchor names, now or as a run left it. Raises CrawlError if none."""
+        from sitefold.library.moments import run_at
+        from sitefold.library.showing import saved_page
+
+        with open_to_read(self.path, served=True) as store:
+            return saved_page(store, url, None if at is None else run_at(store, at))
+
+    def has_had(self, url: str) -> bool:
+        """A page at this URL or path, in any run."""
+        from sitefold.library.showing import url_with_history
+
+        with open_to_read(self.path) as store, suppress(NoPageError):
+            return bool(url_with_history(store, url))
+        return False
+
+    def runs(self) -> list[FinishedRun]:
+        """The oldest first."""
+        from sitefold.library.history import finished_runs
 
         with open_to_read(self.path) as store:
-            since = resolve_since(store, since)
+            return finished_runs(store)
+
+    @contextmanager
+    def changes(
+        self, since: Moment | None = None, until: Moment | None = None, *, urls: Sequence[str] = (), diff: bool = False
+    ) -> Iterator[ChangeFeed]:
+        """The net change of each page, or of those at `urls`, from one run to another.
+
+        `until` is by default the last run, and `since` the one before it. Since run 0, every page is added.
+        """
+        from sitefold.library.history import changes_between
+        from sitefold.library.moments import run_at, run_since
+        from sitefold.library.showing import url_with_history
+
+        with open_to_read(self.path) as store:
+            last = store.history.runs()[-1] if until is None else run_at(store, until, "--until")
+            if (first := run_since(store, since, last)) > last:
+                raise UsageError(f"--since names run {first}, which comes after run {last} of --until")
+            pages = [url_with_history(store, url) for url in urls] or None
             self._warn_if_unfinished(store, "the changes of this run are not listed yet")
-            yield ChangeFeed(since, store.history.runs()[-1], changes_since(store, since))
+            yield ChangeFeed(first, last, changes_between(store, first, last, pages, with_diffs=diff))
 
     def export(self, export: Export, to: Path | None) -> int:
         """To a file, whole or not at all, or else to stdout. Return the number of pages."""
@@ -114,8 +159,9 @@ class Folder:
         if to:
             self.check_not_overwritten(to, "--to")
         with open_to_read(self.path, served=True) as store:
-            pages = export.count_pages(store)
-            self._warn_if_unfinished(store)
+            if export.at is None:
+                self._warn_if_unfinished(store)
+            pages = export.select_pages(store)
             write_whole(to, export.parts(store, compress=bool(to and to.suffix.lower() == ".gz")), store.file_mode)
         for warning in export.warnings():
             self._warn(warning)

@@ -45,6 +45,8 @@ class CrawlResult:
     pictures: int  # among the saved
     warnings: list[str]  # what is wrong besides
     notes: list[str]  # what was left out on purpose, and how to get it
+    run: int  # the last that finished
+    recoverable: int  # pages that this run removed, and that `show` has at the run before
 
     @property
     def exit_status(self) -> int:
@@ -80,6 +82,8 @@ def result_of_run(store: Store) -> CrawlResult:
         store.reports.count_saved_pictures(),
         warnings=[] if is_outage else list(_warnings(store, totals)),
         notes=[] if is_outage else list(_notes(totals)),
+        run=(run := store.history.runs()[-1]),
+        recoverable=store.history.count_removed_with_text(run) if store.run.get("finished") else 0,
     )
 
 

@@ -47,6 +47,27 @@ def unpack(data: bytes) -> bytes:
         raise DamagedError from None
 
 
+def pack_against(data: bytes, base: bytes) -> bytes:
+    """Little more than how `data` differs from `base`, which `unpack_against` then needs."""
+    reach = max(len(data) + len(base), 1 << 10).bit_length()  # the usual tables forget the start of a long base
+    parameters = zstandard.ZstdCompressionParameters.from_level(
+        3, window_log=min(reach, 27), hash_log=min(reach - 1, 22), chain_log=min(reach - 2, 22)
+    )
+    return zstandard.ZstdCompressor(dict_data=_as_dictionary(base), compression_params=parameters).compress(data)
+
+
+def unpack_against(data: bytes, base: bytes) -> bytes:
+    """Raises DamagedError. It has no checksum."""
+    try:
+        return zstandard.ZstdDecompressor(_as_dictionary(base)).decompress(data)
+    except (zstandard.ZstdError, MemoryError, OverflowError, TypeError):
+        raise DamagedError from None
+
+
+def _as_dictionary(base: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(base, zstandard.DICT_TYPE_RAWCONTENT)
+
+
 def unpacked_size(data: bytes) -> int:
     """0 if it is damaged, which is for `unpack` to report."""
     try:

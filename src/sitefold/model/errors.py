@@ -26,6 +26,10 @@ class DocumentError(Exception):
         self.reason = reason
 
 
+class NoPageError(CrawlError):
+    """A folder has no such page, section or version."""
+
+
 class NoCrawlError(CrawlError):
     """A folder has no state, or none yet."""
 

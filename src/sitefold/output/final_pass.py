@@ -10,6 +10,7 @@ from sitefold.output.files import Files
 from sitefold.output.index import write_index
 from sitefold.output.review import Review
 from sitefold.output.templates import Templates
+from sitefold.output.versions import Versions
 from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.junk import junk_ending
@@ -39,6 +40,8 @@ class FinalPass:
     async def run(self, *, complete: bool = True) -> None:
         """Write the files and the index. If the crawl is `complete`, the next run will be a refresh."""
         await self.decide_pages()
+        versions = Versions(self._store, self._settings)
+        await versions.study_earlier_bodies(self.templates.preview)
         is_replacing = self._store.earlier.hold_whole_crawl()
         if is_replacing and not self.review.replace_crawl():
             self._store.commit()
@@ -49,9 +52,9 @@ class FinalPass:
                 self._store.run.forget_earlier_scope_roots()
             self.review.finish()
             self._store.templates.keep_all()  # a refresh uses these, so that a page changes only when its body does
+            versions.add_run()
             self._store.replies.delete_unused()
             self._store.run.set("finished", time.time())
-            self._store.history.add_run(time.time())
         write_index(self._store)
         self.files.remove_orphans()
         self._store.commit()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sitefold.events import Reason
 from sitefold.policy.junk import JUNK_REASONS
-from sitefold.policy.rules import RULE_REASONS
+from sitefold.policy.rules import RULE_REASONS, Rules, has_skip_word, is_excluded, is_not_included, is_too_long
 
 _GONE = frozenset([Reason.NOT_FOUND, Reason.GONE, Reason.PERMANENT_REDIRECT])
 _RULED_OUT = RULE_REASONS | JUNK_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID}
@@ -23,3 +23,15 @@ def loses_file(reason: Reason, *, prune: bool, is_earlier: bool, is_down: bool) 
     if not is_earlier and (reason in JUNK_REASONS or reason == Reason.TRAP):  # written before that was known
         return True
     return reason in _GONE or reason == Reason.SAME_CONTENT or (prune and reason in _RULED_OUT)
+
+
+def is_ruled_out(reason: str | None) -> bool:
+    """By our rules or the user's, and not by the site."""
+    return reason in _RULED_OUT and reason != Reason.ROBOTS
+
+
+def is_users_choice(url: str, reason: str | None, rules: Rules) -> bool:
+    """Do the user's own rules exclude it? `reason` is that of the crawl, which may no longer know the URL."""
+    if reason in (Reason.TOO_DEEP, Reason.URL_FILTER) or (reason == Reason.OUT_OF_SCOPE and url not in rules.scope):
+        return True
+    return any(rule(url, 0, rules) for rule in (has_skip_word, is_excluded, is_not_included, is_too_long))

@@ -41,7 +41,7 @@ def chunks_of(
 ) -> Iterator[Chunk]:
     markdown = page.markdown
     headings = headings_of(markdown)
-    anchors = _stored_anchors(store, row, headings)
+    anchors = stored_anchors(store, row, headings)
     sections = sections_of(markdown, headings, size, measure)
     seen = Counter[bytes]()
     for section in joined(sections, least, size, measure) if least else sections:
@@ -105,7 +105,7 @@ def document_of(body: ParsePage | None) -> Document | None:
     return parse_html(unpack(body.packed_body), "utf-8" if body.rendered else body.charset)
 
 
-def _stored_anchors(store: Store, row: int, headings: list[Heading]) -> list[str | None]:
+def stored_anchors(store: Store, row: int, headings: list[Heading]) -> list[str | None]:
     """Found only now, so that a crawl pays nothing for them."""
     with suppress(DamagedError):
         if headings and (document := document_of(store.replies.parse_task(row, None))) is not None:

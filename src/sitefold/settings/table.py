@@ -93,11 +93,14 @@ class Settings(Struct, frozen=True, kw_only=True):
         _OUTPUT, "also convert linked PDF, Office, text and Markdown files", fleet="seed", rule=7)] = False
     images: Annotated[bool, Option(
         _OUTPUT, "also save pictures, and link the copies", fleet="seed", rule=8, shapes_files=True)] = False
+    keep_history: Annotated[float | None, Option(
+        _OUTPUT, "keep a page's earlier versions for so many days (default: forever)", "DAYS|forever",
+        values.days)] = None
     defaults: Annotated[bool, Option(
         _OUTPUT, "forget the settings that the folder keeps, and that it had a log-in", kept="never")] = False
     fresh: Annotated[bool, Option(_OUTPUT, "start over, and replace the folder's crawl", kept="never")] = False
     prune: Annotated[bool, Option(
-        _OUTPUT, "remove the files of pages that the rules now exclude", kept="never")] = False
+        _OUTPUT, "remove the files and the history of pages that the rules now exclude", kept="never")] = False
     accept_changes: Annotated[bool, Option(
         _OUTPUT, "take this run's replies, although they look like an outage", kept="never")] = False
 

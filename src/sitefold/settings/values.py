@@ -46,6 +46,14 @@ def rate(value: object) -> float | None:
     return number
 
 
+def days(value: object) -> float | None:
+    if (text := str(value).strip().lower()) in ("forever", ""):
+        return None
+    if not (number := _number(text.removesuffix("d"))) >= 0:
+        raise ValueError(f"expected forever, or a number of days such as 90, not {value!r}")
+    return number
+
+
 def one_of(*choices: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         if (word := str(value).strip().lower()) not in choices:

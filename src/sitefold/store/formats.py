@@ -14,6 +14,7 @@ from typing import NamedTuple
 from sitefold.model.blobs import DamagedError, unpack
 from sitefold.model.errors import CrawlError
 from sitefold.policy.content_types import PDF_TYPE
+from sitefold.store.history import History
 
 FORMAT = 4
 _MIN_SQLITE = (3, 35)
@@ -28,6 +29,20 @@ _FIRST_RUN = (
         FROM urls JOIN replies USING (id) WHERE kind = 'page' AND file NOTNULL AND digest NOTNULL AND {_IS_FINISHED}""",
     f"INSERT INTO history_range (first, last) SELECT 0, 1 WHERE {_IS_FINISHED}",
 )
+# Format 3 recorded neither removals nor runs. Both follow from the versions.
+_REMOVAL_OF_FORMAT_3 = """iif(until IS NULL OR EXISTS
+    (SELECT 1 FROM main.history AS next WHERE next.url = history.url AND next.run = history.until), NULL, 'site')"""
+_RUNS = """
+    WITH RECURSIVE numbers (run) AS (
+        SELECT max(first, 1) FROM history_range UNION ALL SELECT run + 1 FROM numbers, history_range WHERE run < last),
+    begun AS (SELECT run, count(*) AS pages, max(iif(until IS NULL, fetched, NULL)) AS at FROM history GROUP BY run),
+    gone AS (SELECT until AS run, count(*) AS pages, count(removal) AS removed, max(fetched) AS at
+        FROM history GROUP BY 1)
+    INSERT INTO runs (run, ended, added, changed, removed) SELECT run,
+        coalesce((SELECT value + 0 FROM meta, history_range WHERE name = 'finished' AND value != 'null' AND run = last),
+            gone.at, begun.at),
+        ifnull(begun.pages, 0) - ifnull(gone.pages - removed, 0), ifnull(gone.pages - removed, 0), ifnull(removed, 0)
+    FROM numbers LEFT JOIN begun USING (run) LEFT JOIN gone USING (run)"""
 # It left it to the final pass to give a redirect's target the redirect's best referrer.
 _PASS_ON_REFERRERS = """
     UPDATE urls SET referrer = hop.referrer FROM urls AS hop WHERE hop.outcome = 'moved' AND urls.url = hop.same_as
@@ -62,6 +77,9 @@ def _upgrade_from_3(connection: sqlite3.Connection) -> None:
         )
         # Each file is compared with what it should hold: 0.1.0 left the markup in a Source line as it was.
         connection.execute(f"UPDATE {prefix}urls SET written = 0")
+    connection.execute(f"UPDATE history SET removal = {_REMOVAL_OF_FORMAT_3}")
+    connection.execute(_RUNS)
+    History(connection).store_present_texts(with_earlier="earlier_pages" in tables)
 
 
 def _is_pdf(packed: bytes) -> bool:
@@ -112,12 +130,13 @@ def prepare_to_read(connection: sqlite3.Connection, found: int) -> None:
         values = {column.name: column.name for column in _columns(connection, table)}
         values |= {column.name: column.default or "NULL" for column in missing}
         values |= _URLS_OF_FORMAT_1 if (found, table) == (1, "urls") else {}
+        values |= {"removal": _REMOVAL_OF_FORMAT_3} if table == "history" else {}
         selected = ", ".join(f"{value} AS {name}" for name, value in values.items())
         connection.execute(f"CREATE TEMP VIEW upgraded_{table} AS SELECT {selected} FROM main.{table}")
         connection.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM upgraded_{table}")  # served.py may replace it
     for statement in _missing(connection, "table"):
         connection.execute(statement.replace("CREATE", "CREATE TEMP", 1))
-    for statement in _FIRST_RUN if found == 1 else ():
+    for statement in (*(_FIRST_RUN if found == 1 else ()), _RUNS):
         connection.execute(statement)
 
 

@@ -84,7 +84,9 @@ class ReplyTable(Queries):
     def parse_task(self, row: int, options: ConvertOptions | None) -> ParsePage:
         """To convert a stored body. Raises DamagedError."""
         query = "SELECT url, mime_type, charset, coalesce(rendering, body), rendering NOTNULL, body_digest"
-        url, mime_type, charset, body, rendered, body_digest = self._row(f"{query} FROM {_REPLIES} WHERE id = ?", row)
+        if not (found := self._row(f"{query} FROM {_REPLIES} WHERE id = ?", row)):  # the page of an earlier run
+            raise DamagedError
+        url, mime_type, charset, body, rendered, body_digest = found
         with _reading(url):
             _checked(body, None if rendered else body_digest)
         return ParsePage(url, PAGE_TYPE if rendered else mime_type, charset, body, None, options, bool(rendered))

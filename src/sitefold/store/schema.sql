@@ -127,9 +127,31 @@ CREATE TABLE history (
     until INTEGER,                             -- the first that did not; NULL for the present version
     digest BLOB NOT NULL,
     file TEXT NOT NULL,
-    fetched REAL NOT NULL,                     -- or, with `until`, when that run finished
+    fetched REAL NOT NULL,                     -- or, if 0.2.0 set `until`, when that run finished
+    cause TEXT NOT NULL DEFAULT 'site',
+    removal TEXT,                              -- the cause, if run `until` had no version at all
+    text INTEGER,                              -- in version_texts; NULL if it is not kept
+    -- Of the present version: the page as the last run saw it.
+    seen BLOB,                                 -- its digest, if that differs in ways that make no version
+    body BLOB,                                 -- the digest of its body, and that of its rendering
+    cache_key BLOB,
     PRIMARY KEY (url, run)
 ) WITHOUT ROWID;
+CREATE TABLE version_texts (
+    id INTEGER PRIMARY KEY,
+    base INTEGER,                              -- the text that `markdown` needs as its dictionary
+    about TEXT,                                -- JSON, see About; NULL if it is that of `base`
+    dated_texts BLOB,                          -- JSON under zstd, or empty; NULL until its page first changes
+    markdown BLOB NOT NULL
+);
+CREATE TABLE runs (
+    run INTEGER PRIMARY KEY,
+    ended REAL,                                -- NULL if an earlier release left no trace of it
+    added INTEGER NOT NULL,
+    changed INTEGER NOT NULL,
+    removed INTEGER NOT NULL,
+    choice BLOB                                -- a digest of what chose its pages: the release, rules and page limit
+);
 CREATE TABLE history_range (first INTEGER NOT NULL, last INTEGER NOT NULL);  -- one row, once a run has finished
 
 -- The URLs whose replies look like an error; see policy/holding.py.

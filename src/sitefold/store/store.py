@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sitefold.store.earlier import EarlierTables
 from sitefold.store.files import FileTable
-from sitefold.store.history import History
+from sitefold.store.history import History, PagesAt
 from sitefold.store.holds import HoldTable
 from sitefold.store.pages import PageTable
 from sitefold.store.replies import ReplyTable
@@ -72,6 +72,10 @@ class Store:
         ):
             with suppress(OSError):  # the file is gone, or the disk has no permissions
                 path.chmod(path.stat().st_mode & stat.S_IRWXU)
+
+    def go_back_to(self, run: int) -> None:
+        """For a reader: `pages` then gives those that this run left."""
+        self.pages = PagesAt(self._connection, self.history, run)
 
     def commit(self) -> None:
         self._connection.execute("COMMIT")

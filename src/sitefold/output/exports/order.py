@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
 from sitefold.extract.links import base_of
-from sitefold.model.blobs import unpack
+from sitefold.model.blobs import DamagedError, unpack
 from sitefold.model.pages import PAGE_TYPE
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store import Store
@@ -76,7 +76,10 @@ class _Site:
 
     def page_after(self, url: str) -> str | None:
         """The one that this page names as the next."""
-        stored = self._replies.parse_task(self.rows[url], None)
+        try:
+            stored = self._replies.parse_task(self.rows[url], None)
+        except DamagedError:
+            return None
         if stored.mime_type != PAGE_TYPE:
             return None
         document = parse_html(unpack(stored.packed_body), "utf-8" if stored.rendered else stored.charset)
@@ -99,4 +102,8 @@ class _Site:
             stack += reversed(children[url])
 
     def _links(self, url: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(self.page_at, self._replies.scan(url).links))))
+        """A page that has been removed since has no stored reply."""
+        try:
+            return list(dict.fromkeys(filter(None, map(self.page_at, self._replies.scan(url).links))))
+        except DamagedError:
+            return []

@@ -1,0 +1,142 @@
+"""Add a run to the history: a version for each page that a reader would call changed, each with its cause."""
+
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import msgspec
+
+from sitefold.events import Reason
+from sitefold.model.blobs import DamagedError, digest, unpack
+from sitefold.model.pages import PAGE_TYPE, Converted, ParsePage, content_digest
+from sitefold.policy.files import is_ruled_out, is_users_choice
+from sitefold.policy.rules import Rules
+from sitefold.settings import Settings
+from sitefold.store import Store
+from sitefold.store.history import Candidate, Cause, Departure, RunRow
+from sitefold.store.version_texts import VersionText
+from sitefold.version import VERSION
+
+_DAY = 86_400  # seconds
+
+
+def says_the_same(old: VersionText, new: VersionText) -> bool:
+    from sitefold.policy.sameness import is_same_to_a_reader, line_key
+
+    texts = (f"{text.about.heading}\n{text.markdown.decode(errors='replace')}" for text in (old, new))
+    return is_same_to_a_reader(next(texts), next(texts), line_key(old.dated_texts, new.dated_texts))
+
+
+class Versions:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._history = store.history
+        self._settings = settings
+
+    async def study_earlier_bodies(self, convert: Callable[[ParsePage], Awaitable[Converted | None]]) -> None:
+        """Note what only the replaced bodies can tell, while they are still there. It may be done twice."""
+        for page in self._history.with_other_markdown() if self._store.earlier.exist() else ():
+            if _has_same_body(page) or not (earlier := self._store.earlier.parse_task(page.version.url)):
+                continue
+            if page.version.text and self._history.texts.lacks_dated_texts(page.version.text):
+                self._history.texts.set_dated_texts(page.version.text, _dated_texts(earlier))
+            # Both the body and our options are new. Many sites send another body each time, with the same content.
+            again = await convert(earlier) if page.cache_key != page.last_cache_key else None
+            if again and self._gives_the_same(page, again, earlier):
+                self._history.note_same_body(page)
+
+    def add_run(self) -> None:
+        """Call in the transaction that finishes the run, while its unused replies are still there."""
+        history, now = self._history, time.time()
+        run = history.runs().stop
+        added = changed = 0
+        for page in history.with_any_difference():
+            if self._add_version(page, run):
+                changed += page.version.until is None
+                added += page.version.until is not None
+        departures = history.departures()
+        for departure in departures:
+            history.end_version(departure.version, run, _cause_of_removal(departure))
+        added += history.add_first_versions(run)
+        choice = digest(msgspec.json.encode([VERSION, self._store.run.get("rules"), self._settings.max_pages]))
+        if added and run > 1:
+            self._find_our_additions(run, has_other_choice=history.choice_of(run - 1) not in (choice, None))
+        history.add_run(RunRow(run, now, added, changed, len(departures)), choice)
+        if self._settings.prune:
+            self._forget_excluded()
+        if self._settings.keep_history is not None:
+            history.forget_before(history.last_run_by(now - self._settings.keep_history * _DAY))
+
+    def _add_version(self, page: Candidate, run: int) -> bool:
+        """Return whether the page needed one."""
+        history, last = self._history, page.version
+        is_present = last.until is None
+        if is_present and page.digest == page.last_digest and last.text:
+            history.note_seen(page, last.text)
+            return False
+        old, new = history.texts.get(last.text, last.digest), self._text_of(page)
+        if is_present and page.digest == page.last_digest:  # its text could not be stored before
+            history.note_seen(page, history.texts.add(new, None) if new and page.digest == last.digest else None)
+            return False
+        if is_present and old and new and says_the_same(old, new):
+            history.note_seen(page, last.text)
+            return False
+        if is_present:
+            history.end_version(last, run)
+        cause: Cause = "conversion" if is_present and _has_same_body(page) else "site"
+        history.add_version(page, run, cause, history.texts.add(new, old) if new else None)
+        return True
+
+    def _text_of(self, page: Candidate) -> VersionText | None:
+        text = self._history.texts.of_page(page.row, page.digest)
+        with suppress(DamagedError):
+            return text and text._replace(dated_texts=_dated_texts(self._store.replies.parse_task(page.row, None)))
+        return text
+
+    def _gives_the_same(self, page: Candidate, again: Converted, earlier: ParsePage) -> bool:
+        if content_digest(again.heading, again.markdown) == page.digest:
+            return True
+        if not (new := self._text_of(page)):
+            return False
+        about = msgspec.structs.replace(new.about, heading=again.heading)
+        return says_the_same(new._replace(about=about, markdown=again.markdown, dated_texts=_dated_texts(earlier)), new)
+
+    def _find_our_additions(self, run: int, *, has_other_choice: bool) -> None:
+        """Those that were stored before, or that other rules let in by a link which was there before."""
+        history = self._history
+        previous_end = history.ended(run - 1) or 0
+        is_fleets = bool(self._store.run.get("fleet crawl"))  # whose pages may have waited long for their export
+        for url, referrer, fetched in history.additions(run):
+            linking = history.version_at(referrer, run) if has_other_choice else None
+            is_old_link = linking and (linking.run < run or linking.cause == "conversion")
+            is_rebuilt = fetched < previous_end and not is_fleets and self._store.run.get("rebuilding")
+            if is_old_link or is_rebuilt:
+                history.set_cause(url, run, "conversion")
+
+    def _forget_excluded(self) -> None:
+        rules = Rules(self._settings)
+        # A site that moves to another host leaves its pages out of scope, which is no choice of the user's.
+        for root in (*self._store.run.get("start_urls"), *self._store.run.scope_roots()):
+            rules.scope.add(root)
+        removed = self._history.removed_pages()
+        self._history.forget_texts_of(url for url, reason in removed if is_users_choice(url, reason, rules))
+
+
+def _has_same_body(page: Candidate) -> bool:
+    """A body that is now rendered, or no longer, counts as the same."""
+    old, new = page.last_body, page.body
+    return bool(old and new and (old.startswith(new) or new.startswith(old)))
+
+
+def _cause_of_removal(departure: Departure) -> Cause:
+    is_duplicate_by_conversion = departure.reason == Reason.SAME_CONTENT and departure.has_same_body
+    return "conversion" if is_duplicate_by_conversion or is_ruled_out(departure.reason) else "site"
+
+
+def _dated_texts(stored: ParsePage) -> list[tuple[str, str]]:
+    from sitefold.extract.dated_texts import dated_texts
+
+    with suppress(DamagedError):
+        if stored.mime_type == PAGE_TYPE:
+            return dated_texts(unpack(stored.packed_body), "utf-8" if stored.rendered else stored.charset)
+    return []
