@@ -20,7 +20,7 @@ _SPARE_DIGESTS = f"{STATE_FOLDER}/digests"
 _DIGEST_SIZE = len(digest(b""))
 
 
-class Found(Enum):
+class OnDisk(Enum):
     """What stands under a name, compared with what should."""
 
     NOTHING = auto()
@@ -53,23 +53,23 @@ class EditGuard:
         """With them and the index, `--fresh` still knows our files when the state is damaged."""
         disk.write_lines(self._folder, _SPARE_DIGESTS, self._digests.all())
 
-    def compare(self, file: str, data: bytes, content: bytes) -> Found:
+    def compare(self, file: str, data: bytes, content: bytes) -> OnDisk:
         """`content` is the digest of the page or picture from which `data` is made."""
         if not os.path.lexists(f"{self._folder}/{file}"):
-            return Found.NOTHING
+            return OnDisk.NOTHING
         if (present := self._read(file)) == data:
-            return Found.SAME
+            return OnDisk.SAME
         if self._is_ours(file, present):
-            return Found.OURS
+            return OnDisk.OURS
         is_same_content = present is not None and set(self._digests.of_file(file).values()) == {content}
-        return Found.EDITED if is_same_content else Found.USERS
+        return OnDisk.EDITED if is_same_content else OnDisk.USERS
 
-    def expect(self, file: str, data: bytes, content: bytes, found: Found) -> None:
+    def expect(self, file: str, data: bytes, content: bytes, found: OnDisk) -> None:
         """Call before the commit that precedes `write`. After a kill, the file may hold the old bytes or the new."""
-        if found in (Found.NOTHING, Found.SAME):
+        if found in (OnDisk.NOTHING, OnDisk.SAME):
             self._digests.record(file, digest(data), content)
         else:
-            self._digests.add(file, digest(data), None if found is Found.USERS else content)
+            self._digests.add(file, digest(data), None if found is OnDisk.USERS else content)
 
     def write(self, url: str, file: str, data: bytes, content: bytes) -> None:
         """Raises FileInUseError."""

@@ -13,7 +13,7 @@ from sitefold.model.blobs import DamagedError, digest
 from sitefold.model.pages import Converted
 from sitefold.output import names
 from sitefold.output.disk import FileInUseError
-from sitefold.output.edits import EditGuard, Found
+from sitefold.output.edits import EditGuard, OnDisk
 from sitefold.output.page_text import file_text
 from sitefold.settings import Settings
 from sitefold.store import Store
@@ -144,10 +144,10 @@ class Files:
             file = file or self._first_name(url, suffix)
             self._store.files.assign(row, file, content)
             found = self._guard.compare(file, data, content)
-            if found not in (Found.EDITED, Found.USERS):  # only the final pass knows whether those have to go
+            if found not in (OnDisk.EDITED, OnDisk.USERS):  # only the final pass knows whether those have to go
                 self._write_later(_Write(row, SavePage(url, title, file), data, content, form), found)
 
-    def _write_later(self, write: _Write, found: Found) -> None:
+    def _write_later(self, write: _Write, found: OnDisk) -> None:
         self._guard.expect(write.event.file, write.data, write.content, found)
         self._waiting[write.event.file] = write
         self._waiting_bytes += len(write.data)
@@ -205,12 +205,12 @@ class Files:
     def _bring_up_to_date(self, write: _Write, is_replacing: bool) -> None:
         file = write.event.file
         found = self._guard.compare(file, write.data, write.content)
-        is_right = found is Found.SAME and not is_replacing
+        is_right = found is OnDisk.SAME and not is_replacing
         # An edited file has no form, so that it is brought up to date if the edit is undone.
         self._store.files.assign(write.row, file, write.content, write.form if is_right else 0)
         if is_right:
             self._guard.expect(file, write.data, write.content, found)
-        elif found is not Found.EDITED:
+        elif found is not OnDisk.EDITED:
             self._write_later(write, found)
         elif is_replacing:
             self._emit(write.event)
