@@ -92,6 +92,8 @@ def test_emphasis_parses(html, expected):
     counter=('a<img src="/c" width="1" height="1">', "a"),
     hint=('<a href="/b">x<i class="sr-only">(new tab)</i></a>', "[x](https://a.test/b)"),
     hint_for_an_icon=('<a href="/b"><span class="sr-only">Mail</span></a>', "[Mail](https://a.test/b)"),
+    borderless=('<iframe src="/v" title="Talk" style="border:none"></iframe>', "[Talk](https://a.test/v)"),
+    advert=('<p>Tides</p><iframe src="https://ad.doubleclick.net/a" title="Advertisement"></iframe>', "Tides"),
     video=('<iframe src="/v" title="Talk"></iframe>', "[Talk](https://a.test/v)"),
 )
 def test_links_and_images(html, expected):

@@ -11,6 +11,7 @@ from sitefold.extract.facts import is_unseen_frame
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, become_text
 from sitefold.extract.vocabulary import css, entries, listed, regex
+from sitefold.urls.trackers import is_tracker
 
 _BLOCKS_UNKNOWN_TO_THE_WRITER = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
 _SORT_LABEL = regex("markup.sort_label", "(?i){} ?:?")
@@ -96,6 +97,7 @@ def _link_to(media: Element, resolver: LinkResolver) -> None:
     if source and not label and media.tag != "iframe":  # an iframe without a name is an advert or a counter
         label = one_line(unquote(source.partition("?")[0].rstrip("/").rpartition("/")[2]))
     become_text(media, "")
-    if source and label and not is_unseen_frame(media) and (url := resolver.destination(source)):
+    url = resolver.destination(source) if source and label and not is_unseen_frame(media) else None
+    if url and not (url.startswith(("http://", "https://")) and is_tracker(url)):
         media.tag = "div"
         media.append(Element("a", {"href": url}, [Text(label)]))
