@@ -3,7 +3,10 @@
 import gzip
 import io
 import random
+import re
 import sys
+import zipfile
+from contextlib import suppress
 from xml.sax.saxutils import escape
 
 import pytest
@@ -215,6 +218,30 @@ def test_wrong_bytes_give_a_page_or_a_named_failure(kind):
             assert read(bytes(body)).title
         except DocumentError as error:
             assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_wrong_values_in_the_xml_give_a_page_or_a_named_failure(seed):
+    cell = '<table:table-cell table:number-rows-spanned="2" table:number-columns-repeated="2"><text:p>a</text:p>'
+    row = f'<table:table-row table:number-rows-repeated="2">{cell}</table:table-cell></table:table-row>'
+    marks = '<mergeCells><mergeCell ref="A1:B2"/></mergeCells><hyperlinks><hyperlink ref="A1" r:id="r1"/></hyperlinks>'
+    body = [
+        xlsx({"A1": "a", "B1": "b", "B2": "c"}, marks, ["/a"]),
+        open_document("spreadsheet", f"<table:table>{row}</table:table>"),
+        docx(para('<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', run("a"))),
+        pptx("T", "a", shape("b", (1, 2, 3, 4), 'idx="1"')),
+    ][seed]
+    package, dice = zipfile.ZipFile(io.BytesIO(body)), random.Random(seed)
+    values = ["", "-1", "0", "x", "Z9:A1", "ä", "FFFFFFFFFFFF", "../.."]
+    for _ in range(60):
+        parts = {
+            name: re.sub(
+                r'(?<==")[^"]{1,8}(?=")', lambda old: dice.choice([old[0]] * 40 + values), package.read(name).decode()
+            )
+            for name in package.namelist()
+        }
+        with suppress(DocumentError):
+            assert read(zipped(parts)).title
 
 
 @pytest.mark.parametrize("kind", AGREED)

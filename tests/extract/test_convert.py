@@ -85,3 +85,7 @@ def test_what_a_link_says_about_the_visit_is_not_content(href):
 )
 def test_different_content_has_different_fingerprints(html):
     assert converted(html.format(1)).fingerprint != converted(html.format(2)).fingerprint
+
+
+def test_a_heading_repeats_the_title_however_its_accents_are_encoded():
+    assert converted("<title>Cafe\u0301</title><h1>Café</h1><p>Open daily.").markdown.strip() == b"Open daily."

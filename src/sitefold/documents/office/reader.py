@@ -19,7 +19,17 @@ from sitefold.events import Reason
 from sitefold.model.errors import DocumentError
 
 # How the standard library reports damage to a ZIP file, to XML, and to a number in it.
-_DAMAGE = (BadZipFile, EOFError, LookupError, OSError, RuntimeError, SyntaxError, ValueError, zlib.error)
+_DAMAGE = (
+    ArithmeticError,
+    BadZipFile,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    ValueError,
+    zlib.error,
+)
 
 
 def read_office(body: bytes) -> tuple[Element, Properties]:

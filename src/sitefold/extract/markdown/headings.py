@@ -1,6 +1,7 @@
 """Headings that hold only their own words."""
 
 import re
+import unicodedata
 
 from turbohtml import Element
 
@@ -66,11 +67,15 @@ def drop_title(page: PageTree) -> None:
             return
 
 
+def _comparable(text: str) -> str:
+    return unicodedata.normalize("NFC", one_line(text)).casefold().translate(_SAME_TYPOGRAPHY)
+
+
 def _is_part_of(title: str, heading: str) -> bool:
     if title == heading:
         return True
     if len(heading) > len(title) + _MAX_TEXT_ABOVE_TITLE:
         return False
-    title, heading = (one_line(text).casefold().translate(_SAME_TYPOGRAPHY) for text in (title, heading))
+    title, heading = _comparable(title), _comparable(heading)
     before, found, after = title.partition(heading) if heading else ("", "", "")
     return bool(found and _BEFORE_SEPARATOR.search(before[-8:]) and _AFTER_SEPARATOR.match(after))
