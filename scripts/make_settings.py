@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
 # The readers that take more than the type that they return.
 ACCEPTED = {
     values.days: 'float | Literal["forever"]',
+    values.fields: "Texts | Mapping[str, str]",
     values.headers: "Texts | Mapping[str, str]",
     values.path: "str | os.PathLike[str] | None",
     values.patterns: "str | re.Pattern[str] | Iterable[str | re.Pattern[str]]",

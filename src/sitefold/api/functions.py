@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from sitefold.api.arguments import read_keywords, start_urls
-from sitefold.api.keywords import Options
+from sitefold.api.keywords import Options, Texts
 from sitefold.api.saved_crawl import SavedCrawl, search_in
 from sitefold.documents.base import Page
 from sitefold.library.answers import Change, Hit
@@ -54,7 +54,11 @@ def search(
 
 
 def changes(
-    output: str | os.PathLike[str] = "output", *, since: Moment | None = None, diff: bool = False
+    output: str | os.PathLike[str] = "output",
+    *,
+    since: Moment | None = None,
+    diff: bool = False,
+    field: Texts = (),
 ) -> list[Change]:
     """Short for `open(output).changes()`."""
-    return open(output).changes(since=since, diff=diff)
+    return open(output).changes(since=since, diff=diff, field=field)

@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     content: Literal["main", "full"]
     select: Texts
     remove: Texts
+    field: Texts | Mapping[str, str]
     layout: Literal["hash", "tree"]
     front_matter: bool
     documents: bool

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from sitefold.api.arguments import read_keywords
-from sitefold.api.keywords import Options
+from sitefold.api.keywords import Options, Texts
 from sitefold.api.processing import Processing
 from sitefold.api.run import ProgramHooks, check_hook, run_crawl
 from sitefold.documents.base import Page
@@ -79,10 +79,16 @@ class SavedCrawl:
         return self._folder.runs()
 
     def changes(
-        self, *urls: str, since: Moment | None = None, until: Moment | None = None, diff: bool = False
+        self,
+        *urls: str,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        diff: bool = False,
+        field: Texts = (),
     ) -> list[Change]:
         """The net change of each page, or of those at `urls`. By default, in the last run; since 0 lists every page."""
-        with self._folder.changes(since, until, urls=urls, diff=diff) as feed:
+        fields = [field] if isinstance(field, str) else list(field)
+        with self._folder.changes(since, until, urls=urls, diff=diff, fields=fields) as feed:
             return list(feed.changes)
 
     def export(

@@ -1,5 +1,6 @@
 """Convert one page, with no crawl."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from sitefold.api.keywords import Texts
@@ -17,6 +18,7 @@ def convert(
     content: Literal["main", "full"] = "main",
     select: Texts = "",
     remove: Texts = "",
+    field: Texts | Mapping[str, str] = "",
 ) -> Page:
     """Convert HTML, or the bytes of a document, as `crawler convert` does, with no network. Raises CrawlError.
 
@@ -26,11 +28,11 @@ def convert(
 
     if not isinstance(html, str | bytes):
         raise TypeError(f"expected HTML as str or bytes, not {type(html).__name__}")
-    settings = load_settings({"content": content, "select": select, "remove": remove}, {})
+    settings = load_settings({"content": content, "select": select, "remove": remove, "field": field}, {})
     check_selectors(settings)
     url = _address(url) if url else ""
     page, links = read_file(html, url, convert_options_for(settings), settings.max_size)
-    return make_page(url, page.title, page.markdown.decode(), links, page.metadata)
+    return make_page(url, page.title, page.markdown.decode(), links, page.metadata, page.fields)
 
 
 def _address(text: str) -> str:

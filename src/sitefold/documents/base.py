@@ -51,9 +51,12 @@ class Page:
     markdown: str = field(repr=False)
     links: list[str] = field(repr=False)  # of the whole page, menus included: absolute, distinct, without fragments
     metadata: dict[str, str] = field(repr=False)  # language, description, author, date, canonical, site; where known
+    fields: dict[str, str] = field(default_factory=dict, repr=False)  # those that it declares, and those of `field=`
 
 
-def make_page(url: str, title: str, markdown: str, links: list[str], metadata: dict[str, str]) -> Page:
+def make_page(
+    url: str, title: str, markdown: str, links: list[str], metadata: dict[str, str], fields: Mapping[str, str] = {}
+) -> Page:
     """Its Markdown begins and ends as that of a file does."""
     body = markdown.strip("\n")
-    return Page(url, title, f"{body}\n" if body else "", links, metadata)
+    return Page(url, title, f"{body}\n" if body else "", links, metadata, dict(fields))

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Text
 from sitefold.extract.content import ContentChoice
 from sitefold.extract.dom import one_line, outermost
 from sitefold.extract.facts import MAX_LENGTH, Facts
+from sitefold.extract.fields import read_fields
 from sitefold.extract.links import base_of
 from sitefold.extract.markdown import (
     code,
@@ -53,6 +54,7 @@ class Conversion(ContentChoice):
         self._base_url = base_of(facts)
         self._title = facts.title
         self._metadata = read_metadata(facts, self._base_url)
+        self._fields = read_fields(facts, self._base_url, options.fields)
 
     def strip_invisible(self) -> None:
         self._sheets = strip_invisible(self.facts)
@@ -85,6 +87,8 @@ class Conversion(ContentChoice):
         if not text and not self._selected:  # all its text was in controls, or the choice of content took nothing
             text = to_markdown(Element("p", None, [Text(" ".join(self._fallback_texts))]), "")
             self._fingerprint = digest(self._fingerprint + text.encode(errors="replace"))
+        if self._fields:  # the variants of a product may differ in nothing else
+            self._fingerprint = digest(self._fingerprint + repr(self._fields).encode())
         affixes = self.templates[0].affixes if self.templates else ()
         title, site = split_title(self._title, affixes, self._metadata.get("site", ""), self.facts.url)
         title = title or self.facts.url
@@ -97,6 +101,7 @@ class Conversion(ContentChoice):
             fit=self.fit,
             select_matched=bool(self._selected),
             remove_matched=self._remove_matched,
+            fields=self._fields,
         )
 
 

@@ -16,7 +16,7 @@ MAX_VALUE = 1000  # characters
 MAX_NAMES = 20
 
 
-_Thing = dict[str, object]
+Thing = dict[str, object]
 
 
 def parse(source: str) -> object:
@@ -42,13 +42,13 @@ class LinkedData:
         """`addresses` are the page's own."""
         things = [thing for source in sources for thing in things_in(source)]
         self._by_id = {key: thing for thing in reversed(things) if isinstance(key := thing.get("@id"), str)}
-        self._sites = [thing for thing in things if "WebSite" in _types(thing)]
-        own = [thing for thing in things if listed("metadata.other_types").isdisjoint(_types(thing))]
+        self._sites = [thing for thing in things if "WebSite" in types_of(thing)]
+        own = [thing for thing in things if listed("metadata.other_types").isdisjoint(types_of(thing))]
         here = {_path(address) for address in addresses} - {""}
-        posts = _own_posts([thing for thing in own if _is_post(thing)], here)
-        self._own = posts + [thing for thing in own if not _is_post(thing)]
-        is_called_listing = any(kind in listed("metadata.listing_types") for thing in own for kind in _types(thing))
-        self.is_listing = is_called_listing and not any(_path(_address(post)) in here for post in posts)
+        posts = _own_posts([thing for thing in own if is_post(thing)], here)
+        self._own = posts + [thing for thing in own if not is_post(thing)]
+        is_called_listing = any(kind in listed("metadata.listing_types") for thing in own for kind in types_of(thing))
+        self.is_listing = is_called_listing and not any(_path(address_of(post)) in here for post in posts)
 
     def values(self, key: str) -> list[str]:
         """What the page's own things give for a property, the article's first."""
@@ -60,7 +60,7 @@ class LinkedData:
     def _text(self, value: object) -> str:
         """A value as text: a string, a named thing, a reference to one, or a list of these."""
         names = []
-        for item in _as_list(value)[:MAX_NAMES]:
+        for item in as_list(value)[:MAX_NAMES]:
             if isinstance(item, dict):
                 named = self._by_id.get(key, {}) if isinstance(key := item.get("@id"), str) else {}
                 parts = (part for key in ("givenName", "familyName") if isinstance(part := item.get(key), str))
@@ -70,35 +70,35 @@ class LinkedData:
         return ", ".join(dict.fromkeys(names))
 
 
-def things_in(source: str) -> Iterator[_Thing]:
+def things_in(source: str) -> Iterator[Thing]:
     for item in _dicts(parse(source)):
         for thing in _dicts(item.get("@graph", item)):
             yield thing
             yield from _dicts(thing.get("mainEntity"))[:1]
 
 
-def _as_list(value: object) -> list[object]:
+def as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _dicts(value: object) -> list[_Thing]:
-    return [item for item in _as_list(value) if isinstance(item, dict)]
+def _dicts(value: object) -> list[Thing]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
 
 
-def _types(thing: _Thing) -> list[str]:
-    return [kind.rpartition("/")[2] for kind in _as_list(thing.get("@type")) if isinstance(kind, str)]
+def types_of(thing: Thing) -> list[str]:
+    return [kind.rpartition("/")[2] for kind in as_list(thing.get("@type")) if isinstance(kind, str)]
 
 
-def _is_post(thing: _Thing) -> bool:
-    return any(kind.endswith(entries("metadata.post_type_endings")) for kind in _types(thing))
+def is_post(thing: Thing) -> bool:
+    return any(kind.endswith(entries("metadata.post_type_endings")) for kind in types_of(thing))
 
 
-def _own_posts(posts: list[_Thing], here: set[str]) -> list[_Thing]:
+def _own_posts(posts: list[Thing], here: set[str]) -> list[Thing]:
     """Not those that a listing or a teaser describes. Two plug-ins may describe one post, but give it one date."""
-    if placed := [post for post in posts if _path(_address(post)) in here]:
-        return placed + [post for post in posts if not _path(_address(post)) and len(posts) == len(placed) + 1]
+    if placed := [post for post in posts if _path(address_of(post)) in here]:
+        return placed + [post for post in posts if not _path(address_of(post)) and len(posts) == len(placed) + 1]
     days = {str(post["datePublished"])[:10] for post in posts if "datePublished" in post}
-    paths = {_path(_address(post)) for post in posts} - {""}
+    paths = {_path(address_of(post)) for post in posts} - {""}
     return posts if len(days) <= 1 and len(paths) <= 1 else []
 
 
@@ -106,7 +106,7 @@ def _path(address: str) -> str:
     return address.partition("#")[0].split("//", 1)[-1].partition("/")[2].strip("/")
 
 
-def _address(thing: _Thing) -> str:
+def address_of(thing: Thing) -> str:
     page = thing.get("mainEntityOfPage")
     stated = (thing.get("url"), page.get("@id") if isinstance(page, dict) else page, thing.get("@id"))
     return next((each for each in stated if isinstance(each, str)), "")

@@ -127,4 +127,4 @@ def _load_html(store: Store, url: str) -> str:
 
 def load_page(store: Store, url: str) -> Page:
     page = store.pages.page(url)
-    return make_page(url, page.title, page.markdown, store.replies.scan(url).links, page.metadata)
+    return make_page(url, page.title, page.markdown, store.replies.scan(url).links, page.metadata, page.fields)

@@ -7,6 +7,7 @@ from pathlib import Path
 from sitefold.library.moments import Moment, run_at
 from sitefold.model.errors import CrawlError, UsageError
 from sitefold.model.wording import counted
+from sitefold.output.exports.csv_table import csv_rows
 from sitefold.output.exports.destination import gzipped
 from sitefold.output.exports.json_lines import page_lines
 from sitefold.output.exports.llms_txt import llms_lines
@@ -15,7 +16,8 @@ from sitefold.searching.chunks import ChunkLines, token_counter
 from sitefold.store import Store
 
 FORMATS = {
-    "jsonl": "a line of JSON for each page: url, title, metadata and markdown",
+    "jsonl": "a line of JSON for each page: url, title, metadata, fields and markdown",
+    "csv": "a table with a row for each page: url, title, metadata and fields",
     "chunks": "a line of JSON for each section of a page, for search and retrieval",
     "markdown": "all pages in one Markdown file, in site order",
     "llms-txt": "a list of the pages, as llmstxt.org describes",
@@ -74,7 +76,13 @@ class Export:
             from sitefold.output.exports.warc import warc_records
 
             return warc_records(store, compress=compress)
-        writers = {"jsonl": page_lines, "chunks": self._chunks.of, "markdown": markdown_parts, "llms-txt": llms_lines}
+        writers = {
+            "jsonl": page_lines,
+            "csv": csv_rows,
+            "chunks": self._chunks.of,
+            "markdown": markdown_parts,
+            "llms-txt": llms_lines,
+        }
         parts = writers[self._format](store)
         return gzipped(parts) if compress else parts
 

@@ -35,6 +35,7 @@ REBUILD_SETTINGS = (
     "content",
     "select",
     "remove",
+    "field",
     "layout",
     "front_matter",
     "keep_history",
@@ -125,6 +126,13 @@ class Folder:
             return bool(url_with_history(store, url))
         return False
 
+    def field_names(self) -> list[str]:
+        """Those that its pages may have."""
+        from sitefold.library.history import field_names
+
+        with open_to_read(self.path) as store:
+            return field_names(store)
+
     def runs(self) -> list[FinishedRun]:
         """The oldest first."""
         from sitefold.library.history import finished_runs
@@ -134,13 +142,20 @@ class Folder:
 
     @contextmanager
     def changes(
-        self, since: Moment | None = None, until: Moment | None = None, *, urls: Sequence[str] = (), diff: bool = False
+        self,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        *,
+        urls: Sequence[str] = (),
+        diff: bool = False,
+        fields: Sequence[str] = (),
     ) -> Iterator[ChangeFeed]:
         """The net change of each page, or of those at `urls`, from one run to another.
 
         `until` is by default the last run, and `since` the one before it. Since run 0, every page is added.
+        With `fields`, only the pages where one of those has changed.
         """
-        from sitefold.library.history import changes_between
+        from sitefold.library.history import changes_between, field_names
         from sitefold.library.moments import run_at, run_since
         from sitefold.library.showing import url_with_history
 
@@ -148,9 +163,13 @@ class Folder:
             last = store.history.runs()[-1] if until is None else run_at(store, until, "--until")
             if (first := run_since(store, since, last)) > last:
                 raise UsageError(f"--since names run {first}, which comes after run {last} of --until")
+            known = field_names(store)
+            for name in (name for name in fields if name not in known):
+                raise UsageError(f"--field: {self.path} has no field {name!r}; it has {', '.join(known)}")
             pages = [url_with_history(store, url) for url in urls] or None
             self._warn_if_unfinished(store, "the changes of this run are not listed yet")
-            yield ChangeFeed(first, last, changes_between(store, first, last, pages, with_diffs=diff))
+            changes = changes_between(store, first, last, pages, with_diffs=diff)
+            yield ChangeFeed(first, last, (each for each in changes if not fields or each.fields.keys() & fields))
 
     def export(self, export: Export, to: Path | None) -> int:
         """To a file, whole or not at all, or else to stdout. Return the number of pages."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from sitefold.model.fields import DECLARED_FIELDS, selectors_by_name
 from sitefold.output.page_text import page_text
-from sitefold.output.versions import says_the_same
+from sitefold.output.versions import FieldChanges, changed_fields, says_the_same
 from sitefold.store import Store
 from sitefold.store.history import Cause, ChangeKind, VersionRow
 
@@ -51,6 +52,7 @@ class Change:
     title: str | None = field(default=None, repr=False)
     diff: str | None = field(default=None, repr=False)  # unified
     hunks: "list[Hunk] | None" = field(default=None, repr=False, hash=False)  # the same, with changed words marked
+    fields: FieldChanges = field(default_factory=dict, hash=False)  # the old and new value of each that changed
 
 
 def finished_runs(store: Store) -> list[FinishedRun]:
@@ -88,7 +90,10 @@ def _net_change(store: Store, versions: list[VersionRow], since: int, until: int
     first, last = versions[0], versions[-1]
     old = first if first.run <= since else None
     new = last if last.until is None or last.until > until else None
-    if old is new or (old and new and _has_come_back(store, old, new)):
+    if old is new:
+        return None
+    fields = _changed_fields(store, old, new)
+    if old and new and not fields and _has_come_back(store, old, new):
         return None
     causes = {version.cause for version in versions if version is not old}
     causes |= {version.removal for version in versions if version.removal and version is not new}
@@ -102,7 +107,17 @@ def _net_change(store: Store, versions: list[VersionRow], since: int, until: int
         until,
         "site" if "site" in causes else "conversion",
         *(_diff(store, old, new, since, until) if with_diff else (None, None, None)),
+        fields,
     )
+
+
+def _changed_fields(store: Store, old: VersionRow | None, new: VersionRow | None) -> FieldChanges:
+    before, after = (store.history.texts.about(version.text) if version else None for version in (old, new))
+    return {} if (old and not before) or (new and not after) else changed_fields(before, after)
+
+
+def field_names(store: Store) -> list[str]:
+    return list(dict.fromkeys([*selectors_by_name((store.run.get("look") or {}).get("field", ())), *DECLARED_FIELDS]))
 
 
 def _has_come_back(store: Store, old: VersionRow, new: VersionRow) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sitefold.events import Reason
+from sitefold.model.fields import selectors_by_name
 from sitefold.model.wording import counted
 from sitefold.policy.junk import JUNK_REASONS
 from sitefold.store import Store
@@ -111,9 +112,13 @@ def describe_failure(entry: Entry) -> str:
 
 
 def selector_warnings(store: Store) -> list[str]:
-    """For each of `select` and `remove` that was given, and matched on no page."""
+    """For each selector that was given, and matched on no page."""
     given = store.run.get("look") or {}
-    return [UNMATCHED[name] for name in store.reports.unmatched_selectors() if given.get(name)]
+    fields = store.reports.unmatched_fields(selectors_by_name(given.get("field", ())))
+    return [
+        *(UNMATCHED[name] for name in store.reports.unmatched_selectors() if given.get(name)),
+        *(f"--field {name} found a value on no page; `crawler rebuild --field` tries another" for name in fields),
+    ]
 
 
 def _warnings(store: Store, totals: Totals) -> Iterator[str]:

@@ -19,6 +19,7 @@ class SavedPage:
     metadata: dict[str, str]
     markdown: str = field(repr=False)  # of the section, if one was asked for
     text: str = field(repr=False)  # the same under the header of a page's file
+    fields: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 def saved_page(store: Store, typed_url: str, run: int | None) -> SavedPage:
@@ -27,7 +28,9 @@ def saved_page(store: Store, typed_url: str, run: int | None) -> SavedPage:
     page = _page(store, url, run)
     anchor = "" if "#" in url else unquote(typed_url.partition("#")[2])
     markdown = _section(store, page, anchor) if anchor else page.markdown
-    return SavedPage(url, page.title, page.metadata, markdown, page_text(page.heading, url, markdown.encode()).decode())
+    return SavedPage(
+        url, page.title, page.metadata, markdown, page_text(page.heading, url, markdown.encode()).decode(), page.fields
+    )
 
 
 def url_with_history(store: Store, typed_url: str) -> str:

@@ -15,17 +15,18 @@ NO_TEMPLATE = -1  # the `fit` of a page that no template could change, such as a
 
 
 class ConvertOptions(Struct, frozen=True):
-    """All that a page's Markdown depends on, beside its body. Templates are JSON that only `extract` reads."""
+    """All that a conversion depends on, beside the body. Templates are JSON that only `extract` reads."""
 
     content: Literal["main", "full"] = "main"
     select: str = ""
     remove: str = ""
     templates: tuple[bytes, ...] = ()
+    fields: tuple[str, ...] = ()  # each as NAME=CSS
 
     def cache_key(self, fit: int | None) -> bytes:
         """Equal for two sets of options that give the same Markdown for a page with this `fit`."""
         tried = self.templates if fit is None else self.templates[: fit + 1]
-        return digest(msgspec.msgpack.encode([VERSION, self.content, self.select, self.remove, tried]))
+        return digest(msgspec.msgpack.encode([VERSION, self.content, self.select, self.remove, tried, self.fields]))
 
 
 class ScanOptions(Struct, frozen=True):
@@ -124,6 +125,7 @@ class Converted(Struct):
     fit: int | None = NO_TEMPLATE  # which template fitted; None if none did
     select_matched: bool = False
     remove_matched: bool = False
+    fields: dict[str, str] = {}
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,14 +8,17 @@ import msgspec
 
 from sitefold.events import Reason
 from sitefold.model.blobs import DamagedError, digest, unpack
-from sitefold.model.pages import PAGE_TYPE, Converted, ParsePage, content_digest
+from sitefold.model.fields import selectors_by_name
+from sitefold.model.pages import PAGE_TYPE, Converted, ParsePage
 from sitefold.policy.files import is_ruled_out, is_users_choice
 from sitefold.policy.rules import Rules
 from sitefold.settings import Settings
 from sitefold.store import Store
 from sitefold.store.history import Candidate, Cause, Departure, RunRow
-from sitefold.store.version_texts import VersionText
+from sitefold.store.version_texts import About, VersionText
 from sitefold.version import VERSION
+
+FieldChanges = dict[str, tuple[str | None, str | None]]  # by name: the old value, and the new
 
 _DAY = 86_400  # seconds
 
@@ -27,6 +30,21 @@ def says_the_same(old: VersionText, new: VersionText) -> bool:
     return is_same_to_a_reader(next(texts), next(texts), line_key(old.dated_texts, new.dated_texts))
 
 
+def changed_fields(old: About | None, new: About | None) -> FieldChanges:
+    """None is no page. A field that two versions had different selectors for cannot be compared."""
+    before, after = (about.fields if about else {} for about in (old, new))
+    if before == after or any(about and about.selectors is None for about in (old, new)):
+        return {}
+    from sitefold.policy.sameness import is_same_value
+
+    one, other = (selectors_by_name(each.selectors or ()) for each in (old, new)) if old and new else ({}, {})
+    return {
+        name: (before.get(name), after.get(name))
+        for name in before | after
+        if one.get(name) == other.get(name) and not is_same_value(before.get(name), after.get(name))
+    }
+
+
 class Versions:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
@@ -35,13 +53,15 @@ class Versions:
 
     async def study_earlier_bodies(self, convert: Callable[[ParsePage], Awaitable[Converted | None]]) -> None:
         """Note what only the replaced bodies can tell, while they are still there. It may be done twice."""
-        for page in self._history.with_other_markdown() if self._store.earlier.exist() else ():
+        for page in self._history.with_other_content() if self._store.earlier.exist() else ():
             if _has_same_body(page) or not (earlier := self._store.earlier.parse_task(page.version.url)):
                 continue
             if page.version.text and self._history.texts.lacks_dated_texts(page.version.text):
                 self._history.texts.set_dated_texts(page.version.text, _dated_texts(earlier))
             # Both the body and our options are new. Many sites send another body each time, with the same content.
             again = await convert(earlier) if page.cache_key != page.last_cache_key else None
+            if again and page.version.text:  # so that a new field has its old value too
+                self._history.texts.set_fields(page.version.text, again.fields, self._settings.field)
             if again and self._gives_the_same(page, again, earlier):
                 self._history.note_same_body(page)
 
@@ -71,14 +91,20 @@ class Versions:
         """Return whether the page needed one."""
         history, last = self._history, page.version
         is_present = last.until is None
-        if is_present and page.digest == page.last_digest and last.text:
+        is_as_seen = (page.digest, page.fields, page.cache_key) == (
+            page.last_digest,
+            page.last_fields,
+            page.last_cache_key,
+        )
+        if is_present and is_as_seen and last.text:
             history.note_seen(page, last.text)
             return False
         old, new = history.texts.get(last.text, last.digest), self._text_of(page)
-        if is_present and page.digest == page.last_digest:  # its text could not be stored before
-            history.note_seen(page, history.texts.add(new, None) if new and page.digest == last.digest else None)
+        if is_present and page.digest == page.last_digest and not (old and new):  # its text could not be stored before
+            history.note_seen(page, history.texts.add(new, None) if new and page.digest == last.digest else last.text)
             return False
-        if is_present and old and new and says_the_same(old, new):
+        if is_present and old and new and _needs_no_version(page, old, new):
+            history.texts.set_fields(old.id, new.about.fields, new.about.selectors)
             history.note_seen(page, last.text)
             return False
         if is_present:
@@ -94,11 +120,11 @@ class Versions:
         return text
 
     def _gives_the_same(self, page: Candidate, again: Converted, earlier: ParsePage) -> bool:
-        if content_digest(again.heading, again.markdown) == page.digest:
-            return True
         if not (new := self._text_of(page)):
             return False
-        about = msgspec.structs.replace(new.about, heading=again.heading)
+        about = msgspec.structs.replace(new.about, heading=again.heading, fields=again.fields)
+        if changed_fields(about, new.about):
+            return False
         return says_the_same(new._replace(about=about, markdown=again.markdown, dated_texts=_dated_texts(earlier)), new)
 
     def _find_our_additions(self, run: int, *, has_other_choice: bool) -> None:
@@ -120,6 +146,12 @@ class Versions:
             rules.scope.add(root)
         removed = self._history.removed_pages()
         self._history.forget_texts_of(url for url, reason in removed if is_users_choice(url, reason, rules))
+
+
+def _needs_no_version(page: Candidate, old: VersionText, new: VersionText) -> bool:
+    """Other fields from the same body are only more that is known of the same version."""
+    has_same_text = page.digest == page.last_digest or says_the_same(old, new)
+    return has_same_text and (_has_same_body(page) or not changed_fields(old.about, new.about))
 
 
 def _has_same_body(page: Candidate) -> bool:

@@ -79,3 +79,10 @@ def _is_age(text: str, date: str) -> bool:
     is_moment = re.search(r"\d:\d\d|^\d{10}", date)
     has_one_number = is_moment and re.fullmatch(r"\D{0,20}\d{1,3}\D{0,20}", text)
     return bool(has_one_number or re.fullmatch(_SHORT_AGE, text) or re.search(_AGE, text))
+
+
+def is_same_value(old: str | None, new: str | None) -> bool:
+    """Of a field. An address with another stamp is the same."""
+    if old and new and old != new and all(re.fullmatch(r"https?://\S+", each) for each in (old, new)):
+        return lasting_address(old, is_picture=False) == lasting_address(new, is_picture=False)
+    return old == new

@@ -84,6 +84,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     remove: Annotated[str, Option(
         _OUTPUT, "leave these elements out", "CSS", values.selectors,
         repeatable=True, fleet="seed", shapes_files=True)] = ""
+    field: Annotated[tuple[str, ...], Option(
+        _OUTPUT, "a column for the table: the first match's text, or its attribute; repeatable",
+        "NAME=CSS[@ATTRIBUTE]", values.fields, repeatable=True, fleet="seed", shapes_files=True)] = ()
     layout: Annotated[Literal["hash", "tree"], Option(
         _OUTPUT, "name files by the URL's SHA-256 (default), or mirror the URLs and link the files to each other",
         shapes_files=True)] = "hash"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from sitefold.model.fields import parse_field
 from sitefold.version import VERSION
 
 DEFAULT_USER_AGENT = f"sitefold/{VERSION}"
@@ -81,6 +82,15 @@ def words(value: object) -> tuple[str, ...]:
 
 def selectors(value: object) -> str:
     return ", ".join(text.strip() for text in _texts(value) if text.strip())
+
+
+def fields(value: object) -> tuple[str, ...]:
+    texts = [f"{name}={text}" for name, text in value.items()] if isinstance(value, Mapping) else _texts(value)
+    by_name: dict[str, str] = {}
+    for text in filter(None, map(str.strip, texts)):
+        if by_name.setdefault(name := parse_field(text).name, text) != text:
+            raise ValueError(f"{name!r} is given twice; to take either, join the selectors with a comma")
+    return tuple(by_name.values())
 
 
 def patterns(value: object) -> tuple[str, ...]:

@@ -56,9 +56,11 @@ class Candidate(NamedTuple):
     fetched: float
     body: bytes | None
     cache_key: bytes | None
-    last_digest: bytes  # these three as the last run saw them
+    fields: str | None  # as JSON
+    last_digest: bytes  # these four as the last run saw them
     last_body: bytes | None
     last_cache_key: bytes | None
+    last_fields: str | None
     version: VersionRow
 
 
@@ -132,9 +134,10 @@ class History(Queries):
 
     # Finishing a run
 
-    def with_other_markdown(self) -> Iterator[Candidate]:
-        """Before the files are written: the pages whose Markdown is not what the last run saw."""
-        return self._candidates("pages.digest", f"kind = 'page' AND until IS NULL AND pages.digest != {_SEEN}")
+    def with_other_content(self) -> Iterator[Candidate]:
+        """Before the files are written: the pages whose Markdown or fields are not what the last run saw."""
+        differs = f"pages.digest != {_SEEN} OR fields IS NOT seen_fields"
+        return self._candidates("pages.digest", f"kind = 'page' AND until IS NULL AND ({differs})")
 
     def with_any_difference(self) -> Iterator[Candidate]:
         """Once the files are written: the pages of which anything is not as the last run saw it."""
@@ -151,9 +154,9 @@ class History(Queries):
     def note_seen(self, page: Candidate, text: int | None) -> None:
         """The present version still stands for the page, so the index calls it unchanged."""
         self._execute(
-            """UPDATE history SET file = ?, seen = nullif(?, digest), body = ifnull(?, body), cache_key = ?, text = ?
-               WHERE url = ? AND run = ?""",
-            (page.file, page.digest, page.body, page.cache_key, text, page.version.url, page.version.run),
+            """UPDATE history SET file = ?, seen = nullif(?, digest), body = ifnull(?, body), cache_key = ?, text = ?,
+               seen_fields = ? WHERE url = ? AND run = ?""",
+            (page.file, page.digest, page.body, page.cache_key, text, page.fields, page.version.url, page.version.run),
         )
         if page.digest != page.last_digest:
             self._execute("UPDATE urls SET baseline = digest WHERE id = ? AND baseline NOTNULL", (page.row,))
@@ -164,16 +167,29 @@ class History(Queries):
         self._execute(query, (page.body, page.version.url, page.version.run))
 
     def end_version(self, version: VersionRow, run: int, removal: Cause | None = None) -> None:
-        query = """UPDATE history SET until = ?, removal = ?, seen = NULL, body = NULL, cache_key = NULL
-                   WHERE url = ? AND run = ?"""
+        query = """UPDATE history SET until = ?, removal = ?, seen = NULL, body = NULL, cache_key = NULL,
+                   seen_fields = NULL WHERE url = ? AND run = ?"""
         self._execute(query, (run, removal, version.url, version.run))
 
     def add_version(self, page: Candidate, run: int, cause: Cause, text: int | None) -> None:
         self._execute(
-            """INSERT INTO history (url, run, digest, file, fetched, cause, text, body, cache_key)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            (page.version.url, run, page.digest, page.file, page.fetched, cause, text, page.body, page.cache_key),
+            """INSERT INTO history (url, run, digest, file, fetched, cause, text, body, cache_key, seen_fields)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (
+                page.version.url,
+                run,
+                page.digest,
+                page.file,
+                page.fetched,
+                cause,
+                text,
+                page.body,
+                page.cache_key,
+                page.fields,
+            ),
         )
+        # If only a field has changed, the index has to say so all the same.
+        self._execute("UPDATE urls SET baseline = x'' WHERE id = ? AND baseline = digest", (page.row,))
 
     def add_first_versions(self, run: int) -> int:
         """Of the pages that never had one. Their texts are copied as they are packed. Return how many."""
@@ -185,8 +201,9 @@ class History(Queries):
             (offset,),
         )
         return self._execute(
-            f"""INSERT INTO history (url, run, digest, file, fetched, text, body, cache_key)
-                SELECT url, ?, urls.digest, file, fetched, iif(pages.digest = urls.digest, ? + id, NULL), {_BODY}, stamp
+            f"""INSERT INTO history (url, run, digest, file, fetched, text, body, cache_key, seen_fields)
+                SELECT url, ?, urls.digest, file, fetched, iif(pages.digest = urls.digest, ? + id, NULL), {_BODY},
+                    stamp, fields
                 FROM {_PAGES} WHERE {is_new} ORDER BY url""",
             (run, offset),
         ).rowcount
@@ -256,11 +273,11 @@ class History(Queries):
         self._set_range(first, runs[-1])
 
     def _candidates(self, content: str, condition: str) -> Iterator[Candidate]:
-        query = f"""SELECT id, host, {content}, urls.file, replies.fetched, {_BODY}, stamp,
-                        {_SEEN}, history.body, cache_key, {_VERSION}
+        query = f"""SELECT id, host, {content}, urls.file, replies.fetched, {_BODY}, stamp, fields,
+                        {_SEEN}, history.body, cache_key, seen_fields, {_VERSION}
                     FROM {_PAGES} CROSS JOIN history ON {_IS_LAST} WHERE {condition}"""
         for batch in self._batches(query):
-            yield from (Candidate._make((*row[:10], VersionRow._make(row[10:]))) for row in batch)
+            yield from (Candidate._make((*row[:12], VersionRow._make(row[12:]))) for row in batch)
 
     def _set_range(self, first: int, last: int) -> None:
         self._execute("DELETE FROM history_range")

@@ -14,6 +14,7 @@ from sitefold.store.queries import HAS_PAGE, Queries
 
 _PAGES = "urls JOIN pages USING (id)"
 _WITH_FILE = f"{_PAGES} WHERE file NOTNULL"
+_STORED = "title, heading, metadata, markdown, pages.digest, fields"
 _AS_DUPLICATE = "UPDATE urls SET outcome = 'duplicate', reason = 'same-content', same_as = ? WHERE url = ?"
 
 
@@ -24,6 +25,7 @@ class StoredPage(NamedTuple):
     metadata: dict[str, str]
     packed_markdown: bytes
     digest: bytes
+    fields: dict[str, str]
 
     def unpacked(self) -> bytes:
         """Raises DamagedError."""
@@ -37,6 +39,13 @@ class StoredPage(NamedTuple):
         return self.unpacked().decode().strip("\n")
 
 
+def _stored(
+    url: str, title: str, heading: str, metadata: str, markdown: bytes, content: bytes, fields: str | None
+) -> StoredPage:
+    decode = msgspec.json.decode
+    return StoredPage(url, title, heading, decode(metadata), markdown, content, decode(fields) if fields else {})
+
+
 class PageTable(Queries):
     def put(self, row: int, page: Converted, options: ConvertOptions) -> bytes:
         """Return the digest of its content."""
@@ -46,22 +55,20 @@ class PageTable(Queries):
             *(row, options.cache_key(page.fit), page.fit, page.fingerprint, content),
             *(page.select_matched, page.remove_matched, page.title, page.heading),
             *(msgspec.json.encode(page.metadata).decode(), pack(page.markdown)),
+            msgspec.json.encode(page.fields).decode() if page.fields else None,
         )
         return content
 
     def page(self, url: str) -> StoredPage:
-        query = f"SELECT title, heading, metadata, markdown, pages.digest FROM {_PAGES} WHERE url = ?"
-        title, heading, metadata, markdown, content = self._row(query, url)
-        return StoredPage(url, title, heading, msgspec.json.decode(metadata), markdown, content)
+        return _stored(url, *self._row(f"SELECT {_STORED} FROM {_PAGES} WHERE url = ?", url))
 
     def present_and_earlier(self, url: str) -> Iterator[StoredPage]:
         """Its page, if it has one, and the one that an unfinished run is about to replace."""
         has_earlier = self._value("SELECT 1 FROM sqlite_master WHERE name = 'earlier_urls'")
         for prefix in ("", "earlier_") if has_earlier else ("",):
             tables = f"{prefix}urls JOIN {prefix}pages AS pages USING (id)"
-            query = f"SELECT title, heading, metadata, markdown, pages.digest FROM {tables} WHERE url = ?"
-            if row := self._row(query, url):
-                yield StoredPage(url, row[0], row[1], msgspec.json.decode(row[2]), *row[3:])
+            if row := self._row(f"SELECT {_STORED} FROM {tables} WHERE url = ?", url):
+                yield _stored(url, *row)
 
     def has_file(self, url: str) -> bool:
         return bool(self._value(f"SELECT 1 FROM {_WITH_FILE} AND url = ?", url))

@@ -1,7 +1,7 @@
 """What the state tells its readers: the lines of the index, counts, and lists of URLs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -20,6 +20,7 @@ _CHANGE = """CASE WHEN file IS NULL THEN iif(baseline NOTNULL, 'removed', NULL)
                   WHEN baseline != urls.digest THEN 'changed'
                   WHEN outcome != 'pending' THEN 'unchanged' END"""
 _METADATA = "iif(entry NOTNULL, json_patch(entry, metadata), metadata)"  # what a page says beats what the feed does
+_SAVED_PAGES = "urls JOIN pages USING (id) WHERE file NOTNULL"
 _ENTRY = {
     "url": "url",
     "outcome": "outcome",
@@ -125,8 +126,15 @@ class Reports(Queries):
 
     def unmatched_selectors(self) -> list[str]:
         """Which of `select` and `remove` matched on no page, if there are pages."""
-        matched = self._row("SELECT max(select_matched), max(remove_matched) FROM pages")
+        matched = self._row(f"SELECT max(select_matched), max(remove_matched) FROM {_SAVED_PAGES}")
         return [name for name, found in zip(("select", "remove"), matched, strict=True) if found == 0]
+
+    def unmatched_fields(self, names: Iterable[str]) -> list[str]:
+        """Those that no page has a value for, if there are pages."""
+        if not self._value(f"SELECT 1 FROM {_SAVED_PAGES}"):
+            return []
+        has_value = "EXISTS (SELECT 1 FROM json_each(fields) WHERE key = ? AND value != '')"
+        return [name for name in names if not self._value(f"SELECT 1 FROM {_SAVED_PAGES} AND {has_value}", name)]
 
     def trail_to(self, url: str) -> list[str]:
         """The referrers that lead to `url`, nearest to the start first."""
@@ -161,8 +169,11 @@ class Reports(Queries):
         return dict(self._execute(f"{query} ORDER BY url"))
 
     def _entries(self, condition: str, *values: object) -> Iterator[Entry]:
-        query = f"""SELECT {", ".join(_ENTRY.values())}, iif(file NOTNULL, {_METADATA}, NULL)
+        of_page = f"iif(file NOTNULL, {_METADATA}, NULL), iif(file NOTNULL, fields, NULL)"
+        query = f"""SELECT {", ".join(_ENTRY.values())}, {of_page}
                     FROM urls LEFT JOIN pages USING (id) WHERE {condition} ORDER BY url"""
-        for *row, metadata in self._execute(query, values):
+        for *row, metadata, fields in self._execute(query, values):
             entry = {name: value for name, value in zip(_ENTRY, row, strict=True) if value is not None}
-            yield entry | msgspec.json.decode(metadata) if metadata else entry
+            if metadata:
+                entry |= msgspec.json.decode(metadata)
+            yield entry | {"fields": msgspec.json.decode(fields)} if fields else entry

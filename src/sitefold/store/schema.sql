@@ -92,7 +92,8 @@ CREATE TABLE pages (
     title TEXT NOT NULL,
     heading TEXT NOT NULL,
     metadata TEXT NOT NULL,                    -- JSON
-    markdown BLOB NOT NULL
+    markdown BLOB NOT NULL,
+    fields TEXT                                -- JSON; NULL if it has none
 );
 CREATE INDEX twins ON pages (fingerprint);
 
@@ -135,6 +136,7 @@ CREATE TABLE history (
     seen BLOB,                                 -- its digest, if that differs in ways that make no version
     body BLOB,                                 -- the digest of its body, and that of its rendering
     cache_key BLOB,
+    seen_fields TEXT,
     PRIMARY KEY (url, run)
 ) WITHOUT ROWID;
 CREATE TABLE version_texts (

@@ -1,6 +1,7 @@
 """The text of each version: whole, or compressed with the text of the version before it as the dictionary."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +13,9 @@ from sitefold.store.queries import Queries
 
 _MAX_CHAIN = 24  # texts that must be unpacked to read one
 # All that a version holds beside its Markdown, from a row of `pages`. See About.
-ABOUT = "json_object('title', title, 'heading', heading, 'metadata', json(metadata))"
+ABOUT = """json_object('title', title, 'heading', heading, 'metadata', json(metadata),
+    'fields', json(ifnull(fields, '{}')),
+    'selectors', json((SELECT json_extract(value, '$.field') FROM meta WHERE name = 'look')))"""
 
 
 class About(msgspec.Struct, frozen=True):
@@ -21,6 +24,8 @@ class About(msgspec.Struct, frozen=True):
     title: str
     heading: str
     metadata: dict[str, str]
+    fields: dict[str, str] = {}
+    selectors: tuple[str, ...] | None = None  # that found those; None if its release knew no fields
 
 
 class VersionText(NamedTuple):
@@ -36,7 +41,9 @@ class VersionText(NamedTuple):
 
     def as_page(self, url: str) -> StoredPage:
         about = self.about
-        return StoredPage(url, about.title, about.heading, about.metadata, pack(self.markdown), self.digest)
+        return StoredPage(
+            url, about.title, about.heading, about.metadata, pack(self.markdown), self.digest, about.fields
+        )
 
 
 class VersionTexts(Queries):
@@ -59,6 +66,22 @@ class VersionTexts(Queries):
             return None
         found = VersionText(text, about, markdown, dated, len(chain))
         return found if digest in (None, found.digest) else None
+
+    def about(self, text: int | None) -> About | None:
+        """Without reading its Markdown. None if it is not kept, or is damaged."""
+        for _ in range(_MAX_CHAIN):
+            text, about = self._row("SELECT base, about FROM version_texts WHERE id = ?", text) or (None, None)
+            if about or text is None:
+                break
+        with suppress(ValueError):
+            return msgspec.json.decode(about or "", type=About)
+        return None
+
+    def set_fields(self, text: int, fields: dict[str, str], selectors: tuple[str, ...] | None) -> None:
+        """For the last text of a chain, since later ones may have inherited the old values."""
+        if (old := self.about(text)) and (old.fields, old.selectors) != (fields, selectors):
+            about = msgspec.structs.replace(old, fields=fields, selectors=selectors)
+            self._execute("UPDATE version_texts SET about = ? WHERE id = ?", (_as_json(about), text))
 
     def of_page(self, row: int, digest: bytes) -> VersionText | None:
         """The text in `pages`, if it has this digest. It has no id."""

@@ -9,4 +9,5 @@ from sitefold.store import Store
 def page_lines(store: Store) -> Iterator[bytes]:
     for url, _ in store.pages.exported():
         page = store.pages.page(url)
-        yield json_line({"url": page.url, "title": page.title, **page.metadata, "markdown": page.markdown})
+        fields = {"fields": page.fields} if page.fields else {}
+        yield json_line({"url": page.url, "title": page.title, **page.metadata, **fields, "markdown": page.markdown})
