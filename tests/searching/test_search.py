@@ -156,8 +156,8 @@ def test_only_the_pages_that_changed_are_indexed_again(site, crawl, tmp_path, mo
     site.page("/b", "<p>Zeppelins moor here now.</p>")
     del site.routes["/c"]
     crawl()
-    indexed, sections = [], indexing._sections
-    monkeypatch.setattr(indexing, "_sections", lambda *page: indexed.append(page[2].url) or sections(*page))
+    indexed, sections = [], indexing._chunks
+    monkeypatch.setattr(indexing, "_chunks", lambda *page: indexed.append(page[2].url) or sections(*page))
 
     assert paths("zeppelins", tmp_path) == ["/b"]
     assert sorted(indexed) == [site.url("/a"), site.url("/b")]
@@ -211,7 +211,7 @@ def test_damage_that_only_an_update_meets_is_not_blamed_on_the_state(site, crawl
 
 def test_searches_at_once_and_after_an_interrupted_one(crawl, tmp_path, monkeypatch):
     crawl()
-    sections = indexing._sections
+    sections = indexing._chunks
 
     def fail_at_b(store, row, page):
         if page.url.endswith("/b"):
@@ -220,7 +220,7 @@ def test_searches_at_once_and_after_an_interrupted_one(crawl, tmp_path, monkeypa
 
     with monkeypatch.context() as patch, pytest.raises(CrawlError, match="stopped"):
         patch.setattr(indexing, "_PAGES_A_COMMIT", 1)
-        patch.setattr(indexing, "_sections", fail_at_b)
+        patch.setattr(indexing, "_chunks", fail_at_b)
         search("x", tmp_path)
     with ThreadPoolExecutor(6) as threads:
         assert list(threads.map(paths, ["zeppelins"] * 6, [tmp_path] * 6)) == [["/a"]] * 6

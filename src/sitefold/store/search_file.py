@@ -99,7 +99,7 @@ class SearchFile(Generic[Tables]):
         if self._file:
             make_as_private_as_the_state(self._file)
         connection = sqlite3.connect(
-            self._file or "", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._file or "", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=16
         )
         self._tables = tables = self._make_tables(connection, self._notify)
         tables.begin()
