@@ -13,6 +13,7 @@ from contextlib import closing
 
 import pytest
 
+import sitefold
 from sitefold import Crawler
 from support.browsers import needs_chromium, shell
 from support.command import read_files
@@ -459,13 +460,27 @@ def draw_stranger(chance, version):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SITEFOLD_TEST_SEEDS", "4"))))
 def test_after_any_nights_a_good_one_gives_the_files_of_a_first_crawl(site, command, seed):
-    """Nights of large and small outages, kills, forgotten flags, a lost log-in and the user's own edits."""
+    """Nights of large and small outages, kills, forgotten flags, a lost log-in and the user's own edits.
+
+    Each run that finished can afterwards be read back whole.
+    """
     chance = random.Random(seed)
     log_in = LOGGED_IN * (seed % 2)
     site.fallback = with_section("")
     names = command.crawl(site, *FLAGS, *KEPT_FLAGS, *log_in).files.keys() - {"index.jsonl"}
     version, notes, is_finished = "", [], True
+    folder, runs = sitefold.open(command.output), {}
+
+    def exported(at=None):
+        folder.export("jsonl", command.folder / "export", at=at)
+        return (command.folder / "export").read_bytes()
+
+    def note_run():
+        if (status := folder.status()).finished:
+            runs[status.run] = exported()
+
     for night in range(6):
+        note_run()
         if chance.random() < 0.4:
             notes.append(f"My note of night {night}.\n".encode())
             with (command.output / chance.choice(sorted(names))).open("ab") as file:
@@ -489,8 +504,11 @@ def test_after_any_nights_a_good_one_gives_the_files_of_a_first_crawl(site, comm
         assert all(note in b"".join(files.values()) for note in notes), f"night {night}"
 
     for last in [version] * (not is_finished) + ["last"]:  # every page changes, so every edit is set aside
+        note_run()
         site.fallback = with_section(last)
         assert command.crawl(site, *FLAGS, *log_in).status == 0
+    note_run()
+    assert {run.run: exported(run.run) for run in folder.runs()} == runs
     files = page_files(command.output)
     first = command.crawl(site, *FLAGS, *KEPT_FLAGS, *log_in, output="first")
     assert {name: files[name] for name in files if ".edited" not in name} == page_files(first.output)
