@@ -19,6 +19,7 @@ NOTICE = f"<p>{prose('cookies')}</p><button>Accept</button>"
 CONSENT_NAMES = ['id="onetrust-banner-sdk"', 'class="cc-window"', 'class="CookieConsent"', 'role="alertdialog"']
 
 SHELLS = {
+    "custom element and header": f"{HEADER}<div><tide-tables></tide-tables></div>{FOOTER}<script src=/parts.js></script>",
     "react": f'<noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div>{BUNDLE}',
     "vue": f'<div id="app"></div>{BUNDLE}{ANALYTICS}',
     "angular": f"<app-root>Loading...</app-root>{BUNDLE}",
@@ -43,6 +44,7 @@ SHELLS = {
     "unfilled template": '<div id="app"><h1>{{ title }}</h1><p v-for="p in posts">{{ p.text }}</p></div>' + BUNDLE,
 }
 LIKELY_SHELLS = {
+    "custom element below a sentence": "<p>Tides for today.</p><tide-tables></tide-tables><script src=/a.js></script>",
     "slogan": f'<h1>Our shop</h1><p>The best in town.</p><div id="app"></div>{BUNDLE}',
     "a few sentences": f'<section>{ARTICLE}</section><div id="root"></div>{BUNDLE}',
     "a few sentences in main": f'<main>{ARTICLE}<div id="root"></div></main>{BUNDLE}',
@@ -63,6 +65,8 @@ LIKELY_SHELLS = {
     "a page about cookies": f'<div id="app"></div><div class="privacy-notice"><h1>Cookies</h1>{NOTICE}</div>{BUNDLE}',
 }
 PAGES = {
+    "custom elements beside the content": """<header><theme-switch></theme-switch></header><ion-icon></ion-icon>
+        <p>Closed since <local-time></local-time>.</p><chat-box></chat-box><script src=/parts.js></script>""",
     "empty, without scripts": '<div id="root"></div>',
     "empty, with analytics": f"<main></main>{ANALYTICS}",
     "only data": '<div id="app"></div><script type="application/ld+json">{}</script>',

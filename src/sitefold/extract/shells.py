@@ -22,6 +22,7 @@ _FIXED_TEXT = 1000  # a slogan and a few sentences, as a shell has for search en
 _MAX_SNIPPET = 2000  # a longer script does more than count visitors
 _MAX_NOTICE = 400  # a longer <noscript> is the content, and is converted as such
 _MAX_NAMES = 500
+_MAX_COMPONENTS = 200
 
 MAIN = "main, [role=main], article"
 CONTENT_MOUNTS = css("shells.content_mounts")
@@ -83,6 +84,8 @@ def shell_of(facts: Facts, *, rendered: bool = False) -> Shell | None:
     if _is_blank(body, content) or (content.is_bare and (has_app or awaits_content)):
         return "empty"
     is_likely = has_app or has_only_notices or content.has_placeholder or _asks_for_scripts(body)
+    if _has_empty_component(body):
+        return "likely" if content else "empty"
     return "likely" if is_likely or _has_likely_mount(body, scripts) else None
 
 
@@ -135,12 +138,22 @@ def _asks_for_scripts(body: Element) -> bool:
 
 def _has_likely_mount(body: Element, scripts: list[Element]) -> bool:
     mounts = body.select(css("shells.likely_mounts"))[:10]
-    mounts += [each for each in children_of(body) if each.tag.endswith(("-app", "-root", "-shell"))]
     fetching = " ".join(script.text for script in scripts if _draws_data(script))
     if named := set(re.findall(_NAMES_AN_ID, fetching)):
         mounts += [each for each in body.select(":is(div, section, ul, tbody)[id]") if each.attr("id") in named]
     mounts = [each for each in mounts[:20] if not regex("shells.no_app", "(?i){}").search(each.attr("id") or "")]
-    return any(not (is_hidden(each) or _is_in_boilerplate(each) or _shows_anything(each)) for each in mounts)
+    return any(not (is_hidden(each) or is_in_boilerplate(each) or _shows_anything(each)) for each in mounts)
+
+
+def _has_empty_component(body: Element) -> bool:
+    """A custom element that stands as a block of the content. An icon or a date stands in a line."""
+    no_app = regex("shells.no_app", "(?i){}").search
+    custom = (each for each in body.iter_elements() if "-" in each.tag and not no_app(each.tag))
+    return any(
+        not (each.closest(css("shells.no_mount_inside")) or each.select_one("template[shadowrootmode]"))
+        and not (is_hidden(each) or is_in_boilerplate(each) or _shows_anything(each))
+        for each in islice(custom, _MAX_COMPONENTS)
+    )
 
 
 def _may_draw(script: Element) -> bool:
@@ -166,7 +179,7 @@ def _shows_anything(element: Element) -> bool:
     return bool(ShownContent(element, with_boilerplate=True))
 
 
-def _is_in_boilerplate(element: Element) -> bool:
+def is_in_boilerplate(element: Element) -> bool:
     return any(isinstance(each, Element) and each.tag != "body" and _is_boilerplate(each) for each in element.ancestors)
 
 
