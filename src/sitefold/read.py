@@ -27,7 +27,7 @@ from sitefold.model.pages import (
     RemovedText,
     content_digest,
 )
-from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, file_type
+from sitefold.policy.content_types import OFFICE_TYPES, PDF_TYPE, data_language, file_type
 
 
 def read(reply: ParsePage) -> ParseResult | Failed:
@@ -133,6 +133,7 @@ _PASSES = (_Reading.parse, _Reading.scan, *(_on_conversion(each) for _, each in 
 
 def _read_document(reply: ParsePage) -> Converted:
     from sitefold import processors  # most crawls meet no document
+    from sitefold.documents.data import data_page
 
     body = unpack(reply.packed_body)
     document = processors.Document(reply.url, reply.mime_type, BytesIO(body), reply.charset)
@@ -140,6 +141,8 @@ def _read_document(reply: ParsePage) -> Converted:
         page = processors.PdfToMarkdown().process(document)
     elif reply.mime_type in OFFICE_TYPES:
         page = processors.OfficeToMarkdown().process(document)
+    elif language := data_language(reply.mime_type):
+        page = data_page(document, language)
     elif reply.mime_type == "text/plain":
         page = processors.PlainText().process(document)
     else:

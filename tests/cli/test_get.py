@@ -51,6 +51,48 @@ def test_get_fails_with_the_reason(site, command, path, message):
     assert message in run.stderr
 
 
+TABLE = "| pier | fare |\n| --- | --- |\n| Selwick, a\\|b | 3,40 |\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "content_type", "text", "markdown"),
+    [
+        ("/a", "application/ld+json", '{"a": "```"}', '````json\n{"a": "```"}\n````\n'),
+        ("/a.yml", "application/octet-stream", "a: 1\r\n", "```yaml\na: 1\n```\n"),
+        ("/a", "text/csv", 'pier,fare\r\n"Selwick, a|b","3,40"\r\n', TABLE),
+        ("/a.csv", "application/vnd.ms-excel", "\ufeffpier;fare\n;\n\nSelwick, a|b;3,40", TABLE),
+        ("/a", "text/csv", "Fares\npier,fare", "```csv\nFares\npier,fare\n```\n"),
+    ],
+)
+def test_get_reads_a_data_file(site, path, content_type, text, markdown):
+    site.routes |= {"/latest": redirect(path), path: wire(text, content_type=content_type)}
+    assert get(site.url("/latest"), rate=0).markdown == markdown
+
+
+def test_a_crawl_saves_only_the_data_files_that_it_starts_at(site, command):
+    site.hub("/linked.json")
+    for path in ("/linked.json", "/named.json"):
+        site.text(path, f'"{path}"', "application/json")
+    for _ in ("crawl", "refresh"):
+        assert set(command.crawl(site, "--documents", site.url("/named.json")).pages) == {"/", "/named.json"}
+
+
+def test_get_shows_the_frames_of_a_page_that_has_nothing_else(site, make_site, command):
+    other = make_site()
+    other.page("/text", head='<meta name="robots" content="noindex">')
+    site.routes["/"] = wire('<frameset><frame src="/inner"><frame src="/moved"><frame src="/gone"></frameset>')
+    site.routes["/inner"] = wire('<iframe src="/menu"></iframe><iframe src="/counter" width="1"></iframe>')
+    site.routes["/moved"] = redirect(other.url("/text"))
+    site.page("/menu", '<a href="/linked">Linked</a><iframe src="/advert"></iframe>')
+
+    run = command.run("get", site.url(), "--header", "X-Key: s3cret-t0ken", "--rate", 0)
+
+    assert 0 < run.stdout.index(prose("/menu")) < run.stdout.index(prose("/text"))
+    assert set(site.requested) == {"/", "/inner", "/menu", "/moved", "/gone"}
+    assert "x-key" not in other.log[-1].headers
+    assert f"a frame is left out: {site.url('/gone')}: not-found" in run.stderr
+
+
 def test_the_library_gets_one_page(site):
     site.hub("/a")
     page = get(site.url(), render="never")

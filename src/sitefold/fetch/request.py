@@ -69,7 +69,8 @@ def _true_type(request: Request, reply: Reply, data: bytes, *, is_whole: bool) -
     if found and request.wants_type(found) and not {found, declared} <= OFFICE_TYPES:
         return found
     actual = actual_type(declared, data[:SNIFF_SIZE], reply.url, reply.charset)
-    if not request.wants_type(actual) and may_hide_document(actual, None):
+    is_mislabelled = actual in OFFICE_TYPES and not found  # Windows calls a CSV file a workbook
+    if is_mislabelled or (not request.wants_type(actual) and may_hide_document(actual, None)):
         named = named_text_type(path_of(reply.url), reply.header("content-disposition"))
         return named if named and request.wants_type(named) else actual
     return actual

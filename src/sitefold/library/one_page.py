@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sitefold.documents.base import Page, make_page
 from sitefold.events import Event
+from sitefold.library.frames import MAX_FRAME_DEPTH, Frames
 from sitefold.library.results import UNMATCHED, describe_failure
 from sitefold.local.runtime import open_crawl
 from sitefold.local.shared_robots import SharedRobots
@@ -24,13 +25,14 @@ _RATE = 10  # in place of `auto`, which would wait a second after robots.txt
 
 
 class OnePage:
-    def __init__(self, store: Store, url: str, settings: Settings) -> None:
+    def __init__(self, store: Store, url: str, settings: Settings, frames: Frames) -> None:
         if not (found := store.served.page_at(url)):
             entries = store.reports.failed_starts() or [store.reports.entry(url) or {}]
             raise CrawlError(describe_failure(entries[0]))
-        self.stored = store.pages.page(found)
+        self.stored = frames.filled(store.pages.page(found))
         self.links = store.replies.scan(found).links
         self.warnings = [UNMATCHED[name] for name in store.reports.unmatched_selectors() if getattr(settings, name)]
+        self.warnings += frames.warnings
         self._front_matter = settings.front_matter
 
     def page(self) -> Page:
@@ -51,11 +53,20 @@ async def get_page(
 ) -> OnePage:
     """Of the settings, only `front_matter` and those in `SETTINGS` may be chosen."""
     rate = choices.settings().rate
-    choices = choices.giving(max_depth=0, sitemaps=False, documents=True, rate=_RATE if rate is None else rate)
-    hooks = Hooks(on_event=on_event, url_filter=lambda _: False)  # it is not asked about a start URL's redirects
+    choices = choices.giving(sitemaps=False, documents=True, rate=_RATE if rate is None else rate)
+    choices = choices.giving(max_depth=MAX_FRAME_DEPTH, scope="any", all_pages=True)  # `frames` admits no link
+    frames = Frames()
+
+    def note(event: Event) -> None:
+        frames.note(event)
+        on_event(event)
+
+    hooks = Hooks(on_event=note, url_filter=frames.admits)
     with tempfile.TemporaryDirectory(prefix="sitefold-") as folder:
         async with open_crawl(
             CrawlRequest([typed_url], choices, is_trusted), Path(folder), hooks, robots=robots
         ) as crawl:
+            frames.store = crawl.store
             await crawl.run()
-            return OnePage(crawl.store, crawl.start_urls[-1], crawl.settings)  # a hash route follows its page
+            url = crawl.start_urls[-1]  # a hash route follows its page
+            return OnePage(crawl.store, url, crawl.settings, frames)

@@ -1,8 +1,7 @@
 """Ask for a page, or for a file such as robots.txt, and say what the reply means."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
-from functools import partial
+from collections.abc import Awaitable, Callable
 
 from sitefold.events import CrawlPage, Failed, Moved, Reason, Skipped
 from sitefold.fetch.reply import FetchError, Reply, redirect_target, status_error
@@ -12,14 +11,13 @@ from sitefold.pipeline.downloader import Downloader
 from sitefold.policy.actions import may_load
 from sitefold.policy.redirects import MAX_REDIRECTS, PERMANENT_STATUSES, too_many_redirects
 from sitefold.policy.retries import as_ending, back_off, is_worth_retry
-from sitefold.urls.extensions import type_matches
 from sitefold.urls.refresh import refresh_to
 
 
 async def request_page(
     downloader: Downloader,
     event: CrawlPage,
-    wanted_types: Collection[str],
+    wants_type: Callable[[str], bool],
     max_size: int,
     may_be_route: Callable[[Reply], Awaitable[bool]],
     *,
@@ -30,7 +28,6 @@ async def request_page(
     validators = {"If-None-Match": event.etag, "If-Modified-Since": event.last_modified}
     headers = {name: value for name, value in validators.items() if value}
     try:
-        wants_type = partial(type_matches, patterns=wanted_types)
         request = Request(url, max_size, headers, wants_type, filters_cookies=not is_start, page_of_404=True)
         reply = await downloader.send(request)
         if reply.status == 404 and await may_be_route(reply):
@@ -44,7 +41,7 @@ async def request_page(
             return moved
     except FetchError as error:
         return as_ending(error.as_event(url))
-    if reply.status == 204 or not type_matches(reply.mime_type, wanted_types):
+    if reply.status == 204 or not wants_type(reply.mime_type):
         return Skipped(url, Reason.NOT_A_PAGE, reply.mime_type if reply.status != 204 else "HTTP 204")
     return reply
 

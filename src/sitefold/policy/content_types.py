@@ -33,7 +33,16 @@ _DOCUMENT_TYPES = (PDF_TYPE, *sorted(OFFICE_TYPES), "text/plain", "text/markdown
 
 _BEFORE_A_PDF = b"\xef\xbb\xbf \t\r\n"  # a script may write a byte-order mark or blank lines first
 _ZIP_START, _ZIP_END, _COMPOUND_FILE_START = b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0"
-_TEXT_NAME = r'(?i)\.(txt|md|markdown)"?\s*+(?:;|$)'
+_NAMED_TYPES = {
+    "txt": "text/plain",
+    **dict.fromkeys(("md", "markdown"), "text/markdown"),
+    **{name: f"application/{name}" for name in ("json", "jsonl", "yaml", "toml")},
+    "yml": "application/yaml",
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+}
+_TEXT_NAME = rf'(?i)\.({"|".join(_NAMED_TYPES)})"?\s*+(?:;|$)'
+_DATA_TYPE = r"(?:application|text)/(?:.*\+|x-)?(?:nd)?(json|jsonl|yaml|toml|csv|tab-separated-values)"
 _BEFORE_MARKUP = b"\xfe\xff" + _BEFORE_A_PDF
 _TAG = rb"(?i)</[a-z][a-z0-9]*>|<(?:br|hr|p|li)\s?/?>|<(?:a|img|meta) [a-z]+="
 _SNIFFED = 65_536  # bytes
@@ -44,6 +53,17 @@ _FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"customXml/", b"wo
 def markdown_types(settings: Settings) -> tuple[str, ...]:
     """The MIME types that become Markdown files."""
     return (PAGE_TYPE, *_DOCUMENT_TYPES) if settings.documents else (PAGE_TYPE,)
+
+
+def data_language(mime_type: str) -> str | None:
+    """As a code block names it."""
+    found = re.fullmatch(_DATA_TYPE, mime_type)
+    return found[1].replace("tab-separated-values", "tsv") if found else None
+
+
+def is_wanted_data(mime_type: str, settings: Settings, *, is_start: bool) -> bool:
+    """Whoever names a data file wants it. Those that a site links to mostly repeat its pages."""
+    return is_start and settings.documents and data_language(mime_type) is not None
 
 
 def wanted_types(settings: Settings, processed_types: Collection[str] = ()) -> frozenset[str]:
@@ -74,7 +94,7 @@ def document_type(data: bytes, *, is_whole: bool = True) -> str | None:
 def named_text_type(path: str, disposition: str | None) -> str | None:
     """Text has no first bytes to know it by, so the name of a download has to tell."""
     found = re.search(_TEXT_NAME, disposition if disposition and "filename" in disposition.lower() else path)
-    return ("text/plain" if found[1].lower() == "txt" else "text/markdown") if found else None
+    return _NAMED_TYPES.get(found[1].lower()) if found else None
 
 
 def file_type(body: bytes, name: str, url: str, *, is_text: bool) -> str:
