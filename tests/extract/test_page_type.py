@@ -19,7 +19,7 @@ NOTICE = f"<p>{prose('cookies')}</p><button>Accept</button>"
 CONSENT_NAMES = ['id="onetrust-banner-sdk"', 'class="cc-window"', 'class="CookieConsent"', 'role="alertdialog"']
 
 SHELLS = {
-    "custom element and header": f"{HEADER}<div><tide-tables></tide-tables></div>{FOOTER}<script src=/parts.js></script>",
+    "custom element and header": f"{HEADER}<div><tide-tables></tide-tables></div>{FOOTER}{BUNDLE}",
     "react": f'<noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div>{BUNDLE}',
     "vue": f'<div id="app"></div>{BUNDLE}{ANALYTICS}',
     "angular": f"<app-root>Loading...</app-root>{BUNDLE}",

@@ -4,7 +4,7 @@ import csv
 from io import StringIO
 
 from sitefold.documents.base import Document, Page, make_page
-from sitefold.documents.text import _readable_text, fenced
+from sitefold.documents.text import readable_text, fenced
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.metadata import title_or_name
 
@@ -13,7 +13,7 @@ _MAX_TABLE = 2_000_000  # characters; cells take far more memory than their text
 
 
 def data_page(document: Document, language: str) -> Page:
-    text = _readable_text(document).strip("\n")
+    text = readable_text(document).strip("\n")
     table = _table(text) if language in ("csv", "tsv") and len(text) <= _MAX_TABLE else None
     markdown = table or (fenced(text, language) if text.strip() else "")
     return make_page(document.url, title_or_name("", document.url), markdown, [], {})

@@ -24,7 +24,7 @@ class PlainText:
     """Plain text as one fenced block, so that its layout is kept and nothing in it is taken for markup."""
 
     def process(self, document: Document) -> Page:
-        text = _readable_text(document).strip("\n")
+        text = readable_text(document).strip("\n")
         markdown = fenced(text, "text") if text.strip() else ""
         return make_page(document.url, title_or_name(_headline(text), document.url), markdown, [], {})
 
@@ -33,7 +33,7 @@ class MarkdownText:
     """Markdown as its author wrote it. A leading heading becomes the title, and front matter a fenced block."""
 
     def process(self, document: Document) -> Page:
-        text = _readable_text(document)
+        text = readable_text(document)
         title = front = ""
         if matter := _FRONT_MATTER.match(text):
             text = text[matter.end() :]
@@ -51,7 +51,7 @@ def fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _readable_text(document: Document) -> str:
+def readable_text(document: Document) -> str:
     """Lines end in a line feed, and nothing is left that would steer a terminal."""
     text = _TERMINAL_COLOUR.sub("", _LINE_END.sub("\n", document.text))
     readable = _CONTROL.sub("", text)
