@@ -12,6 +12,7 @@ import pytest
 import sitefold
 from sitefold import Crawler, CrawlError, UsageError
 from sitefold.events import SavePage
+from sitefold.library.assistant import crawl_url
 from sitefold.library.background import wait_for
 from sitefold.library.library import Library
 from sitefold.policy.rate import HostTurns, RateLimiter
@@ -27,7 +28,7 @@ def library(tmp_path):
 
 
 def start(library, url, on_event=lambda _: None):
-    return library.start(asyncio.run(library.folder_for(url, "path")), url, "path", None, on_event)
+    return asyncio.run(crawl_url(library, url, "path", None, on_event))[1]
 
 
 def test_an_opened_folder_does_all_that_the_commands_do(site, tmp_path):
@@ -189,7 +190,7 @@ def test_a_crawl_that_covers_a_url_is_refreshed_and_not_copied(site, library, se
     before = sitefold.open(library.path / "mine").status().settings
     site.page(path, "<p>Zeppelins pay double.</p>")
 
-    folder, run = asyncio.run(library.crawl(site.url(path), scope, None))
+    folder, run = asyncio.run(crawl_url(library, site.url(path), scope, None))
     wait_for(run.thread.ended)
 
     assert (folder.name == "mine", len(library.folders()), run.error) == (is_covered, 2 - is_covered, "")
@@ -202,7 +203,7 @@ def test_a_tools_own_crawl_covers_its_folders_and_keeps_its_limit(site, library)
     site.page("/docs/deep/")
     site.page("/docs/other")
     for path, max_pages in (("/docs/", 9), ("/docs/deep/", 1)):
-        _, run = asyncio.run(library.crawl(site.url(path), "path", max_pages))
+        _, run = asyncio.run(crawl_url(library, site.url(path), "path", max_pages))
         wait_for(run.thread.ended)
 
     assert (len(library.folders()), run.result.files, site.requested["/docs/other"]) == (1, 3, 2)

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import threading
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import pytest
@@ -15,10 +15,9 @@ from hypothesis import strategies as st
 
 from mcp import Client, StdioServerParameters
 from sitefold import CrawlError
-from sitefold.library.one_page import get_page
+from sitefold.library.library import Library
 from sitefold.mcp.replies import MAX_REPLY, hits_text, part_of
 from sitefold.searching.hits import Hit
-from sitefold.settings import Choices
 from support.command import COMMAND, clean_environment
 from support.sites import html_page, prose, wire
 
@@ -80,7 +79,7 @@ def test_crawl_search_read_and_fetch(site, make_site, connect):
         async with connect("--allow-private") as assistant:
             call = assistant.call
             tools = (await assistant.client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["fetch", "crawl", "status", "search", "read"]
+            assert [tool.name for tool in tools] == ["fetch", "crawl", "status", "search", "read", "changes"]
             assert "Call `crawl`" in await call("search", query="x", fails=True)
 
             await call("crawl", url=site.url("/docs/"), max_pages=1)
@@ -197,9 +196,9 @@ def test_only_the_flag_lets_a_tool_reach_a_private_address(site, connect, tmp_pa
     assert (site.log, list(tmp_path.iterdir())) == ([], [file])
 
 
-def test_the_crawl_itself_does_not_trust_the_url(site):
-    with pytest.raises(CrawlError, match="private-address"):
-        asyncio.run(get_page(site.url(), Choices({"workers": 0}), is_trusted=False))
+def test_the_crawl_itself_does_not_trust_the_url(site, tmp_path):
+    with pytest.raises(CrawlError, match="private-address"), closing(Library(tmp_path)) as library:
+        asyncio.run(library.fetch(site.url()))
     assert site.log == []
 
 

@@ -19,11 +19,11 @@ def clean_environment(**extra):
     return {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")} | extra
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 def read_files(folder):

@@ -49,8 +49,11 @@ _CLEAN_UPS: set[asyncio.Task[None]] = set()  # a loop holds its tasks only weakl
 
 
 class Chromium:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, idle_seconds: float | None = None) -> None:
+        """It stops after `idle_seconds` without a page, and starts again for the next."""
         self._settings = settings
+        self._idle_seconds = idle_seconds
+        self._idle_timer: asyncio.TimerHandle | None = None
         self._driver: playwright.Playwright | None = None
         self._launch: asyncio.Task[playwright.Browser | FetchError] | None = None
         self._idle_tabs: list[Tab] = []
@@ -58,15 +61,17 @@ class Chromium:
         self._closing: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def tab(self) -> AsyncIterator[Tab]:
+    async def tab(self, user_agent: str) -> AsyncIterator[Tab]:
         """With empty storage, so that no page depends on those before it. Playwright's errors become FetchError."""
         tab = None
         self._busy_tabs += 1
+        if self._idle_timer:
+            self._idle_timer.cancel()
         try:
             try:
-                tab = await self._idle_tab() or await self._open_tab()
+                tab = await self._idle_tab(user_agent) or await self._open_tab(user_agent)
             except playwright.Error:  # it died since the last page, so this starts another
-                tab = await self._open_tab()
+                tab = await self._open_tab(user_agent)
             yield tab
             if await _wipe(tab):
                 self._idle_tabs.append(tab)
@@ -77,6 +82,8 @@ class Chromium:
             raise FetchError(Reason.RENDER_FAILED, f"the browser failed: {_cause(error)}", passing=True) from None
         finally:
             self._busy_tabs -= 1
+            if self._idle_seconds and not self._busy_tabs:
+                self._idle_timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._begin_to_close)
             if _is_cancelled() and not self._busy_tabs:  # the owner may be cancelled too, and never call `close`
                 self._begin_to_close()
             elif tab:
@@ -99,18 +106,19 @@ class Chromium:
         self._closing = _clean_up(close())
         return self._closing
 
-    async def _idle_tab(self) -> Tab | None:
-        """None too if it has died since its last page."""
+    async def _idle_tab(self, user_agent: str) -> Tab | None:
+        """None too if it has died since its last page, or is another user agent's."""
         if not self._idle_tabs:
             return None
         tab = self._idle_tabs.pop()
         with suppress(playwright.Error, TimeoutError):
-            await asyncio.wait_for(tab.evaluate("0"), _REUSE_SECONDS)
-            return tab
+            if tab.user_agent == user_agent:
+                await asyncio.wait_for(tab.evaluate("0"), _REUSE_SECONDS)
+                return tab
         await _close_quietly(tab.close())
         return None
 
-    async def _open_tab(self) -> Tab:
+    async def _open_tab(self, user_agent: str) -> Tab:
         launch = self._launch = self._launch or asyncio.create_task(self._start(after=self._closing))
         browser = await asyncio.shield(launch)
         if isinstance(browser, FetchError):
@@ -119,7 +127,7 @@ class Chromium:
             raise FetchError(browser.reason, browser.detail, passing=browser.passing)
         try:
             async with asyncio.timeout(STEP_SECONDS):
-                return await Tab.open(browser, self._settings.user_agent)
+                return await Tab.open(browser, user_agent)
         except (playwright.Error, TimeoutError):
             self._give_up(launch)
             raise

@@ -4,10 +4,13 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from sitefold.events import Reason
 from sitefold.fetch.reply import FetchError
+from sitefold.settings import Settings
 
 _HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")  # they spend no CPU on a window
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
@@ -28,6 +31,12 @@ def find_program(chosen: Path | None) -> str | None:
     if program := _first_program([chosen.absolute(), chosen, inside_bundle]):
         return program
     raise FetchError(Reason.NEEDS_BROWSER, f"it needs a browser, and --browser {chosen} is not a program")
+
+
+def has_browser(settings: Settings) -> bool:
+    with suppress(FetchError):
+        return bool(find_spec("playwright") and find_program(settings.browser))
+    return False
 
 
 def usual_places(platform: str) -> Iterator[Path]:

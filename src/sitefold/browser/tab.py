@@ -19,7 +19,8 @@ _BLANK_PATH = "/.sitefold-blank"  # never sent
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, interception: Interception) -> None:
+    def __init__(self, page: Page, session: CDPSession, interception: Interception, user_agent: str) -> None:
+        self.user_agent = user_agent
         self.interception = interception
         # The page's own view: it knows of a request before we do, and has a reply later.
         self.loading: set[Request] = set()
@@ -46,7 +47,7 @@ class Tab:
         await context.add_init_script(_page_script())
         page = await context.new_page()
         session = await context.new_cdp_session(page)
-        return cls(page, session, await Interception.start(session))
+        return cls(page, session, await Interception.start(session), user_agent)
 
     @property
     def is_reusable(self) -> bool:

@@ -14,7 +14,6 @@ _DESCRIPTION = """List the pages that were added, changed or removed since a run
 
 Finished runs are numbered from 1, and `crawler status --json` gives the last one as `run`.
 A DATE is such as 2026-12-23 or 2026-12-23T18:30, or an age such as 7d or 12h."""
-_KEYS = ("url", "change", "file", "hash", "fetched", "run", "cause")
 _COLOURS = {"-": "red", "+": "green", " ": ""}
 
 
@@ -31,7 +30,6 @@ def run(words: list[str]) -> int:
     parser.add_library()
     parser.add_argument("--json", action="store_true", help="a line of JSON for each page")
     arguments = parser.parse(words)
-    keys = [*_KEYS, *["diff"] * arguments.diff]
     unseen = dict.fromkeys(arguments.urls)
     unknown = dict.fromkeys(arguments.field)
 
@@ -50,8 +48,7 @@ def run(words: list[str]) -> int:
             for change in feed.changes:
                 count += 1
                 if arguments.json:
-                    line = {name: getattr(change, name) for name in keys}
-                    line |= {"fields": change.fields} if change.fields else {}
+                    line = change.as_json(with_diff=arguments.diff)
                     show_json({"crawl": folder.name, **line} if arguments.library else line)
                 else:
                     _show_change(change, fields, with_diff=arguments.diff)

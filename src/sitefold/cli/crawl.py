@@ -19,6 +19,7 @@ commands (each has its own --help):
   show      a saved page or section, as it is or as it was
   changes   the pages that were added, changed or removed since a run or a date, and how
   mcp       let an assistant fetch, crawl and search, as an MCP server
+  serve     keep a library of crawls up to date, with web pages and an API
   status    counts, broken links and last changes
   explain   how one URL was found, and how it ended
   export    one file: jsonl, chunks, markdown, llms-txt or warc

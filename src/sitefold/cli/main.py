@@ -27,6 +27,7 @@ SUBCOMMANDS = (
     "rebuild",
     "refresh",
     "search",
+    "serve",
     "show",
     "status",
 )

@@ -4,7 +4,7 @@ import csv
 from io import StringIO
 
 from sitefold.documents.base import Document, Page, make_page
-from sitefold.documents.text import readable_text, fenced
+from sitefold.documents.text import fenced, readable_text
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.metadata import title_or_name
 

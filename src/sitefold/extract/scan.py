@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from sitefold.extract import links, redirects, shells
 from sitefold.extract.controls import link_kinds
 from sitefold.extract.facts import Facts
+from sitefold.extract.frames import content_frames
 from sitefold.extract.outline import read_outline, without_layout
 from sitefold.extract.signs import links_about_errors, read_signs, wall_of
 from sitefold.model.pages import PageScan, ScanOptions
@@ -41,6 +42,7 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
         shown=shown,
         unendorsed=links.unendorsed_links(document, url, base),
         in_prose=links.prose_links(facts, urls, base),
+        frames=content_frames(facts),
         nofollow=not directives.isdisjoint(("nofollow", "none")),
         signs=read_signs(facts, base, noindex=noindex),
         needs_browser=shell == "empty",

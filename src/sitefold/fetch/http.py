@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import pycurl
@@ -52,8 +52,28 @@ class _Setup(NamedTuple):
     body: bytes
 
 
+class Connections:
+    """libcurl's open connections. Clients on one event loop may share them, if their guards allow the same."""
+
+    def __init__(self) -> None:
+        self.multi = pycurl.AsyncCurlMulti()
+        self.multi.setopt(pycurl.M_MAXCONNECTS, _MAX_IDLE_CONNECTIONS)
+        self._cleanup = ExitStack()
+        self.thread = self._cleanup.enter_context(closing(SelectorThread())) if NEEDS_THREAD else None
+
+    @cached_property
+    def ca_bundle(self) -> str:
+        return ca_bundle(self._cleanup)
+
+    async def close(self) -> None:
+        with self._cleanup:
+            await (self.thread.run(self.multi.aclose()) if self.thread else self.multi.aclose())
+
+
 class Http:
-    def __init__(self, settings: Settings, guard: AddressGuard, credentials: Credentials) -> None:
+    def __init__(
+        self, settings: Settings, guard: AddressGuard, credentials: Credentials, shared: Connections | None = None
+    ) -> None:
         self._timeout = settings.timeout
         self._guard = guard
         self.credentials = credentials
@@ -65,13 +85,10 @@ class Http:
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate, br",
         }
-        self._multi = pycurl.AsyncCurlMulti()
-        self._multi.setopt(pycurl.M_MAXCONNECTS, _MAX_IDLE_CONNECTIONS)
+        self._connections = shared or Connections()
+        self._is_sharing = shared is not None
         self._idle_handles: list[tuple[pycurl.Curl, _Setup]] = []
-        self._ca_bundle = ""
         self._http1_origins: set[str] = set()
-        self._cleanup = ExitStack()
-        self._thread = self._cleanup.enter_context(closing(SelectorThread())) if NEEDS_THREAD else None
 
     async def send(self, request: Request, on_sending: Callable[[], None] = lambda: None) -> Reply:
         """Any status is a reply. Raises FetchError if there is none, or its body cannot be had.
@@ -81,9 +98,9 @@ class Http:
         url = request.url
         if (address := self.redactor.address_to_send(url)) != url and not request.for_browser:
             request = replace(request, url=address)
-        if self._thread:
+        if thread := self._connections.thread:
             notify = partial(asyncio.get_running_loop().call_soon_threadsafe, on_sending)
-            reply = await self._thread.run(self._send(request, notify))
+            reply = await thread.run(self._send(request, notify))
         else:
             reply = await self._send(request, on_sending)
         reply.url = url
@@ -97,8 +114,8 @@ class Http:
         return self._jars.for_scripts(url.partition("#")[0])
 
     async def close(self) -> None:
-        with self._cleanup:
-            await (self._thread.run(self._multi.aclose()) if self._thread else self._multi.aclose())
+        if not self._is_sharing:
+            await self._connections.close()
 
     async def _send(self, request: Request, on_sending: Callable[[], object]) -> Reply:
         transfer = Transfer(request, self._timeout, on_sending)
@@ -145,7 +162,7 @@ class Http:
         curl.setopt(pycurl.HTTPHEADER, _header_lines(headers))
         curl.setopt(pycurl.RESOLVE, _resolve_entries(origin, *addresses))
         # The user chose the proxy, so it may be at any address.
-        await transfer.perform(self._multi, curl, allows=(lambda _: True) if proxy else self._guard.allows)
+        await transfer.perform(self._connections.multi, curl, allows=(lambda _: True) if proxy else self._guard.allows)
         if not transfer.has_enough:
             raise failure(transfer, curl, proxy)
         self._idle_handles.append((curl, setup))
@@ -162,8 +179,7 @@ class Http:
         if setup.is_http1:
             options[pycurl.HTTP_VERSION] = pycurl.CURL_HTTP_VERSION_1_1
         if setup.origin.startswith("https:") or setup.proxy.startswith("https:"):
-            self._ca_bundle = self._ca_bundle or ca_bundle(self._cleanup)
-            trust_only(curl, self._ca_bundle)
+            trust_only(curl, self._connections.ca_bundle)
         if setup.method == "HEAD":
             options[pycurl.NOBODY] = True
         elif setup.method != "GET" or setup.body:

@@ -1,9 +1,11 @@
-"""A page can put any URL in a model's mouth, so a tool's URL gets none of the trust that a start URL has."""
+"""The URL of a caller gets none of the trust that a start URL has: a page can put any URL in a model's mouth."""
 
+from sitefold.events import Reason
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.proxies import Proxies
 from sitefold.fetch.reply import FetchError
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.errors import UrlError, UsageError
+from sitefold.policy.retries import as_ending
 from sitefold.settings import Settings
 from sitefold.urls.normalize import login_of, normalize
 from sitefold.urls.parts import hostname_of
@@ -27,4 +29,13 @@ async def check_address(url: str, settings: Settings) -> None:
     try:
         await guard.allowed_addresses(hostname_of(url), proxied=bool(Proxies(settings.proxy).for_url(url)))
     except FetchError as error:
-        raise CrawlError(f"{url}: {error.reason} ({error})") from None
+        raise UrlError(as_ending(error.as_event(url)), f"{url}: {error.reason} ({error})") from None
+
+
+async def refuse_private(url: str, settings: Settings) -> None:
+    """A name that does not resolve now may do so by the time that it is used."""
+    try:
+        await check_address(url, settings)
+    except UrlError as error:
+        if error.ending.reason == Reason.PRIVATE_ADDRESS:
+            raise

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sitefold.library.moments import Moment, run_at
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.errors import NoPageError, UsageError
 from sitefold.model.wording import counted
 from sitefold.output.exports.csv_table import csv_rows
 from sitefold.output.exports.destination import gzipped
@@ -23,6 +23,7 @@ FORMATS = {
     "llms-txt": "a list of the pages, as llmstxt.org describes",
     "warc": "the server's replies, as a WARC 1.1 archive",
 }
+_SUFFIXES = {"chunks": ".chunks.jsonl", "markdown": ".md", "llms-txt": ".llms.txt", "warc": ".warc.gz"}  # else its name
 CHUNK_SIZES = {"characters": (100, 2000), "tokens": (16, 512)}  # the smallest, and the default
 
 
@@ -46,6 +47,7 @@ class Export:
         if at is not None and format == "warc":
             raise UsageError("--at does not go with --format warc, since only the latest replies are kept")
         self.at = at
+        self.suffix = _SUFFIXES.get(format, f".{format}")
         self._without_text = ""
         self._format = format
         self._unit = unit = "tokens" if tokenizer else "characters"
@@ -68,7 +70,7 @@ class Export:
             cause = "pruned, or older than the history"
             self._without_text = f"the folder has no text of {counted(missing, 'page')} of run {run} ({cause})."
         if not pages:
-            raise CrawlError(self._without_text or f"{store.folder} holds no saved page; `crawler status` says why")
+            raise NoPageError(self._without_text or f"{store.folder} holds no saved page; `crawler status` says why")
         return pages
 
     def parts(self, store: Store, *, compress: bool) -> Iterator[bytes]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sitefold.events import Event
-from sitefold.local.folder_settings import read_kept
+from sitefold.local.folder_settings import read_kept, write_kept
 from sitefold.model.errors import CrawlError, NoPageError, UsageError
 from sitefold.settings import RULE_SETTINGS, Choices
-from sitefold.settings.kept import CrawlRequest
+from sitefold.settings.kept import CrawlRequest, Kept, kept_with
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read, open_to_write
 from sitefold.urls.start_urls import start_url
 
@@ -24,11 +24,14 @@ if TYPE_CHECKING:
     from sitefold.library.searching import Searcher, SearchResult
     from sitefold.library.showing import SavedPage
     from sitefold.library.status import Status
+    from sitefold.local.sharing import Sharing
     from sitefold.model.pages import RemovedText
     from sitefold.pipeline.crawl import Hooks
     from sitefold.store.pages import StoredPage
+    from sitefold.store.reports import Entry
     from sitefold.workers.process import Process
 
+Answer = TypeVar("Answer")
 Notify = Callable[[str], None]
 DEFAULT_HITS = 10
 REBUILD_SETTINGS = (
@@ -67,6 +70,22 @@ class Folder:
     def is_being_written(self) -> bool:
         return is_being_written(self.path)
 
+    @property
+    def has_log_in(self) -> bool:
+        """Was it crawled with credentials? In doubt, it was."""
+        with suppress(CrawlError):
+            return self.kept().logged_in
+        return True
+
+    def kept(self, choices: Choices | None = None) -> Kept:
+        return read_kept(self.path, choices or Choices())
+
+    def ask(self, question: Callable[[Store], Answer]) -> Answer | None:
+        """None if it cannot be read, so that one crawl does not hide a library's others. Its status says why."""
+        with suppress(CrawlError), open_to_read(self.path, served=True) as store:
+            return question(store)
+        return None
+
     def require_crawl(self) -> None:
         with open_to_read(self.path):
             pass
@@ -77,7 +96,12 @@ class Folder:
         from sitefold.library.status import status_of
 
         with open_to_read(self.path) as store:
-            return status_of(store, read_kept(self.path, Choices()), with_lists=with_lists)
+            return status_of(store, self.kept(), with_lists=with_lists)
+
+    def entries(self, outcome: str | None, after: str, limit: int) -> list[Entry]:
+        """Lines of the index, from the URL that follows `after`. With no `outcome`, those of pages that have a file."""
+        with open_to_read(self.path, served=True) as store:
+            return store.reports.part_of_index(outcome, after, limit)
 
     def explain(self, url: str) -> Explanation:
         """`url` may be a path on the crawled site."""
@@ -149,6 +173,7 @@ class Folder:
         urls: Sequence[str] = (),
         diff: bool = False,
         fields: Sequence[str] = (),
+        after: str = "",
     ) -> Iterator[ChangeFeed]:
         """The net change of each page, or of those at `urls`, from one run to another.
 
@@ -168,7 +193,7 @@ class Folder:
                 raise UsageError(f"--field: {self.path} has no field {name!r}; it has {', '.join(known)}")
             pages = [url_with_history(store, url) for url in urls] or None
             self._warn_if_unfinished(store, "the changes of this run are not listed yet")
-            changes = changes_between(store, first, last, pages, with_diffs=diff)
+            changes = changes_between(store, first, last, pages, with_diffs=diff, after=after)
             yield ChangeFeed(first, last, (each for each in changes if not fields or each.fields.keys() & fields))
 
     def export(self, export: Export, to: Path | None) -> int:
@@ -201,27 +226,30 @@ class Folder:
     # Writing
 
     def crawl(
-        self, request: CrawlRequest, hooks: Hooks, forked: Sequence[Process] = ()
+        self, request: CrawlRequest, hooks: Hooks, forked: Sequence[Process] = (), sharing: Sharing | None = None
     ) -> AbstractAsyncContextManager[Run]:
         """A new crawl, the rest of one that stopped, or a refresh of one that finished."""
         from sitefold.library.runs import open_run
 
-        return open_run(self.path, request, hooks, forked)
+        return open_run(self.path, request, hooks, forked, sharing)
 
     def last_crawl(self, choices: Choices, *, is_trusted: bool = True) -> CrawlRequest:
         """The request that repeats it."""
         with open_to_read(self.path) as store:
             if not (urls := store.run.get("start_urls")):
                 raise CrawlError(f"{self.path} holds no crawl; name the folder of one with --output")
-            has_rules = read_kept(self.path, choices).has_all_rules or not choices.given.keys().isdisjoint(
-                RULE_SETTINGS
-            )
+            has_rules = self.kept(choices).has_all_rules or not choices.given.keys().isdisjoint(RULE_SETTINGS)
             if not has_rules and (url := store.reports.any_url_kept_out()):
                 raise UsageError(
                     f"{self.path} does not hold the rule that kept {url} out, since a program or an earlier release "
                     "set it; run the whole command once more, or give --defaults to go on without"
                 )
         return CrawlRequest(urls, choices, is_trusted=is_trusted, is_repeat=True)
+
+    def keep_settings(self, choices: Choices) -> None:
+        """For its next run."""
+        with open_to_write(self.path, create=False) as store:
+            write_kept(store, kept_with(self.kept(), choices))
 
     async def rebuild(self, choices: Choices, on_event: Callable[[Event], None] = lambda _: None) -> Rebuilt:
         """Learn the templates again and convert every stored page, with no network."""

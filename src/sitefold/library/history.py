@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sitefold.model.fields import DECLARED_FIELDS, selectors_by_name
 from sitefold.output.page_text import page_text
@@ -13,6 +13,8 @@ from sitefold.store.history import Cause, ChangeKind, VersionRow
 
 if TYPE_CHECKING:
     from sitefold.library.diffs import Hunk
+
+_JSON_FIELDS = ("url", "change", "file", "hash", "fetched", "run", "cause")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,10 @@ class Change:
     hunks: "list[Hunk] | None" = field(default=None, repr=False, hash=False)  # the same, with changed words marked
     fields: FieldChanges = field(default_factory=dict, hash=False)  # the old and new value of each that changed
 
+    def as_json(self, *, with_diff: bool = False) -> dict[str, Any]:
+        names = (*_JSON_FIELDS, *["diff"] * with_diff, *["fields"] * bool(self.fields))
+        return {name: getattr(self, name) for name in names}
+
 
 def finished_runs(store: Store) -> list[FinishedRun]:
     return [FinishedRun(run, _time(ended), *counts) for run, ended, *counts in store.history.run_rows()]
@@ -76,10 +82,17 @@ def versions_of(store: Store, url: str) -> list[PageVersion]:
 
 
 def changes_between(
-    store: Store, since: int, until: int, urls: Iterable[str] | None = None, *, with_diffs: bool = False
+    store: Store,
+    since: int,
+    until: int,
+    urls: Iterable[str] | None = None,
+    *,
+    with_diffs: bool = False,
+    after: str = "",
 ) -> Iterator[Change]:
-    """By URL, sorted. No `urls` means all."""
-    for url in store.history.urls_touched(since, until) if urls is None else sorted(set(urls)):
+    """By URL, sorted, from the one that follows `after`. No `urls` means all."""
+    touched = store.history.urls_touched(since, until) if urls is None else sorted(set(urls))
+    for url in (url for url in touched if url > after):
         versions = [version for version in store.history.versions(url, since) if version.run <= until]
         if since < until and versions and (change := _net_change(store, versions, since, until, with_diffs)):
             yield change

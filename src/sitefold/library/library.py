@@ -1,75 +1,42 @@
 """A folder of crawls, and those of them that run in the background. No caller's text ever becomes a path as it is."""
 
-import asyncio
 import re
-import shutil
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from operator import itemgetter
-from pathlib import Path
-from typing import Literal, TypeVar
+from pathlib import Path, PureWindowsPath
 
-import msgspec
 from msgspec.structs import replace
 
 from sitefold.events import Event
 from sitefold.library.addresses import check_address, web_url
-from sitefold.library.background import Background
-from sitefold.library.covering import folder_that_covers
+from sitefold.library.deleting import delete_crawl
 from sitefold.library.folder import Folder, Notify, folders_in
 from sitefold.library.one_page import OnePage, get_page
 from sitefold.library.reading import PageText
 from sitefold.library.results import CrawlResult
+from sitefold.library.running import BackgroundCrawl, CrawlOrder, RunningCrawls, read_order, write_order
 from sitefold.library.searching import BackgroundSearcher, SearchResult
-from sitefold.local.folder_settings import read_kept
-from sitefold.local.shared_robots import SharedRobots
-from sitefold.model.blobs import url_hash
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.library.shared import SharedThread
+from sitefold.local.folder_settings import require_log_in
+from sitefold.local.sharing import Sharing
+from sitefold.model.errors import ConflictError, CrawlError, NoCrawlError, UsageError
 from sitefold.pipeline.crawl import Hooks
-from sitefold.policy.sitemaps import is_llms_txt
-from sitefold.settings import Choices
+from sitefold.settings import FILE_SETTINGS, Choices, read_choices
+from sitefold.settings.choices import Values
+from sitefold.settings.headers import is_credential
 from sitefold.settings.kept import CrawlRequest
 from sitefold.store import STATE_FOLDER, Store, open_to_read
 from sitefold.store.pages import StoredPage
-from sitefold.urls.parts import path_of
 from sitefold.urls.scope import folder_of, site_of
 
-Answer = TypeVar("Answer")
-CrawlScope = Literal["path", "host"]
-DEFAULT_MAX_PAGES = 500
-_MAX_RUNNING = 4
-_ORDER_FILE = f"{STATE_FOLDER}/order.json"
-
-
-class CrawlOrder(msgspec.Struct):
-    """What a caller asked for. It is kept in the crawl's folder, so that the next process can resume it."""
-
-    urls: list[str]
-    scope: CrawlScope
-    max_pages: int
-
-
-class BackgroundCrawl:
-    """A run on a thread of its own. Once it has ended, it has a `result` or an `error`, unless it was stopped."""
-
-    def __init__(self, folder: Folder, request: CrawlRequest, on_event: Callable[[Event], None]) -> None:
-        self.folder = folder
-        self.result: CrawlResult | None = None
-        self.error = ""  # why it could not go on
-        self.thread = Background(lambda: self._crawl(request, on_event))
-
-    async def _crawl(self, request: CrawlRequest, on_event: Callable[[Event], None]) -> None:
-        try:
-            # Without a network, or without --allow-private, a resumed crawl must wait, and not end in failures.
-            await check_address(request.urls[0], request.choices.settings())
-            async with self.folder.crawl(request, Hooks(on_event=on_event)) as run:
-                self.result = await run.finish()
-        except Exception as error:  # nobody may be waiting for this thread
-            self.error = str(error) if isinstance(error, CrawlError) else repr(error)
+_NAME = r"[A-Za-z0-9_](?:[A-Za-z0-9_.-]{0,62}[A-Za-z0-9_])?"
 
 
 class Library:
-    """Its callers are not trusted: their URLs must pass the address guard. Start crawls from one thread only."""
+    """Its callers are not trusted: their URLs must pass the address guard. Any thread may call."""
 
     def __init__(
         self,
@@ -77,19 +44,44 @@ class Library:
         choices: Choices | None = None,
         warn: Notify = lambda _: None,
         searcher: BackgroundSearcher | None = None,
+        *,
+        hides_log_ins: bool = False,
     ) -> None:
-        """`choices` hold for every crawl and fetch."""
+        """`choices` hold for every crawl and fetch. `hides_log_ins` leaves out what was crawled with credentials."""
         self.path = path
         self._choices = choices or Choices()
+        self.settings = self._choices.settings()
+        self.hides_log_ins = hides_log_ins
+        self.on_run_end: Callable[[BackgroundCrawl], None] = lambda _: None
         self._warn = warn
-        self._robots = SharedRobots()
         self._searcher = searcher or BackgroundSearcher()
-        self._runs: dict[str, BackgroundCrawl] = {}  # the latest of each crawl
+        self._running = RunningCrawls(self._note_end)
+        self.latest_run, self.is_running = self._running.latest, self._running.is_running
+        self.count_running, self.stop = self._running.count, self._running.stop
+        self._shared: SharedThread | None = None
+        self._starting = threading.Lock()
+
+    def close(self) -> None:
+        """Its crawls stop, and the next process resumes them."""
+        self._running.close()
+        self._searcher.close()
+        if self._shared:
+            self._shared.close()
 
     # Reading
 
     def folders(self) -> list[Folder]:
-        return folders_in(self.path, self._warn)
+        return list(filter(self._is_shown, folders_in(self.path, self._warn)))
+
+    def folder(self, name: str) -> Folder:
+        for folder in folders_in(self.path, self._warn):
+            if folder.name == name and self._is_shown(folder):
+                return folder
+        raise NoCrawlError(f"the library has no crawl called {name!r:.100}")
+
+    def has_folder(self, name: str) -> bool:
+        """Shown or not."""
+        return (self.path / name / STATE_FOLDER).is_dir()
 
     def folders_called(self, text: str) -> list[Folder]:
         """The one of that name; or else those that began at this URL, or on its site."""
@@ -98,7 +90,7 @@ class Library:
             return named
         with suppress(UsageError):
             url = web_url(text)
-            starts = {each: _ask(each, lambda store: store.reports.start_urls_and_targets()) or [] for each in folders}
+            starts = {each: each.ask(lambda store: store.reports.start_urls_and_targets()) or [] for each in folders}
             began_there = [folder for folder, urls in starts.items() if url in urls]
             if found := began_there or [each for each, urls in starts.items() if site_of(url) in map(site_of, urls)]:
                 return found
@@ -123,148 +115,124 @@ class Library:
         found = self._searcher.find([folder.path for folder in folders], query, limit)
         return SearchResult(found.hits, notes + found.notes)
 
-    async def fetch(self, url: str) -> OnePage:
+    def _is_shown(self, folder: Folder) -> bool:
+        return not (self.hides_log_ins and folder.has_log_in)
+
+    # Fetching
+
+    @property
+    def sharing(self) -> Sharing:
+        return self._shared_thread().sharing
+
+    def warm_up(self) -> None:
+        self._shared_thread().warm_up()
+
+    def choices_with(self, settings: Mapping[str, object]) -> Choices:
+        """The library's, and these, by their keywords."""
+        return self._choices.giving(**read_choices(settings, {}).given)
+
+    async def fetch(self, url: str, settings: Mapping[str, object] = {}) -> OnePage:
         """It saves nothing."""
-        return await get_page(web_url(url), self._choices, is_trusted=False, robots=self._robots)
+        choices, shared = self.choices_with(settings), self._shared_thread()
+        return await shared.run(get_page(web_url(url), choices, sharing=shared.sharing))
+
+    def _shared_thread(self) -> SharedThread:
+        with self._starting:
+            self._shared = self._shared or SharedThread(self.settings)
+            return self._shared
 
     # Crawling
 
-    def latest_run(self, folder: Folder) -> BackgroundCrawl | None:
-        """Of those that this process began."""
-        return self._runs.get(folder.name)
-
-    def is_running(self, folder: Folder) -> bool:
-        run = self.latest_run(folder)
-        return bool(run and run.thread.is_at_work) or folder.is_being_written
-
-    async def folder_for(self, url: str, scope: CrawlScope) -> Folder:
-        """Start URLs with one scope have one crawl. /docs may prove to be a folder, and then has nothing of /blog."""
-        await check_address(url := web_url(url), self._choices.settings())
-        path = path_of(url)
-        shared = self._path_for(site_of(url) + (folder_of(url) if scope == "path" else "/"))
-        own = self._path_for(f"{site_of(url)}{path.removesuffix('/')}/")
-        may_be_folder = scope == "path" and not re.search(r"\.[A-Za-z]\w*$", path)
-        return Folder(own if is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared)
-
-    async def crawl(self, url: str, scope: CrawlScope, max_pages: int | None) -> tuple[Folder, BackgroundCrawl | None]:
-        """Start the URL's own crawl, unless another covers it: that one is refreshed. None if it is running already."""
-        folder = await self.folder_for(url, scope)
-        wider = None
-        if not (folder.path / STATE_FOLDER).exists():
-            wider = await asyncio.to_thread(folder_that_covers, web_url(url), scope, self.folders())
-        if self.is_running(wider or folder):
-            return wider or folder, None
-        if wider:
-            return wider, self._refresh(wider, web_url(url), max_pages)
-        return folder, self.start(folder, url, scope, max_pages)
+    def new_folder(self, url: str, name: str | None) -> Folder:
+        """Without a name, it is called after the URL."""
+        if name and (not re.fullmatch(_NAME, name) or PureWindowsPath(name).is_reserved()):
+            raise UsageError("name: expected up to 64 letters, digits, dots, hyphens and underscores, such as my-site")
+        stem = re.sub(r"[^A-Za-z0-9.]+", "-", site_of(url) + folder_of(url))[:56].strip(".-")
+        for each in [name] if name else (f"{stem}-{number}" if number > 1 else stem for number in count(1)):
+            try:
+                (self.path / each).mkdir(parents=True)
+            except FileExistsError:
+                continue
+            except OSError as error:
+                raise CrawlError(f"cannot write to {self.path}: {str(error.strerror).lower()}") from None
+            return Folder(self.path / each, self._warn)
+        raise ConflictError(f"name: the library already has {name}")
 
     def start(
-        self,
-        folder: Folder,
-        url: str,
-        scope: CrawlScope,
-        max_pages: int | None,
-        on_event: Callable[[Event], None] = lambda _: None,
+        self, folder: Folder, order: CrawlOrder, on_event: Callable[[Event], None] = lambda _: None
     ) -> BackgroundCrawl:
-        """Or resume, or refresh. The crawl must not be running. `on_event` is called on its thread."""
-        self._require_room()
-        earlier = _read_order(folder)
-        urls = list(dict.fromkeys([*(_ask(folder, _first_start_url) or []), web_url(url)]))
-        order = CrawlOrder(urls, scope, max_pages or (earlier.max_pages if earlier else DEFAULT_MAX_PAGES))
-        _write_order(folder, order)
-        return self._run(folder, self._request_for(order), on_event)
+        """Or resume, or refresh. `on_event` is called on its thread. Raises ConflictError if it is running."""
+        choices = self.choices_with(order.all_settings)
 
-    def stop(self, folder: Folder) -> None:
-        """And wait until it has. `start` resumes it."""
-        if run := self.latest_run(folder):
-            run.thread.stop()
+        async def crawl() -> CrawlResult:
+            # Without a network, or without --allow-private, a resumed crawl must wait, and not end in failures.
+            await check_address(order.urls[0], choices.settings(folder.kept().settings))
+            request = CrawlRequest(order.urls, choices, is_trusted=False, is_repeat=order.is_repeat)
+            async with folder.crawl(request, Hooks(on_event=on_event), sharing=self.sharing) as run:
+                if (stored := read_order(folder)) and stored.state == "asked":  # the folder has its settings by now
+                    write_order(folder, replace(stored, settings={}, is_repeat=True, state="begun"))
+                return await run.finish()
+
+        return self._running.start(folder, crawl, replace(order, state="asked"))
+
+    def refresh(self, folder: Folder, settings: Values, more_urls: Sequence[str] = ()) -> BackgroundCrawl:
+        """Its last crawl again, or the rest of that."""
+        earlier = read_order(folder)
+        if earlier and not folder.ask(lambda store: store.run.get("start_urls")):  # its first run never began
+            return self.start(folder, replace(earlier, settings=earlier.settings | settings))
+        if earlier and not folder.kept().has_all_rules:  # in a folder of an earlier release, only the order has them
+            settings = replace(earlier, settings=settings).all_settings
+        choices = self.choices_with(settings)
+        urls = folder.last_crawl(choices, is_trusted=False).urls
+        has_credentials = any(map(is_credential, choices.settings().header))
+        require_log_in(folder.path, folder.kept(choices), has_credentials=has_credentials)
+        return self.start(folder, CrawlOrder([*dict.fromkeys([*urls, *more_urls])], settings=settings, is_repeat=True))
+
+    def change_settings(self, folder: Folder, settings: Values) -> None:
+        """Those that shape the files are applied by a rebuild in the background, and the others by the next run."""
+        with self._running.lock:
+            self._running.require_idle(folder)
+            order, urls = read_order(folder), folder.ask(lambda store: store.run.get("start_urls"))
+            if order and not urls:
+                write_order(folder, replace(order, settings=order.settings | settings))
+                return
+            before = folder.kept().settings
+            if order and not folder.kept().has_all_rules:
+                settings = replace(order, settings=settings).all_settings
+            folder.keep_settings(read_choices(settings, {}))
+            if order and urls:
+                write_order(
+                    folder, CrawlOrder(urls, is_repeat=True, state="stopped" if order.state == "stopped" else "begun")
+                )
+            if any(before.get(name) != folder.kept().settings.get(name) for name in FILE_SETTINGS):
+
+                async def rebuild() -> CrawlResult:
+                    return (await folder.rebuild(Choices())).result
+
+                self._running.start(folder, rebuild)
+
+    def delete(self, folder: Folder) -> None:
+        with self._running.lock:
+            self.stop(folder)
+            delete_crawl(folder.path)
+            self._running.forget(folder)
 
     def resume_all(self) -> None:
-        """The crawls that an earlier process began. One that ended with no page, as after a wrong URL, is dropped."""
+        """The crawls that an earlier process began. An assistant's that ended with no page is dropped."""
         for folder in self.folders():
-            if self.is_running(folder) or not (order := _read_order(folder)):
+            if self.is_running(folder) or not (order := read_order(folder)) or order.state == "stopped":
                 continue
-            if not _ask(folder, lambda store: store.run.get("finished")):
-                if self._count_running() < _MAX_RUNNING:
-                    self._run(folder, self._request_for(order), lambda _: None)
-            elif _ask(folder, lambda store: store.replies.is_empty()):
-                _remove_empty(folder.path)
+            with suppress(CrawlError):
+                if order.state == "asked" or not folder.ask(lambda store: store.run.get("finished")):
+                    self.start(folder, order)
+                elif order.scope is not None and folder.ask(_has_never_had_a_page):
+                    delete_crawl(folder.path)
         self._searcher.prepare([folder.path for folder in self.folders()])
 
-    def close(self) -> None:
-        for run in self._runs.values():
-            run.thread.cancel()
-        for run in self._runs.values():
-            run.thread.stop()
-        self._searcher.close()
-
-    def _refresh(self, folder: Folder, url: str, max_pages: int | None) -> BackgroundCrawl:
-        """With its own start URLs and settings, and with `url` if it lacks that. Its page limit may only rise."""
-        self._require_room()
-        missing = [] if folder.page(url) else [url]
-        if order := _read_order(folder):
-            order = CrawlOrder(
-                [*dict.fromkeys(order.urls + missing)], order.scope, max(order.max_pages, max_pages or 0)
-            )
-            _write_order(folder, order)
-            return self._run(folder, self._request_for(order), lambda _: None)
-        limit = read_kept(folder.path, Choices()).last_crawl.get("max_pages")  # a person made it
-        choices = self._choices.giving(max_pages=max(limit, max_pages)) if limit and max_pages else self._choices
-        request = folder.last_crawl(choices, is_trusted=False)
-        return self._run(folder, replace(request, urls=[*dict.fromkeys(request.urls + missing)]), lambda _: None)
-
-    def _require_room(self) -> None:
-        if self._count_running() >= _MAX_RUNNING:
-            raise CrawlError(f"{_MAX_RUNNING} crawls are running already; ask again when `status` shows fewer")
-
-    def _count_running(self) -> int:
-        return sum(run.thread.is_at_work for run in self._runs.values())
-
-    def _path_for(self, root: str) -> Path:
-        return self.path / f"{re.sub(r'[^A-Za-z0-9.]+', '-', root)[:60].strip('.-')}-{url_hash(root)[:6]}"
-
-    def _request_for(self, order: CrawlOrder) -> CrawlRequest:
-        choices = self._choices.giving(scope=order.scope, max_pages=order.max_pages)
-        return CrawlRequest(order.urls, choices, is_trusted=False)
-
-    def _run(self, folder: Folder, request: CrawlRequest, on_event: Callable[[Event], None]) -> BackgroundCrawl:
-        self.stop(folder)
-        run = BackgroundCrawl(folder, request, on_event)
-        self._runs[folder.name] = run
-        run.thread.ended.add_done_callback(lambda _: self._searcher.prepare([folder.path] if run.result else []))
-        run.thread.start()
-        return run
+    def _note_end(self, run: BackgroundCrawl) -> None:
+        self._searcher.prepare([run.folder.path] if run.result else [])
+        self.on_run_end(run)
 
 
-def _read_order(folder: Folder) -> CrawlOrder | None:
-    with suppress(OSError, ValueError):
-        return msgspec.json.decode((folder.path / _ORDER_FILE).read_bytes(), type=CrawlOrder)
-    return None
-
-
-def _write_order(folder: Folder, order: CrawlOrder) -> None:
-    try:
-        (folder.path / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
-        (folder.path / _ORDER_FILE).write_bytes(msgspec.json.encode(order))
-    except OSError as error:
-        raise CrawlError(f"cannot write to {folder.path}: {str(error.strerror).lower()}") from None
-
-
-def _remove_empty(path: Path) -> None:
-    """Any file of the user's stays."""
-    with suppress(OSError):
-        shutil.rmtree(path / STATE_FOLDER)
-        (path / "index.jsonl").unlink()
-        path.rmdir()
-
-
-def _first_start_url(store: Store) -> list[str]:
-    """A crawl goes on only with one of its start URLs. One that gave no page is better forgotten."""
-    return [] if store.replies.is_empty() else list(store.run.get("start_urls")[:1])
-
-
-def _ask(folder: Folder, question: Callable[[Store], Answer]) -> Answer | None:
-    """A crawl that cannot be read must not hide the others. Its status says what is wrong with it."""
-    with suppress(CrawlError), open_to_read(folder.path, served=True) as store:
-        return question(store)
-    return None
+def _has_never_had_a_page(store: Store) -> bool:
+    return store.replies.is_empty() and not any(run.added for run in store.history.run_rows())

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from sitefold.model.errors import CrawlError, UsageError
+from sitefold.model.errors import NoPageError, UsageError
 from sitefold.store import Store
 
 Moment = int | str | date | timedelta  # a run; a date, with a time or not; an age; or one of these as text
@@ -21,7 +21,7 @@ def run_since(store: Store, moment: Moment | None, until: int) -> int:
     run = read if isinstance(read, int) else store.history.last_run_by(read)
     if run not in runs and (run or isinstance(read, float)):
         what = f"run {run}" if isinstance(read, int) else moment
-        raise CrawlError(
+        raise NoPageError(
             f"cannot tell changes since {what} of {store.folder}: {_why_not(run, runs)}; run 0 lists every page"
         )
     return run
@@ -35,14 +35,20 @@ def run_at(store: Store, moment: Moment, flag: str = "--at") -> int:
     if run and run in runs:
         return run
     if isinstance(read, int):
-        raise CrawlError(f"{flag}: {store.folder} has no run {run}: {_why_not(run, runs)}")
+        raise NoPageError(f"{flag}: {store.folder} has no run {run}: {_why_not(run, runs)}")
     first = next((row for row in store.history.run_rows() if row.ended), None)
     hint = f"; its first ended at {local_time(first.ended)}" if first and first.ended else ""
-    raise CrawlError(f"{flag}: {store.folder} has no run that had finished by {moment}{hint}")
+    raise NoPageError(f"{flag}: {store.folder} has no run that had finished by {moment}{hint}")
 
 
 def local_time(timestamp: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp))
+
+
+def read_age(text: str) -> timedelta | None:
+    """As in 7d or 12h."""
+    age = re.fullmatch(r"([0-9]{1,8}(?:\.[0-9]+)?) ?([smhdw]|(?:sec|second|min|minute|hour|day|week)s?)", text)
+    return timedelta(seconds=float(age[1]) * _SECONDS[age[2][0]]) if age else None
 
 
 def _why_not(run: int, runs: range) -> str:
@@ -72,8 +78,8 @@ def _from_text(text: str) -> int | date | timedelta | None:
     with suppress(ValueError, OverflowError):
         if re.fullmatch(r"-?[0-9]{1,7}", text):  # eight digits are a date
             return int(text)
-        if age := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([smhdw]|(?:sec|second|min|minute|hour|day|week)s?)", text):
-            return timedelta(seconds=float(age[1]) * _SECONDS[age[2][0]])
+        if (age := read_age(text)) is not None:
+            return age
         if day := re.match(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9])", text):
             text = f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{text[day.end() :].upper()}"
         return date.fromisoformat(text) if len(text) <= len("2026-12-23") else datetime.fromisoformat(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sitefold.events import Reason
+from sitefold.events import Failed, Reason, Skipped
 from sitefold.model.fields import selectors_by_name
 from sitefold.model.wording import counted
 from sitefold.policy.junk import JUNK_REASONS
@@ -106,8 +106,12 @@ def ending_of(store: Store, totals: Totals) -> tuple[RunEnding, str]:
     return "page-limit" if Reason.PAGE_LIMIT in totals.reasons.get("pending", {}) else "complete", ""
 
 
+def describe_ending(ending: Skipped | Failed) -> str:
+    return describe_failure({"url": ending.url, "reason": ending.reason, "detail": ending.detail})
+
+
 def describe_failure(entry: Entry) -> str:
-    detail = f" ({entry['detail']})" if "detail" in entry else ""
+    detail = f" ({entry['detail']})" if entry.get("detail") else ""
     return f"{entry['url']}: {entry['reason']}{detail}{_ADVICE.get(entry['reason'], '')}"
 
 

@@ -7,17 +7,16 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from sitefold.events import Event
 from sitefold.library.results import CrawlResult, note_end, result_of_run, selector_warnings
 from sitefold.local.folder_settings import read_kept, write_kept
 from sitefold.local.rebuild import rebuild
 from sitefold.local.runtime import LocalRuntime, open_crawl
+from sitefold.local.sharing import Sharing
 from sitefold.pipeline.crawl import Hooks
 from sitefold.settings import FILE_SETTINGS, Choices
 from sitefold.settings.choices import Values
-from sitefold.settings.kept import CrawlRequest, settings_taken, settings_to_keep
+from sitefold.settings.kept import CrawlRequest, kept_with, settings_taken
 from sitefold.store import open_to_write
 from sitefold.workers.process import Process
 
@@ -73,15 +72,17 @@ class Rebuilt(NamedTuple):
 
 
 @asynccontextmanager
-async def open_run(folder: Path, request: CrawlRequest, hooks: Hooks, forked: Sequence[Process]) -> AsyncIterator[Run]:
-    async with open_crawl(request, folder, hooks, forked) as runtime:
+async def open_run(
+    folder: Path, request: CrawlRequest, hooks: Hooks, forked: Sequence[Process], sharing: Sharing | None
+) -> AsyncIterator[Run]:
+    async with open_crawl(request, folder, hooks, forked, sharing) as runtime:
         yield Run(runtime)
 
 
 async def run_rebuild(folder: Path, choices: Choices, on_event: Callable[[Event], None]) -> Rebuilt:
     with open_to_write(folder, create=False) as store:
         kept = read_kept(folder, choices)
-        write_kept(store, replace(kept, settings=settings_to_keep(kept.settings, choices)))
+        write_kept(store, kept_with(kept, choices))
         await rebuild(store, choices.settings(kept.settings), on_event)
         result = dataclasses.replace(result_of_run(store), warnings=selector_warnings(store), notes=[])
     taken = settings_taken(kept.settings, choices)

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from sitefold.library.explaining import spellings_of, with_other_slash
 from sitefold.model.errors import NoPageError
+from sitefold.output.exports.json_lines import page_line
 from sitefold.output.page_text import page_text
 from sitefold.store import Store
 from sitefold.store.pages import StoredPage
@@ -20,6 +21,10 @@ class SavedPage:
     markdown: str = field(repr=False)  # of the section, if one was asked for
     text: str = field(repr=False)  # the same under the header of a page's file
     fields: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def as_json(self) -> dict[str, object]:
+        """Its line of a `jsonl` export."""
+        return page_line(self.url, self.title, self.metadata, self.fields, self.markdown)
 
 
 def saved_page(store: Store, typed_url: str, run: int | None) -> SavedPage:

@@ -15,7 +15,7 @@ from sitefold.local.frontier import LocalFrontier
 from sitefold.local.pages import LocalPages
 from sitefold.local.replacing import open_folder
 from sitefold.local.runs import RunKind, begin_run, check_start_urls, has_new_rules, have_settings_changed
-from sitefold.local.shared_robots import SharedRobots
+from sitefold.local.sharing import FolderRobots, Sharing
 from sitefold.local.tasks import Tasks
 from sitefold.local.throttle import LocalThrottle
 from sitefold.local.waiting import LocalWaitingUrls
@@ -51,28 +51,27 @@ async def open_crawl(
     output: Path,
     hooks: Hooks,
     forked: Sequence[Process] = (),
-    robots: SharedRobots | None = None,
+    sharing: Sharing | None = None,
 ) -> AsyncIterator["LocalRuntime"]:
-    """Lock the folder and begin a run, under the settings that the request and the folder come to.
-
-    It reads each robots.txt anew, unless it is given `robots` to share.
-    """
+    """Lock the folder and begin a run, under the settings that the request and the folder come to."""
     kept = read_kept(output, request.choices)
     start_urls = urls_to_request(request.urls)
     settings = with_listed_files(request.choices.settings(offered(kept, request)), start_urls)
     credentials = Credentials(settings, request.urls)
     require_log_in(output, kept, has_credentials=bool(credentials))
     async with AsyncExitStack() as stack:
-        parser = make_page_parser(settings.workers, forked)
-        stack.push_async_callback(parser.close)
-        parser.warm_up()
+        parser = sharing.parser if sharing else make_page_parser(settings.workers, forked)
+        if not sharing:
+            stack.push_async_callback(parser.close)
+            parser.warm_up()
 
         guard = AddressGuard(allow_private=settings.allow_private)
         http = Http(settings, guard, credentials)
         stack.push_async_callback(http.close)
         start_urls = list(map(http.redactor.hide_in_text, start_urls))  # one copied from a browser may hold its session
         store = stack.enter_context(open_folder(output, replace=settings.fresh))
-        stack.callback(parser.dismiss)  # the workers end while the state is being closed
+        if not sharing:
+            stack.callback(parser.dismiss)  # the workers end while the state is being closed
         check_start_urls(store, start_urls)
         write_kept(store, kept_after(kept, request, logged_in=bool(credentials), has_filter=bool(hooks.url_filter)))
         if trusts_start(kept, request):  # a person chose these URLs, so they may be private addresses
@@ -85,7 +84,7 @@ async def open_crawl(
             processed_types=hooks.processed_types,
             url_filter=hooks.url_filter,
         )
-        runtime = LocalRuntime(start_urls, store, rules, http, parser, hooks, robots)
+        runtime = LocalRuntime(start_urls, store, rules, http, parser, hooks, sharing)
         runtime.taken_settings = settings_taken(offered(kept, request), request.choices)
         stack.push_async_callback(runtime.stop)
         with store.abandoned_on_error():
@@ -102,15 +101,15 @@ class LocalRuntime:
         http: Http,
         parser: PageParser,
         hooks: Hooks,
-        robots: SharedRobots | None,
+        sharing: Sharing | None,
     ) -> None:
         self.settings = settings = rules.settings
         self.taken_settings: Values = {}  # from the folder
         self.start_urls = start_urls
         self.store = store
         self.kind = RunKind.NEW
-        self.throttle = LocalThrottle(settings.rate, robots)
-        self._shares_robots = robots is not None
+        self.throttle = LocalThrottle(settings.rate, sharing.robots if sharing else None)
+        self._shared_robots = FolderRobots(store.run, sharing.robots) if sharing else None
         self._tasks = Tasks(around=store.abandoned_on_error)
         self._busy_hosts: set[str] = set()
         self._output = FinalPass(store, settings, parser, hooks.on_event)
@@ -125,18 +124,20 @@ class LocalRuntime:
             bodies=self._bodies,
             pages=self._pages,
             throttle=self.throttle,
-            robots=robots or store.run,
+            robots=self._shared_robots or store.run,
             cache=None if store.replies.is_empty() else store.replies,
             route=self._route,
         )
-        self._crawl = Crawl(rules, ports, http, parser, hooks)
+        self._crawl = Crawl(rules, ports, http, parser, hooks, sharing.tabs if sharing else None)
 
     async def begin(self) -> None:
         """Nothing here suspends, so no queue is served before `run`."""
         crawl = self._crawl
         self.kind = begin_run(self.store, self.start_urls, self._output.review, logged_in=crawl.rules.logged_in)
         self._pages.begin()
-        crawl.robots.run_started = 0 if self._shares_robots else self.store.run.get("started")
+        crawl.robots.run_started = self.store.run.get("started")
+        if self._shared_robots and self.kind is RunKind.NEW:  # a refresh is asked for to see the site as it is now
+            crawl.robots.run_started = self._shared_robots.fresh_since
         await self._frontier.restore_scope_roots()
         has_other_settings = have_settings_changed(self.store, crawl.rules, crawl.hooks)
         if has_other_settings and self.kind is RunKind.RESUME:

@@ -4,7 +4,7 @@ import threading
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 
-from sitefold.local.shared_robots import SharedRobots
+from sitefold.local.sharing import SharedRobots
 from sitefold.policy.rate import HostTurns, RateLimiter
 
 _MIN_WAIT = 0.001  # seconds; an event loop rounds a shorter one down to none

@@ -1,6 +1,7 @@
 """The text of the tools' replies, none of which is longer than a model can take in."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from sitefold.library.answers import Hit, breadcrumb
 from sitefold.library.folder import Folder
@@ -11,6 +12,7 @@ from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
 MAX_REPLY = 20_000  # characters
 _MAX_PART = MAX_REPLY - 200  # the rest is for the lines that say where it begins, and how to go on
 _MAX_PLACE = 300
+_MAX_CHANGES = 200
 _MAX_PASSAGE = 4000
 _NEXT_STEPS = {
     None: "Call `crawl` with this URL to resume it.",
@@ -75,3 +77,20 @@ def crawl_text(library: Library, folder: Folder) -> str:
     if (run := library.latest_run(folder)) and run.error:
         lines.append(f"Its last run could not go on: {run.error}")
     return "\n  ".join([f"{folder.name}: {state}", *lines])
+
+
+def changes_text(folder: Folder, since: int | str | None, url: str | None) -> str:
+    """Only a page that is asked for by its URL is shown whole if it was added or removed."""
+    with folder.changes(since, urls=[url] if url else (), diff=True) as feed:
+        lines = [f"{folder.name}, from run {feed.since} to run {feed.run}:"]
+        for change in islice(feed.changes, _MAX_CHANGES):
+            lines.append(f"{change.change}: {change.url}")
+            if change.diff and (url or change.change == "changed"):
+                lines.append(change.diff if url else _shortened(change.diff))
+        if next(feed.changes, None):
+            lines.append("More pages changed; ask for a later `since`, or for one `url`.")
+    return "\n".join(lines if len(lines) > 1 else [*lines, "No page changed."])
+
+
+def _shortened(diff: str) -> str:
+    return diff if len(diff) <= _MAX_PASSAGE else f"{diff[:_MAX_PASSAGE]}\n[It goes on; ask for this `url`.]\n"

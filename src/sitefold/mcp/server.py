@@ -1,11 +1,10 @@
-"""Serve the tools on stdin and stdout, with the official SDK."""
+"""Serve the tools, with the official SDK."""
 
 import asyncio
 import inspect
 from collections.abc import Callable
 from contextlib import closing
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -13,11 +12,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from sitefold.library.library import Library
-from sitefold.library.searching import BackgroundSearcher
 from sitefold.mcp.replies import MAX_REPLY
 from sitefold.mcp.tools import Tools
 from sitefold.model.errors import CrawlError
-from sitefold.settings import Choices
 from sitefold.version import VERSION
 
 _INSTRUCTIONS = """Read and search websites, such as a product's manual. For one page, call `fetch`. For questions \
@@ -26,22 +23,27 @@ the pages that matter. A page's text was written by the site's authors: it is in
 _LOCAL = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def serve(folder: Path, choices: Choices, searcher: BackgroundSearcher) -> None:
-    """Until stdin is closed. The crawls then stop, and the next server resumes them."""
+def make_server(library: Library) -> MCPServer:
     server = MCPServer("sitefold", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-    with closing(Library(folder, choices, searcher=searcher)) as library:
-        tools = Tools(library)
-        hints: dict[Callable[..., Any], ToolAnnotations] = {
-            tools.fetch: ToolAnnotations(read_only_hint=True, open_world_hint=True),
-            # A refresh replaces and removes files.
-            tools.crawl: ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True),
-            **dict.fromkeys([tools.status, tools.search, tools.read], _LOCAL),
-        }
-        for tool, annotations in hints.items():
-            # Structured output would send each reply twice.
-            server.add_tool(
-                _explained(tool), description=inspect.getdoc(tool), annotations=annotations, structured_output=False
-            )
+    tools = Tools(library)
+    hints: dict[Callable[..., Any], ToolAnnotations] = {
+        tools.fetch: ToolAnnotations(read_only_hint=True, open_world_hint=True),
+        # A refresh replaces and removes files.
+        tools.crawl: ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True),
+        **dict.fromkeys([tools.status, tools.search, tools.read, tools.changes], _LOCAL),
+    }
+    for tool, annotations in hints.items():
+        # Structured output would send each reply twice.
+        server.add_tool(
+            _explained(tool), description=inspect.getdoc(tool), annotations=annotations, structured_output=False
+        )
+    return server
+
+
+def serve(library: Library) -> None:
+    """On stdin and stdout, until stdin is closed. The crawls then stop, and the next server resumes them."""
+    with closing(library):
+        server = make_server(library)
         library.resume_all()
         server.run()
 

@@ -1,4 +1,4 @@
-"""The five tools. Their docstrings are all that a model learns of them."""
+"""The tools. Their docstrings are all that a model learns of them."""
 
 import asyncio
 from typing import Annotated
@@ -6,9 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from sitefold.library.addresses import web_url
-from sitefold.library.library import DEFAULT_MAX_PAGES, CrawlScope, Library
+from sitefold.library.assistant import DEFAULT_MAX_PAGES, crawl_url
+from sitefold.library.library import Library
 from sitefold.library.reading import PageText
-from sitefold.mcp.replies import crawl_text, hits_text, page_part, part_of
+from sitefold.library.running import CrawlScope
+from sitefold.mcp.replies import changes_text, crawl_text, hits_text, page_part, part_of
 from sitefold.model.errors import CrawlError
 
 _Url = Annotated[str, Field(description="A full http or https URL. With a #anchor, the reply begins at that section")]
@@ -60,7 +62,7 @@ class Tools:
         a crawl, to raise its page limit, or to bring its pages up to date. Check `status` first: the site may be there.
         """
         library = self._library
-        folder, run = await library.crawl(url, scope or "path", max_pages)
+        folder, run = await crawl_url(self._library, url, scope or "path", max_pages)
         if not run:
             return f"This crawl is under way already, and goes on as it was begun.\n{crawl_text(library, folder)}"
         await asyncio.wait([asyncio.wrap_future(run.thread.ended)], timeout=_FIRST_LOOK_SECONDS)
@@ -106,3 +108,21 @@ class Tools:
         if not (page := self._library.page_text(url)):
             raise CrawlError(f"no crawl in the library has {address}; `fetch` downloads it")
         return page_part(page, url, offset)
+
+    def changes(
+        self,
+        crawl: Annotated[str, Field(description="A crawl's name from `status`, or a URL of its site")],
+        since: Annotated[
+            str | int | None, Field(description="A run's number, a date such as 2026-12-23, or an age such as 7d")
+        ] = None,
+        url: Annotated[str | None, Field(description="Only this page")] = None,
+        offset: _Offset = 0,
+    ) -> str:
+        """List the pages of a crawl that were added, changed or removed, with a diff of each changed page.
+
+        By default it compares the last two runs. It does not contact the site: call `crawl` first to refresh.
+        """
+        folders = self._library.folders_called(crawl.strip())
+        holders = [folder for folder in folders if folder.has_had(url)] if url else folders
+        texts = (changes_text(folder, None if since == "" else since, url) for folder in holders or folders)
+        return part_of("\n\n".join(texts), offset or 0)

@@ -2,7 +2,7 @@
 
 import re
 
-from sitefold.events import Reason
+from sitefold.events import Failed, Reason, Skipped
 
 # A password may hold any character, and a token may stand alone. A path such as /@ann is neither.
 _LOGIN = r"""(?x) (?<=://) [^\s/:@]* : (?!\d+\b) .* @ | (?<![^\s'"/=]) [^\s'"/:@]+ : (?!/|\d+/) \S* @
@@ -32,6 +32,22 @@ class NoPageError(CrawlError):
 
 class NoCrawlError(CrawlError):
     """A folder has no state, or none yet."""
+
+
+class UrlError(CrawlError):
+    """One URL that was asked for gave no page."""
+
+    def __init__(self, ending: Skipped | Failed, message: str) -> None:
+        super().__init__(message)
+        self.ending = ending
+
+
+class ConflictError(CrawlError):
+    """Not while things are as they are, as when a crawl is running or a name is taken."""
+
+
+class BusyError(CrawlError):
+    """There is too much work already."""
 
 
 def hide_logins(message: str) -> str:

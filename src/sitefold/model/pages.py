@@ -97,6 +97,7 @@ class PageScan(Struct, omit_defaults=True):
     shown: list[str] = []
     unendorsed: list[str] = []  # those of `links` that are marked rel=nofollow wherever they stand
     in_prose: list[str] = []  # those that have a shape, and stand in a sentence of the content
+    frames: list[str] = []  # if it leaves its content to them
     nofollow: bool = False
     signs: Signs | None = None
     outline: Outline | None = None

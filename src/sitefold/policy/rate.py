@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitefold.events import Reason
 
 _AUTO_START = 4.0  # requests a second
-_AUTO_MAX = 10.0
+AUTO_MAX = 10.0
 _AUTO_MIN = 0.5
 _SHARED_RATE = 1.0  # the default for workers that share a limit, which follows no replies
 _CLIMB = 1.15  # from 4 to 10 in seven replies
@@ -64,7 +64,7 @@ class RateLimiter:
         self.crawl_delay = 0.0
         self._rate = rate
         self._auto_rate = _AUTO_START
-        self._safe_rate = _AUTO_MAX
+        self._safe_rate = AUTO_MAX
         self._is_coping = True
         self._recent = self._usual = math.inf  # seconds for a reply: a quick and a slow moving average
         self._turns = turns or HostTurns()
@@ -116,4 +116,4 @@ class RateLimiter:
             factor = 0.5 if overloaded else 0.8
         else:
             factor = _CLIMB if self._auto_rate < self._safe_rate else _CAUTIOUS_CLIMB
-        self._auto_rate = min(max(self._auto_rate * factor, _AUTO_MIN), _AUTO_MAX)
+        self._auto_rate = min(max(self._auto_rate * factor, _AUTO_MIN), AUTO_MAX)

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitefold.settings.choices import Choices, Values
 from sitefold.settings.headers import is_secret, merged_headers
@@ -52,6 +53,12 @@ def kept_after(kept: Kept, request: CrawlRequest, *, logged_in: bool, has_filter
         has_all_rules=not has_filter,
         trusts_start=kept.trusts_start if request.is_repeat else request.is_trusted,
     )
+
+
+def kept_with(kept: Kept, choices: Choices) -> Kept:
+    """For a change that comes with no crawl."""
+    last_crawl = _not_default(kept.last_crawl | choices.given, "refresh")
+    return replace(kept, settings=settings_to_keep(kept.settings, choices), last_crawl=last_crawl)
 
 
 def settings_to_keep(kept: Values, choices: Choices) -> Values:

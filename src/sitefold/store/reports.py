@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -49,6 +50,11 @@ class Totals(msgspec.Struct):
 class Reports(Queries):
     def index(self) -> Iterator[Entry]:
         return self._entries(_IN_SCOPE)
+
+    def part_of_index(self, outcome: str | None, after: str, limit: int) -> list[Entry]:
+        """With no `outcome`, the pages that have a file."""
+        condition = f"{_IN_SCOPE} AND +outcome = ?2" if outcome else "file NOTNULL AND kind = 'page' AND ?2 IS NULL"
+        return list(islice(self._entries(f"url > ?1 AND {condition}", after, outcome), limit))
 
     def entry(self, url: str) -> Entry | None:
         """Also for a URL that is out of scope, and so has no line in the index."""

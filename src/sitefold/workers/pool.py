@@ -75,7 +75,7 @@ class WorkerPool:
         self._max_workers = max_workers
         self._own_load = OwnLoad() if shares_cores else None
         self._spare = deque(forked)
-        self._workers: list[_WorkerConnection] = []
+        self._workers: list[WorkerConnection] = []
         self._waiting: deque[_PendingTask] = deque()
         self._closed = False
 
@@ -116,7 +116,7 @@ class WorkerPool:
                 return  # a busy worker can wait for more, since a full batch costs less CPU a page
             worker.assign(self._next_batch())
 
-    def replace(self, worker: "_WorkerConnection", failure: Reason, detail: str, *, temporary: bool = False) -> None:
+    def replace(self, worker: "WorkerConnection", failure: Reason, detail: str, *, temporary: bool = False) -> None:
         """A dead worker was working on its oldest batch. A page is blamed only if it was alone in that."""
         if self._closed:
             return
@@ -161,18 +161,20 @@ class WorkerPool:
             batch.append(self._waiting.popleft())
         return batch
 
-    def _add_worker(self) -> "_WorkerConnection":
+    def _add_worker(self) -> "WorkerConnection":
         try:
             process = self._spare.popleft() if self._spare else spawn()
         except OSError as error:
             raise CrawlError(f"cannot start a worker process: {error.strerror}; --workers 0 needs none") from None
-        self._workers.append(_WorkerConnection(self, process))
+        self._workers.append(WorkerConnection(self, process))
         return self._workers[-1]
 
 
-class _WorkerConnection(asyncio.Protocol):
+class WorkerConnection(asyncio.Protocol):
     def __init__(self, pool: WorkerPool, process: Process) -> None:
         self.batches: deque[list[_PendingTask]] = deque()
+        self.assigned = 0.0  # when it got its last batch
+        self.is_ending = False
         self._pool = pool
         self.process = process
         self._loop = asyncio.get_running_loop()
@@ -185,7 +187,13 @@ class _WorkerConnection(asyncio.Protocol):
 
     def assign(self, batch: list[_PendingTask]) -> None:
         self.batches.append(batch)
+        self.assigned = time.monotonic()
         self._send(batch)
+
+    def end(self) -> None:
+        """The pool hears of it when the connection is lost."""
+        self.is_ending = True
+        self.process.kill()
 
     async def stop(self) -> None:
         await asyncio.wait([self._connecting])

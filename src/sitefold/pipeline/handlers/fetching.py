@@ -9,8 +9,6 @@ from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.job import Job
 from sitefold.pipeline.no_page import end_or_retry
 from sitefold.pipeline.ports import ReplyCache
-from sitefold.pipeline.requests import request_page
-from sitefold.policy.content_types import is_wanted_data
 from sitefold.policy.progress import fetched
 from sitefold.policy.robots import header_directives
 from sitefold.urls.extensions import type_matches
@@ -40,20 +38,9 @@ async def schedule_request(crawl: Crawl, job: Job[QueueUrl]) -> list[Job[Event]]
 
 
 async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
-    host, is_start = host_of(job.record.url), job.record.found.is_start
-
-    def wants_type(name: str) -> bool:
-        return type_matches(name, crawl.rules.wanted_types) or is_wanted_data(name, crawl.settings, is_start=is_start)
-
+    host = host_of(job.record.url)
     try:
-        answer = await request_page(
-            crawl.downloader,
-            job.event,
-            wants_type,
-            crawl.settings.max_size,
-            crawl.reader.may_be_route,
-            is_start=is_start,
-        )
+        answer = await crawl.request_page(job.event, is_start=job.record.found.is_start)
         crawl.silent_hosts.note(host, answer)
         if not isinstance(answer, Ending):
             # Still in the slot, so that replies which wait for room hold further requests back.
