@@ -129,6 +129,7 @@ def test_a_value_that_asks_for_nothing_is_taken_and_an_unknown_key_gets_a_warnin
     site.page("/")
     quiet = {"prompt": "", "actions": [], "zeroDataRetention": False, "waitFor": None, "origin": "n8n", "proxy": "auto"}
     assert "warning" not in scrape(served, site.url(), **quiet).body["data"]
+    assert crawled(served, site, webhook={"url": "", "headers": None}, scrapeOptions={"headers": []}, delay=0) == {"/"}
     assert scrape(served, site.url(), mobile=True, novel=1).body["data"]["warning"] == "Sitefold ignores mobile, novel."
     unknown = served.ask("POST", "/v2/extract", {})
     assert (unknown.status, "/extract" in unknown.body["error"]) == (404, True)

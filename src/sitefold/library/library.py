@@ -151,6 +151,7 @@ class Library:
         for each in [name] if name else (f"{stem}-{number}" if number > 1 else stem for number in count(1)):
             try:
                 (self.path / each).mkdir(parents=True)
+                (self.path / each / STATE_FOLDER).mkdir()
             except FileExistsError:
                 continue
             except OSError as error:

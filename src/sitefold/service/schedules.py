@@ -60,9 +60,8 @@ class Schedules:
 
     def start_due(self) -> None:
         for row in self._rows():
-            if not self._library.has_folder(row.crawl):  # it was deleted by hand
-                self.set(Folder(self._library.path / row.crawl), None, None)
-            elif (due := _due(row)) and due <= time.time():
+            # One whose folder is gone stays, since that may only be on a disk which is not mounted now.
+            if (due := _due(row)) and due <= time.time() and self._library.has_folder(row.crawl):
                 self._start(row.crawl)
 
     def report_missed(self) -> None:

@@ -8,6 +8,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
+from msgspec.structs import replace
+
 from sitefold.library.background import Background
 from sitefold.library.library import Library
 from sitefold.model.errors import BusyError, CrawlError
@@ -56,6 +58,7 @@ class Service:
     async def scrape(self, url: str, options: ScrapeOptions, asked: str) -> dict[str, Any]:
         """Call this and `map` on one event loop only."""
         async with self._counted("scrapes"):
+            options = replace(options, settings=options.settings | {"retries": 1})  # some callers wait only seconds
             document = await scrape(self.library, url, options, asked)
             if "changeTracking" in options.formats:
                 await asyncio.to_thread(self._track, document, options)

@@ -9,6 +9,8 @@ from sitefold.model.errors import CrawlError, NoCrawlError
 from sitefold.store.formats import format_of, prepare_to_read, prepare_to_write
 from sitefold.store.store import STATE_FOLDER, Store
 
+_LOCK_SECONDS = 0.5  # a reader holds the lock for an instant
+
 
 @contextmanager
 def open_to_read(folder: Path, *, served: bool = False) -> Iterator[Store]:
@@ -32,7 +34,7 @@ def open_to_write(folder: Path, *, discard_damaged: bool = False, create: bool =
         if not create:
             _require_crawl(folder)
         (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
-        if not stack.enter_context(_lock(folder, timeout=0.2)):  # a reader holds it for an instant
+        if not stack.enter_context(_lock(folder)):
             raise CrawlError(f"another crawl is writing to {folder}; wait for it, or choose another --output")
         if discard_damaged and _is_damaged(folder):
             for suffix in ("-wal", "-shm", ""):
@@ -46,11 +48,13 @@ def open_to_write(folder: Path, *, discard_damaged: bool = False, create: bool =
 
 
 def is_being_written(folder: Path) -> bool:
+    """It tries a reader's lock, so that two who ask at once do not take each other for a writer."""
     try:
-        with _lock(folder, timeout=0) as taken:
-            return not taken
-    except sqlite3.Error:  # a folder that we may only read
-        return False
+        with closing(sqlite3.connect(f"{_uri_of(folder / STATE_FOLDER / 'lock')}?mode=ro", 0, uri=True)) as lock:
+            lock.execute("PRAGMA user_version")
+    except sqlite3.Error as error:
+        return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+    return False
 
 
 def _state_file(folder: Path) -> Path:
@@ -82,9 +86,9 @@ def _connect_to_read(uri: str) -> sqlite3.Connection:
 
 
 @contextmanager
-def _lock(folder: Path, timeout: float) -> Iterator[bool]:
+def _lock(folder: Path) -> Iterator[bool]:
     """SQLite's own lock works on every system, between threads too, and dies with its process."""
-    with closing(sqlite3.connect(folder / STATE_FOLDER / "lock", timeout=timeout, isolation_level=None)) as lock:
+    with closing(sqlite3.connect(folder / STATE_FOLDER / "lock", timeout=_LOCK_SECONDS, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:

@@ -41,6 +41,7 @@ def make_app(service: Service, access: Access) -> ASGIApp:
     )
     app.state.service, app.state.access = service, access
     app.add_api_route("/health", health)
+    app.add_api_route("/health", health, methods=["HEAD"], include_in_schema=False)
     app.include_router(firecrawl_routes.router, prefix="/v2")
     app.include_router(firecrawl_routes.router, prefix="/v1", include_in_schema=False)
     app.include_router(library_routes.router)

@@ -47,6 +47,7 @@ class Gate:
                 message["headers"] = [*message.get("headers", ()), *(h for h in _HEADERS.items() if h[0] not in own)]
             await send(message)
 
+        scope["path"] = "/" + scope["path"].lstrip("/")  # a tool may join a base URL that ends in a slash to a route
         request = HTTPConnection(scope)
         try:
             if refusal := self._access.refusal(request):

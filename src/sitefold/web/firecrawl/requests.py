@@ -123,8 +123,10 @@ def parse(body: dict[str, Any], kind: type[Kind]) -> Kind:
     if body.get("proxy") and body["proxy"] not in ("basic", "auto"):
         raise UsageError("proxy: Sitefold has no stealth or enhanced proxy, and does not evade bot defences")
     ignored = [name[:50] for name in asked if name not in kind.__struct_encode_fields__ and name not in _HARMLESS]
+    given = _without_empty(body)
+    if isinstance(webhook := given.get("webhook"), dict):
+        given["webhook"] = _without_empty(webhook) if webhook.get("url") else None
     try:
-        given = {name: value for name, value in body.items() if value is not None and (value != "" or name == "url")}
         return msgspec.convert(given | {"ignored": ignored[:20]}, kind)
     except msgspec.ValidationError as error:
         raise UsageError(str(error)) from None
@@ -191,9 +193,7 @@ def crawl_settings(body: CrawlBody, reach: Reach, service: Settings) -> dict[str
     settings = reach.settings()
     if body.max_discovery_depth is not None:
         settings["max_depth"] = body.max_discovery_depth
-    # A depth cannot bound what sitemaps list, so they count only if the caller names them.
-    if body.max_discovery_depth is None or body.sitemap_use != "include":
-        settings |= sitemap_settings(body.sitemap_use)
+    settings |= sitemap_settings(body.sitemap_use)
     if body.delay and 1 / body.delay < top_rate(service):
         settings["rate"] = 1 / min(body.delay, 3600)
     return settings | concurrency_for(body.max_concurrency, service)
@@ -201,6 +201,15 @@ def crawl_settings(body: CrawlBody, reach: Reach, service: Settings) -> dict[str
 
 def concurrency_for(asked: int, service: Settings) -> dict[str, Any]:
     return {"concurrency": min(asked, service.concurrency)} if asked else {}
+
+
+def _without_empty(fields: dict[str, Any]) -> dict[str, Any]:
+    """An empty list of parsers does ask for something: that PDFs are left alone."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if value not in (None, "", [], {}) or (name, value) == ("parsers", [])
+    }
 
 
 def _format(given: str | dict[str, Any]) -> tuple[str, dict[str, Any]]:
