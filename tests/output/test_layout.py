@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitefold.output.local_links import rewrite_links
+from sitefold.output.markdown_lines import rewrite_links
 from sitefold.output.names import tree_names
 from sitefold.urls.normalize import normalize
-from support.sites import html_page, redirect, wire, with_etag
+from support.sites import html_page, prose, redirect, wire, with_etag
 
 GIF = b"GIF89a\x01\x00\x01\x00\x00\x00\x00;"
 
@@ -116,3 +116,34 @@ def test_pictures_in_scope_are_saved_and_linked(site, command, layout):
     without = command.crawl(site, "--no-images", "--prune")
     assert links_in(without.pages["/"])[0] == site.url("/pics/a.gif")
     assert not any(name.endswith(".gif") for name in without.files)
+
+
+def test_links_to_sections_work_in_a_tree(site, command):
+    targets = {
+        "top-box": "",
+        "SECT-2": "#24-day-tickets",
+        "again": "#fares-1",
+        "caf%C3%A9": "#café--बस",
+        "GUC.Child": "#guc-child",
+        "aside": "#café--बस",
+        "rates": "#rates",
+        "unknown": "#unknown",
+    }
+    body = f"""<p id="top-box">{prose(1)}</p><div id="SECT-2"><h2>2.4. <code>Day</code> tickets</h2>
+        <p>{prose(2)}</p></div>
+        <h2><a name="again"></a>Fares</h2><pre># Fares</pre><p>See <a href="#rates">the rates</a>.</p>
+        <h2 id="café">Café &amp; बस</h2><p id="aside">A child pays half.</p>
+        <dl><dt id="GUC.Child">A child</dt><dd>Half.</dd></dl>
+        <table><tr><th>Zone<th>Fare<tr id="rates"><td>Inner<td>4</table>"""
+    site.page("/fares", body, title="Fares")
+    site.routes["/old"] = redirect("/fares", 301)
+    site.page("/", "".join(f'<p>{prose(name)} <a href="/old#{name}">See</a></p>' for name in targets))
+    pages = command.crawl(site, "--layout", "tree").pages
+    assert re.findall(r"fares\.md([^)]*)", pages["/"]) == list(targets.values())
+    assert '- <a id="guc-child"></a>**A child**' in pages["/fares"]
+    assert '| <a id="rates"></a>Inner |' in pages["/fares"]
+
+    site.page("/fares", body.replace("Day", "Week"), title="Fares")
+    run = command.crawl(site)
+    assert ("#24-week-tickets" in run.pages["/"], run.index["/"]["change"]) == (True, "unchanged")
+    assert "<a id" not in command.crawl(site, "--layout", "hash").pages["/fares"]

@@ -18,6 +18,10 @@ _LOOK_AHEAD = 5  # headings
 
 
 def anchors_of(document: Document, headings: list[Heading]) -> list[str | None]:
+    return [None if element is None else _anchor(element) for element in elements_of(document, headings)]
+
+
+def elements_of(document: Document, headings: list[Heading]) -> list[Element | None]:
     """`headings` are those of the Markdown, in order. The page has others too, in its menus for example."""
     elements = document.select(ANY_HEADING)
     keys = [(int(element.tag[1]), letters(element.text)) for element in elements]
@@ -29,14 +33,14 @@ def anchors_of(document: Document, headings: list[Heading]) -> list[str | None]:
         if len(places[key]) > count:
             places[key] = _likeliest(places[key], elements, count)
 
-    anchors = []
+    matches = []
     last = -1
     for key in wanted:
         later = bisect_right(places[key], last)
         found = places[key][later] if later < len(places[key]) else _similar(key, keys, last)
-        anchors.append(None if found is None else _anchor(elements[found]))
+        matches.append(None if found is None else elements[found])
         last = last if found is None else found
-    return anchors
+    return matches
 
 
 def _likeliest(places: list[int], elements: list[Element], count: int) -> list[int]:
@@ -58,7 +62,7 @@ def _similar(key: Heading, keys: list[Heading], last: int) -> int | None:
 
 def _anchor(heading: Element) -> str | None:
     """Of several ids, the one that the heading's permalink names, since the others are older or made by a tool."""
-    found = filter(None, map(_name, _targets(heading)))
+    found = filter(None, map(name_of, targets_of(heading)))
     links = [*heading.select("a[href]"), *_empty_neighbours(heading.next_siblings)]
     names = list(found if links else islice(found, 1))
     for link in links:
@@ -68,7 +72,7 @@ def _anchor(heading: Element) -> str | None:
     return names[0] if names else None
 
 
-def _targets(heading: Element) -> Iterator[Element]:
+def targets_of(heading: Element) -> Iterator[Element]:
     """The elements whose id would lead to the heading, the best first."""
     yield heading
     yield from (element for element in heading.select("[id], a[name]") if not element.closest("sup"))  # no footnote
@@ -81,14 +85,14 @@ def _targets(heading: Element) -> Iterator[Element]:
         outer = inner.parent
         if not isinstance(outer, Element) or outer.tag in ("body", "main") or not _comes_first(inner):
             return
-        if _name(outer) and _is_one_of_several(inner, heading.tag):
+        if name_of(outer) and _is_one_of_several(inner, heading.tag):
             return
         yield outer
         yield from _empty_neighbours(outer.previous_siblings)
         inner = outer
 
 
-def _name(element: Element) -> str | None:
+def name_of(element: Element) -> str | None:
     return element.attr("id") or (element.attr("name") if element.tag == "a" else None)
 
 

@@ -1,7 +1,5 @@
 """A saved page, or one of its sections, as it is now or as a run left it."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -74,21 +72,19 @@ def _page(store: Store, url: str, run: int | None) -> StoredPage:
 
 def _section(store: Store, page: StoredPage, anchor: str) -> str:
     """With its subsections. The anchor is the page's own, GitHub's for the heading, or the heading's text."""
+    from sitefold.output.fragments import Slugs, slug_of
     from sitefold.searching.chunks import stored_anchors
     from sitefold.searching.sections import headings_of
 
     markdown = page.markdown
     headings = headings_of(markdown)
-    slugs, seen = [], Counter[str]()
-    for slug in (_slug(heading.text) for heading in headings):
-        slugs.append(f"{slug}-{seen[slug]}" if seen[slug] else slug)
-        seen[slug] += 1
+    slugs = list(map(Slugs().next, [page.title, *(heading.text for heading in headings)]))[1:]
     anchors = stored_anchors(store, store.history.row_of(page.url), headings)
     if anchor in anchors:
         place = anchors.index(anchor)
-    elif _slug(anchor) in slugs:
-        place = slugs.index(_slug(anchor))
-    elif _slug(anchor) == _slug(page.title):
+    elif slug_of(anchor) in slugs:
+        place = slugs.index(slug_of(anchor))
+    elif slug_of(anchor) == slug_of(page.title):
         return markdown
     else:
         known = [own or slug for own, slug in zip(anchors, slugs, strict=True)]
@@ -96,7 +92,3 @@ def _section(store: Store, page: StoredPage, anchor: str) -> str:
         raise NoPageError(f"{page.url} has no section #{anchor}{hint}")
     later = (each.start for each in headings[place + 1 :] if each.level <= headings[place].level)
     return markdown[headings[place].start : next(later, None)].rstrip()
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")

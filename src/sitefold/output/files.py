@@ -181,8 +181,10 @@ class Files:
     async def _write_outdated(self, *, is_replacing: bool) -> None:
         links = None
         if kinds := ["page"] * self._tree + ["picture"] * self._images:
-            from sitefold.output.local_links import LocalLinks
+            from sitefold.output.local_links import LocalLinks, find_fragments
 
+            if self._tree:
+                await find_fragments(self._store)
             links = LocalLinks(self._store, kinds)
         for batch in self._store.files.entries(with_metadata=self._front_matter):
             for row, url, file, kind, known, written, content, metadata in batch:
@@ -216,12 +218,12 @@ class Files:
             self._emit(write.event)
 
     def _load(
-        self, url: str, file: str, kind: str, localize: Callable[[bytes, str], bytes] | None
+        self, url: str, file: str, kind: str, localize: Callable[[bytes, str, str], bytes] | None
     ) -> tuple[str, bytes]:
         if kind == "picture":
             return "", self._store.replies.reply(url).body
         page = self._store.pages.page(url)
-        markdown = localize(page.unpacked(), file) if localize else page.unpacked()
+        markdown = localize(page.unpacked(), url, file) if localize else page.unpacked()
         return page.title, file_text(page, url, markdown, with_front_matter=self._front_matter)
 
     def _exists(self, file: str) -> bool:

@@ -14,6 +14,7 @@ from sitefold.store import Store
 from sitefold.store.pages import StoredPage
 
 _DESTINATION = re.compile(rb"\]\(((?:[^\s()\\]|\\.|\([^\s()]*\))++)")
+_ANCHOR = re.compile(rb'<a id="[^"<>]*"></a>')
 _LOCAL = re.compile(rb"[\w.~%%/=,+@-]+(?:%s)(?:#.*)?" % "|".join(map(re.escape, SUFFIXES)).encode())
 
 
@@ -36,7 +37,7 @@ def _shows(text: FileText, page: StoredPage) -> bool:
 
 def _is_same_but_for_local_links(written: bytes, stored: bytes) -> bool:
     """Which links were local depends on the files of that day, which the state no longer knows."""
-    ours, theirs = _DESTINATION.split(stored), _DESTINATION.split(written)
+    ours, theirs = _DESTINATION.split(stored), _DESTINATION.split(_ANCHOR.sub(b"", written))
     return ours[::2] == theirs[::2] and all(
         url == found or _LOCAL.fullmatch(found) for url, found in zip(ours[1::2], theirs[1::2], strict=True)
     )

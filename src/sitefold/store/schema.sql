@@ -121,6 +121,9 @@ CREATE TABLE file_digests (
     PRIMARY KEY (file, digest)
 ) WITHOUT ROWID;
 
+-- For the links of a tree; see output/fragments.py.
+CREATE TABLE fragments (url TEXT PRIMARY KEY, made_from TEXT NOT NULL, fragments BLOB NOT NULL);
+
 -- The versions of each page, by the numbers of finished runs.
 CREATE TABLE history (
     url TEXT NOT NULL,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sitefold.store.earlier import EarlierTables
 from sitefold.store.files import FileTable
+from sitefold.store.fragments import FragmentTable
 from sitefold.store.history import History, PagesAt
 from sitefold.store.holds import HoldTable
 from sitefold.store.pages import PageTable
@@ -43,6 +44,7 @@ class Store:
         self.pages = PageTable(connection)
         self.templates = TemplateTable(connection)
         self.files = FileTable(connection)
+        self.fragments = FragmentTable(connection)
         self.earlier = EarlierTables(connection)
         self.holds = HoldTable(connection)
         self.history = History(connection)

@@ -33,9 +33,9 @@ def blocks_of(markdown: str) -> Iterator[MarkdownBlock]:
             yield MarkdownBlock(token.tag, token.level, lines[token.map[0]], lines[token.map[1]], token, text)
 
 
-def plain_text(line: str) -> str:
-    if not re.search(r"[\\`*_~&<\[\0]", line):
-        return " ".join(line.split())
-    tokens = _INLINE.parseInline(line)[0].children or []
-    words = (token.content if token.type in ("text", "code_inline", "image") else "" for token in tokens)
-    return " ".join("".join(words).split())
+def plain_text(line: str, *, as_written: bool = False) -> str:
+    """Unless it is wanted `as_written`, each run of white space becomes one space."""
+    if re.search(r"[\\`*_~&<\[\0]", line):
+        tokens = _INLINE.parseInline(line)[0].children or []
+        line = "".join(token.content for token in tokens if token.type in ("text", "code_inline", "image"))
+    return line if as_written else " ".join(line.split())
