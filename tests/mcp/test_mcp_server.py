@@ -151,18 +151,18 @@ def test_folders_without_a_last_slash_and_an_llms_txt_each_have_a_crawl(site, co
 
 
 def test_an_anchor_says_where_to_begin_and_null_means_the_default(site, connect):
-    site.page("/", "".join(f'<h2 id="rule-{n}">Rule {n}</h2><p>{prose(n)}</p>' for n in range(60)))
+    site.page("/", "".join(f'<h2 id="s{n}">Rule {n}</h2><p>{prose(n)}</p>' for n in range(60)))
 
     async def talk():
         async with connect("--allow-private") as assistant:
             await assistant.call("crawl", url=site.url(), max_pages=None, scope=None)
             await assistant.until("status", "finished", offset=None)
-            assert "#rule-50" in await assistant.call("search", query=prose(50), crawl=None, limit=None)
+            assert "#s50" in await assistant.call("search", query=prose(50), crawl=None, limit=None)
             for tool in ("read", "fetch"):
-                text = await assistant.call(tool, url=site.url("/#rule-20"), offset=None)
+                text = await assistant.call(tool, url=site.url("/#s20"), offset=None)
                 assert re.search(r"# Rule (\d+)", text)[1] == "20"
                 offset = int(re.search(r"offset=(\d+)$", text)[1])
-                text += await assistant.call(tool, url=site.url("/#rule-20"), offset=offset)
+                text += await assistant.call(tool, url=site.url("/#s20"), offset=offset)
                 assert re.findall(r"# Rule (\d+)", text) == [str(n) for n in range(20, 60)]
                 assert "# Rule 0" in await assistant.call(tool, url=site.url("/#absent"))
 

@@ -10,12 +10,13 @@ from sitefold.fetch.credentials import Credentials
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.http import Http
 from sitefold.fetch.reply import Reply
+from sitefold.library.reading import PageText
 from sitefold.library.results import UNMATCHED, describe_ending
 from sitefold.local.sharing import SharedRobots, Sharing
 from sitefold.local.throttle import LocalThrottle
 from sitefold.model.blobs import pack
 from sitefold.model.errors import UrlError
-from sitefold.model.pages import content_digest
+from sitefold.model.pages import ParsePage, content_digest
 from sitefold.output.page_text import file_text
 from sitefold.pipeline.client import Client
 from sitefold.pipeline.job import ReadResult
@@ -48,6 +49,10 @@ class OnePage(NamedTuple):
     def text(self) -> bytes:
         """What its file would hold."""
         return file_text(self.stored, self.stored.url, self.stored.unpacked(), with_front_matter=self.has_front_matter)
+
+    def with_anchors(self) -> PageText:
+        reply = self.reply
+        return PageText(self.stored, ParsePage(reply.url, reply.mime_type, reply.charset, pack(reply.body), None, None))
 
 
 async def get_page(

@@ -43,7 +43,7 @@ class Tools:
             except TimeoutError:
                 raise CrawlError(f"{url} gave no page within {_FETCH_SECONDS} seconds") from None
             self._fetched.pop(url, None)
-            self._fetched = dict([*self._fetched.items(), (url, PageText(found.stored, None))][-_KEPT_FETCHES:])
+            self._fetched = dict([*self._fetched.items(), (url, found.with_anchors())][-_KEPT_FETCHES:])
         return await asyncio.to_thread(page_part, self._fetched[url], typed_url, offset)
 
     async def crawl(
