@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import msgspec
 import pytest
 
 from extract.made_sites import (
@@ -24,6 +25,8 @@ from extract.made_sites import (
     words,
 )
 from sitefold.extract import single_page
+from sitefold.extract.convert import convert
+from sitefold.model.pages import ConvertOptions
 
 SHARED = '<meta property="og:image" content="/logo.png">'
 
@@ -142,3 +145,42 @@ def test_page_of_nothing_but_boilerplate_keeps_some_text():
 
 def test_frameset_has_no_content():
     assert choose_content(parse("<frameset><frame src=a>"), [learnt(post)])[1] is None
+
+
+@pytest.mark.parametrize(
+    "state", ['<h2><a href="/{0}">#{0}</a> <a href="/query?is={1}">{1}</a></h2>', "<div><span>{1}</span></div>"]
+)
+def test_state_above_the_title_is_kept_and_a_trail_is_not(state):
+    def record(n):
+        trail = f'<div class="k2"><a href="/">Start</a> <a href="/part{n % 2}">Part {"AB"[n % 2]}</a></div>'
+        return framed(n, trail + state.format(n, ("open", "closed")[n % 2]) + story(n))
+
+    text = content_of(record(31), learnt(record))
+
+    assert "closed" in text
+    assert "Start" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "is_ticket"),
+    [
+        ("#12 (Leak) – Mill", "https://a.test/t/12", True),
+        ("Bug 12: Leak", "https://a.test/view?id=12", True),
+        ("0000012: Leak", "https://a.test/view.php?id=12", True),
+        ("[MILL-12] Leak", "https://a.test/browse/MILL-12", True),
+        ("Issue 12: Leak", "https://a.test/issue12", True),
+        ("Leak", "https://a.test/bugs/12", True),
+        ("#12 (Leak)", "", True),
+        ("12 ways to stop a leak", "https://a.test/?p=12", False),
+        ("Part 2: Leaks", "https://a.test/?p=12", False),
+        ("Leak", "https://a.test/tickets/prices", False),
+    ],
+)
+def test_replies_under_a_ticket_are_kept_with_or_without_a_template(name, url, is_ticket):
+    def ticket(n):
+        return framed(n, f'{story(n)}<ol class="comments">{remarks(n)}</ol>')
+
+    html = ticket(31).replace(f"{title(31)} | Harbour", name)
+    for templates in ((), (msgspec.json.encode(learnt(ticket)),)):
+        markdown = convert(parse(html), url, ConvertOptions(templates=templates)).markdown.decode()
+        assert (text_of(prose((1, 31), 1)) in markdown) == is_ticket

@@ -41,7 +41,7 @@ class Post(NamedTuple):
 
 def drop_comments(facts: Facts) -> Talk:
     """Remove the comments and the reply form, unless the discussion is the page."""
-    if facts.is_forum:
+    if facts.is_forum or facts.is_ticket:
         return Talk.DISCUSSION
     sections = outermost(list(filter(_is_of_readers, facts.body.select(css("comments.boxes")))))
     if not sections:

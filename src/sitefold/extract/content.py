@@ -61,9 +61,10 @@ class ContentChoice:
     def extract(self) -> None:
         if self.is_chosen:
             return
+        is_whole = self.facts.is_ticket and not self._posts  # the model would take its state and replies for clutter
         if self.fit is None:
-            self.root = _main_content(self.facts)
-        elif is_cluttered(self.facts, self.boilerplate, self.templates[self.fit]):
+            self.root = _main_content(self.facts, is_whole=is_whole)
+        elif not is_whole and is_cluttered(self.facts, self.boilerplate, self.templates[self.fit]):
             self.root = self._kept_by_both(self.templates[self.fit])
         else:
             self._cut(self.boilerplate)
@@ -99,7 +100,7 @@ class ContentChoice:
         return root
 
 
-def _main_content(facts: Facts) -> Element:
-    from sitefold.extract.single_page import main_content
+def _main_content(facts: Facts, *, is_whole: bool = False) -> Element:
+    from sitefold.extract.single_page import main_content, whole_content
 
-    return main_content(facts)
+    return whole_content(facts) if is_whole else main_content(facts)

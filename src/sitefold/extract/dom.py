@@ -11,7 +11,8 @@ ANY_HEADING = ", ".join(HEADINGS)
 ANY_BLOCK = f"blockquote, br, div, dl, hr, ol, p, pre, table, ul, {ANY_HEADING}"
 MAIN = "main, [role=main]"
 
-CONTROLS = "".join(chr(code) for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n")
+_OVERRIDES = range(0x202A, 0x202F)  # of the direction of text, which can make "fdp.exe" read as "exe.pdf"
+CONTROLS = "".join(chr(code) for code in (*range(0x20), *range(0x7F, 0xA0), *_OVERRIDES) if chr(code) not in "\t\n")
 BREAK_HINTS = "\xad\u200b\ufeff"
 _UNPRINTED = str.maketrans("", "", CONTROLS + BREAK_HINTS)
 _NO_LETTER = re.compile(r"[\W_]+")

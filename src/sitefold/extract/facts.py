@@ -18,6 +18,8 @@ MAX_LENGTH = 1000  # characters of a title, description or author
 _MAX_LABEL = 40  # characters on a button
 _INDEXED = listed("layout.indexed_tags")
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(\w+)"')
+_NUMBER_IN_TITLE = re.compile(r"((?:[^\W\d]+ ){0,2}#?|\[?[A-Z]+-)0*(\d+)(?:[]:]| [-–—(\[]|$)")  # "Bug 12: ", "[AB-12]"
+_NUMBER_IN_ADDRESS = re.compile(r"(?:=|/(?:[A-Za-z]+-?)?)0*(\d{1,12})(?:/|\.html)?$")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -159,6 +161,15 @@ class Facts:
     @property
     def is_forum(self) -> bool:
         return self.says_forum or self.shows("kinds.forum")
+
+    @cached_property
+    def is_ticket(self) -> bool:
+        """A record in a tracker: its address says so, or its title leads with the number that ends its address."""
+        address = self.url or next(iter(self.canonical_hrefs), "")
+        titled, addressed = _NUMBER_IN_TITLE.match(self.title), _NUMBER_IN_ADDRESS.search(address)
+        is_numbered = titled and (titled[2] == addressed[1] if addressed else "#" in titled[1] and not address)
+        is_named = is_numbered or regex("kinds.ticket_address").search(address)
+        return bool(is_named) and not (self.is_dated or self.is_blog or self.says_post_or_product)
 
 
 def json_ld_in(scripts: list[Element]) -> list[str]:

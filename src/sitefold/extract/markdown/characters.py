@@ -16,6 +16,7 @@ _UNWANTED_WIDE = [chr(code) for code in _FOR_PROSE if code > 0xFF]
 # A clean tree holds no control character, so those are free to carry messages through the writer.
 BLOCK_START, BLOCK_END = "\x01", "\x02"  # around a block element inside code
 END_OF_MARK, START_OF_NOTE = "\x03", "\x04"  # after a footnote's label
+NEXT_IN_NOTE = "\x7f"  # before a further paragraph of a footnote
 SPACER = "\x05"  # a paragraph that only makes its list loose
 ALIGNMENTS = "\x06"  # in a table's last title, before a letter for each column
 CODE_LINE = "\x07"  # starts every line of a code block, so that none is taken for Markdown

@@ -7,7 +7,18 @@ from textwrap import dedent
 
 from turbohtml import Element, Text
 
-from sitefold.extract.dom import ANY_HEADING, HEADINGS, enclosing, first_of, fits, is_or_holds, outermost, texts_in
+from sitefold.extract.dom import (
+    ANY_HEADING,
+    HEADINGS,
+    children_of,
+    enclosing,
+    first_of,
+    fits,
+    is_or_holds,
+    outermost,
+    parent_of,
+    texts_in,
+)
 from sitefold.extract.markdown import gutters
 from sitefold.extract.markdown.characters import ADDED, BLOCK_END, BLOCK_START, CODE_LINE, REMOVED, shield
 from sitefold.extract.markdown.css import KEEPS_LINES, Style
@@ -24,15 +35,21 @@ _EDGE_INSIDE_A_LINE = re.compile(f"[{_EDGES}](?<=[^\n{_EDGES}].)[{_EDGES}]*+")
 _INNER_TAGS = ("br", *_NOT_CODE, *_LINE_HOLDERS)
 _SPHINX = re.compile(r"(?:^|\s)highlight-([^\s`]{1,40}) notranslate")
 _NAME = re.compile(r"[\w+#.-]{1,40}")
+_TOP = re.compile(r"(?<![-\w])top: ?(\d{1,9})")
 _WRAPPERS_ASKED = 3
+_MAX_PARTS = 5  # of a word with its hint
 
 
 def rewrite(page: PageTree) -> None:
     for element in page.classed(listed("code.controls")):
         if not is_or_holds(element, "pre"):
             element.extract()
-    gutters.drop_gutters(page)
+    gutters.unwrap_tables(page)
+    _find_editors(page)
+    gutters.drop_numbers(page)
     _find_other_blocks(page)
+    gutters.join_diff_lines(page)
+    _drop_hints(page)
     for label in page.classed(listed("code.language_labels")):
         if fits(first_of(label.next_siblings), "pre"):
             label.extract()
@@ -41,13 +58,17 @@ def rewrite(page: PageTree) -> None:
         _rewrite_block(block)
 
 
-def _find_other_blocks(page: PageTree) -> None:
-    for element in page.tagged("xmp", "listing", "plaintext"):
-        page.rename(element, "pre")
+def _find_editors(page: PageTree) -> None:
     for element in outermost(page.classed(listed("code.blocks"))):
         if element.tag in ("div", "table", "code"):
             _drop_source_layout(element)
+            _put_in_order(element)
             page.rename(element, "pre")
+
+
+def _find_other_blocks(page: PageTree) -> None:
+    for element in page.tagged("xmp", "listing", "plaintext"):
+        page.rename(element, "pre")
     for element in outermost([block for block in page.classed({"fragment"}) if block.matches("div:has(> div.line)")]):
         element.set_text(dedent(_doxygen_lines(element)))  # it puts a space after each line number
         page.rename(element, "pre")
@@ -59,6 +80,39 @@ def _find_other_blocks(page: PageTree) -> None:
     for element in dict.fromkeys(styled + page.marked("div > code:only-child")):
         if _is_block_of_lines(element, page.styles.get(element, {})):
             page.rename(element, "pre")
+
+
+def _put_in_order(editor: Element) -> None:
+    """It may place its lines by their styles, in the order in which they were scrolled into view."""
+    tops = {line: top[1] for line in children_of(editor) if (top := _TOP.search(line.attr("style") or ""))}
+    editor.extend(sorted(tops, key=lambda line: int(tops[line])))
+
+
+def _drop_hints(page: PageTree) -> None:
+    """What pops up over a word is no part of the code. Whole lines that are folded away are."""
+    hidden = frozenset(page.hidden)
+    named = page.classed(frozenset(filter(_names_a_hint, page.classes))) + page.with_role("tooltip")
+    for element in dict.fromkeys(named + page.hidden):
+        if (host := parent_of(element)) is None or not host.closest("pre, code"):
+            continue
+        is_small = host.tag not in ("pre", "code", "div") and len(host) <= _MAX_PARTS
+        word = "".join(part.text for part in host if part != element).strip() if is_small else ""
+        is_on_a_word = word != "" and "\n" not in word
+        if element in hidden:
+            is_lines = "\n" in element.text or element.matches(f"div, code, {css('code.lines')}")
+            is_hint = is_on_a_word or not (is_lines or len(host) == 1)
+        else:  # the word itself may be named for its hint
+            is_pair = is_on_a_word and " " not in word and len(host) == 2 and not host.matches(css("code.lines"))
+            is_hint = is_pair or element.attr("role") == "tooltip"
+        if is_hint:
+            element.extract()
+
+
+@lru_cache(4096)
+def _names_a_hint(name: str) -> bool:
+    return name.replace("-", "_").isidentifier() and bool(
+        regex("code.hints", r"(?i){}(?:[-_]?(?:text|content|box))?$").search(name)
+    )
 
 
 def _doxygen_lines(fragment: Element) -> str:
@@ -109,11 +163,11 @@ def _rewrite_block(block: Element) -> None:
         code, language = gutters.with_signs(code, language)
     if not code[code.rfind("\n") + 1 :].strip():  # the indentation of the closing tag
         code = code.rstrip(" \t")
-    if not code.strip() and block.attrs:
+    if not code.strip():
         block.extract()
         return
     lines = shield(code).removesuffix("\n").replace("\n", f"\n{CODE_LINE}")
-    block.set_text(f"{CODE_LINE}{lines}" if code else "")
+    block.set_text(f"{CODE_LINE}{lines}")
     block.attrs["class"] = f"language-{language}" if language else ""
     while host := enclosing(block, _ONE_LINE_HOSTS):
         host.tag = "div"
@@ -166,7 +220,7 @@ def _stated(element: Element) -> str:
     for attribute in element.attrs:
         if attribute in listed("code.language_attributes") and _NAME.fullmatch(name := element.attr(attribute) or ""):
             return name.lower()
-    return _prefixed(element.attr("class") or "")
+    return _prefixed(element.attr("data-syntaxhighlighter-params") or element.attr("class") or "")
 
 
 @lru_cache(maxsize=256)

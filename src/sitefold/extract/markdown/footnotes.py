@@ -5,8 +5,8 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from sitefold.extract.dom import children_of, first_of, is_blank, parent_of, texts_in
-from sitefold.extract.markdown.characters import END_OF_MARK, START_OF_NOTE, verbatim
+from sitefold.extract.dom import children_of, enclosing, first_of, is_blank, parent_of, texts_in
+from sitefold.extract.markdown.characters import END_OF_MARK, NEXT_IN_NOTE, START_OF_NOTE, verbatim
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, become_text
 
@@ -93,6 +93,9 @@ def _rewrite_note(note: Element, label: str, shown: str, mark_names: set[str], r
             link.extract()
     _drop_own_label(note, shown)
     if not note.select_one(_BLOCKS):
+        if not enclosing(note, "li, dd, td, th, blockquote"):  # where its lines would need their marks
+            for paragraph in note.select(":scope > p + p"):
+                paragraph.insert(0, Text("" if is_blank(paragraph) else NEXT_IN_NOTE))
         for block in note.select("p, div, br"):
             block.tag = "span"
             block.append(Text(" "))

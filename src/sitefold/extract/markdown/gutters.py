@@ -5,25 +5,30 @@ Line numbers are known by their shape where that is certain, else by their class
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from turbohtml import Element, Text
 
-from sitefold.extract.dom import children_of, enclosing, is_blank, outermost
+from sitefold.extract.dom import children_of, enclosing, first_of, is_blank, outermost, parent_of, texts_in
 from sitefold.extract.markdown.characters import ADDED, REMOVED
 from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.vocabulary import listed
 
 _NUMBERS = re.compile(r"[\d\s]*")
+_HUNK = re.compile(r"\s*@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@")
+_DIFF_LINE = re.compile(r"[-+ \\]|@@ |$|diff ")
 _MIN_LINES = 3
 _MARKS = dict.fromkeys(listed("code.added"), ADDED) | dict.fromkeys(listed("code.removed"), REMOVED)
 _SIGNS = {ADDED: "+", REMOVED: "-"}
 
 
-def drop_gutters(page: PageTree) -> None:
+def unwrap_tables(page: PageTree) -> None:
     for table in page.tagged("table") if page.tagged("pre") else ():
         if table.find("pre") and not table.find("table"):
             _unwrap_code(page, table)
+
+
+def drop_numbers(page: PageTree) -> None:
     for element in page.classed(listed("code.gutters")):
         if _NUMBERS.fullmatch(element.text) and _is_beside_code(element):
             element.extract()
@@ -66,7 +71,7 @@ def _numbers_in(cell: Element) -> list[str]:
 def _is_beside_code(element: Element) -> bool:
     if element.tag == "td" or element.closest("pre, code"):
         return True
-    return "gutter" not in (element.attr("class") or "") and not element.has_class("ln")
+    return not element.matches(".gutter, .ln")
 
 
 def _count_up(words: list[str]) -> bool:
@@ -98,6 +103,41 @@ def drop_inline_numbers(block: Element, code: str) -> bool:
     for number in numbers:
         number.extract()
     return True
+
+
+def join_diff_lines(page: PageTree) -> None:
+    """A diff that has a box or a row for each line is known by the heads of its hunks."""
+    if "@@ -" not in page.text:
+        return
+    heads = [node for node in texts_in(page.root) if _HUNK.match(node.data) and not enclosing(node, "code, pre")]
+    firsts = [line for head in heads if (line := enclosing(head, "div, tr, li"))]
+    rows = [row if (row := enclosing(line, "tr")) and len(row.text) <= len(line.text) + 20 else line for line in firsts]
+    for box, first in {parent_of(line): line for line in reversed(rows)}.items():
+        lines = [first, *(each for each in first.next_siblings if isinstance(each, Element))]
+        texts = list(takewhile(_DIFF_LINE.match, map(_line_of_diff, lines)))
+        if box is None or not _HUNK.match(_line_of_diff(first)) or not any(text[:1] in ("+", "-") for text in texts):
+            continue
+        if isinstance(names := first_of(first.previous_siblings), Element) and "+++ " in names.text:
+            texts.insert(0, _line_of_diff(names.extract()))
+            lines.insert(0, names)
+        block = Element("pre", {"class": "language-diff"}, [Text("\n".join(texts))])
+        page.rename(block, "pre")
+        table = first.closest("table") if first.tag == "tr" else None
+        (table or first).insert_before(block)
+        for line in lines[: len(texts)]:
+            line.extract()
+        if table and is_blank(table):
+            table.extract()
+
+
+def _line_of_diff(line: Element) -> str:
+    """Without the cells that hold its numbers."""
+    for line_break in line.select("br"):
+        line_break.replace_with(Text("\n"))
+    cells = children_of(line) if line.tag == "tr" else [line]
+    while len(cells) > 1 and _NUMBERS.fullmatch(cells[0].text):
+        del cells[0]
+    return "".join(cell.text for cell in cells).strip("\n")
 
 
 def mark_diffs(page: PageTree) -> None:

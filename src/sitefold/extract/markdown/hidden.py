@@ -9,7 +9,6 @@ from typing import cast
 from turbohtml import Element, Text
 
 from sitefold.extract.dom import ANY_HEADING, first_of, fits, names_of, outermost, texts_in
-from sitefold.extract.markdown.css import hides
 from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.vocabulary import css, listed, regex
 
@@ -23,8 +22,7 @@ _FOR_SCREEN_READERS = ", ".join(f".{name}" for name in listed("styles.screen_rea
 
 
 def rewrite(page: PageTree) -> None:
-    unseen = [element for element, style in page.styles.items() if hides(style)]
-    unseen += page.marked("[hidden], [x-cloak], [v-cloak]") + page.classed(listed("styles.screen_reader_classes"))
+    unseen = page.hidden + page.classed(listed("styles.screen_reader_classes"))
     dialogs = page.tagged("dialog") + page.classed({"modal"})
     unseen += [dialog for dialog in dialogs if not dialog.matches(css("styles.open_dialogs"))]
     unread = page.marked(_UNREAD)

@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 from sitefold.extract.dom import children_of, parent_of
 from sitefold.extract.markdown.prices import lower_cents
 from sitefold.extract.markdown.tree import PageTree
+from sitefold.extract.markdown.widgets import OPERATION
 from sitefold.extract.vocabulary import listed
 
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -48,7 +49,8 @@ def _separate(after: Element) -> None:
     left, right = before.text, after.text
     are_links = before.tag == after.tag == "a" and before.attr("href") != after.attr("href")
     are_words = min(len(left), len(right)) > 1 and left[-1].isalnum() and right[0].isalnum()
-    if are_links or (are_words and (right[0].isupper() or right[0].isdigit() or _are_fields(before, after))):
+    is_path = right.startswith("/") and OPERATION.fullmatch(left + "/")
+    if are_links or is_path or (are_words and (right[0].isupper() or right[0].isdigit() or _are_fields(before, after))):
         after.insert_before(Text(" "))
 
 

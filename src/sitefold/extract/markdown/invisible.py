@@ -6,10 +6,10 @@ from typing import cast
 
 from turbohtml import Document, Element, Node, Text
 
-from sitefold.extract.dom import first_of, one_line, outermost
+from sitefold.extract.dom import ANY_HEADING, first_of, one_line, outermost
 from sitefold.extract.facts import Facts
 from sitefold.extract.markdown import icons, maths
-from sitefold.extract.vocabulary import css, entries, pairs
+from sitefold.extract.vocabulary import entries, pairs
 
 _UNSEEN_TAGS = ("svg", "script", "style", "template", "noscript")
 _TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
@@ -18,7 +18,9 @@ _MAX_NOTICE = 400
 _LANGUAGES = pairs("code.diagram_classes")
 _DIAGRAM = ", ".join(f".{name}" for name in _LANGUAGES)
 
-_MIN_LABELS = 3  # of any other drawing, which may be a logo
+_MAX_ICON = 64  # pixels wide
+_MIN_WORDS = 3  # of a title that says more than the name of an icon
+_NO_PLACE_FOR_A_DIAGRAM = f"a, button, [aria-hidden=true], header, {ANY_HEADING}"
 
 
 def strip_invisible(facts: Facts) -> list[str]:
@@ -115,16 +117,26 @@ def _code_block(source: str, language: str) -> Element:
 
 
 def _labels_of(svg: Element) -> Element | None:
-    """A paragraph of the drawing's words, if it is a diagram."""
-    # draw.io writes each label twice, in a switch.
-    parts = outermost(svg.select(":is(text, foreignObject):not(switch > foreignObject ~ *, defs *, switch > a *)"))
-    if not parts or svg.closest("a, button, [aria-hidden=true]"):
+    """A paragraph of the drawing's title and words, unless it is an icon or a logo."""
+    if next(svg.stripped_strings, None) is None and not svg.attr("aria-label"):
+        return None
+    width = re.match(r"\d{1,9}(?=(?:\.\d+)?(?:px)?$)", svg.attr("width") or "")
+    width = width or re.search(r"\d{1,9}(?=[.\d]*[ ,]+[.\d]+\s*$)", svg.attr("viewBox") or "")
+    if (width and int(width[0]) <= _MAX_ICON) or svg.closest(_NO_PLACE_FOR_A_DIAGRAM):
         return None
     svg.remove("style, script")
-    labels = [label for part in parts if (label := one_line(" ".join(part.strings)))]
-    is_drawn = svg.matches(css("code.drawn_diagrams")) or svg.closest(_DIAGRAM)
-    is_figure = svg.closest("figure") and sum(any(map(str.isalpha, label)) for label in labels) >= _MIN_LABELS
-    if not labels or not (is_drawn or is_figure):
+    # draw.io writes each label twice, in a switch.
+    parts = outermost(svg.select(":is(text, foreignObject):not(switch > foreignObject ~ *, defs *, switch > a *)"))
+    for line in svg.select("tspan:is([x], [y], [dy]), foreignObject *"):
+        line.insert(0, Text(" "))
+    labels = [label for part in parts if (label := one_line(part.text))]
+    if svg.matches("[role=img], figure *") and not (icons.stand_in_for(svg) and not labels):
+        # Elsewhere a title is what the drawing program called a layer.
+        names = [svg.attr("aria-label") or "", *(each.text for each in svg.select(":scope > :is(title, desc)"))]
+        names = list(dict.fromkeys(filter(None, map(one_line, names))))
+        labels = names + labels if labels or len(" ".join(names).split()) >= _MIN_WORDS else []
+    is_in_a_line = any(isinstance(first_of(side), Text) for side in (svg.previous_siblings, svg.next_siblings))
+    if not any(map(str.isalpha, "".join(labels))) or (is_in_a_line and len(labels) == 1):
         return None
     if block := svg.closest("pre"):
         block.tag = "div"

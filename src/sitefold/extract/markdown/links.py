@@ -14,6 +14,9 @@ from sitefold.extract.vocabulary import listed
 _ICON = re.compile(r"[\s\ue000-\uf8ff]*")  # icon fonts draw private-use characters
 _PERMALINK_SYMBOL = re.compile(r"[\s¶§#🔗⚓∞↩↑◆\ue000-\uf8ff\ufe0e\ufe0f]*")
 _SHORT_WORD = 5
+_FORMATS = listed("markup.data_formats")
+_MAX_FORMAT = max(map(len, _FORMATS))
+_MAX_LINE_OF_FORMATS = 60
 
 _LAZY_SOURCE = re.compile(r"(?:data|nitro)-(?:[\w-]+-)?(?:src|original|lazy|lazyload|echo)")
 _LAZY_SOURCE_SET = re.compile(r"(?:data|nitro)-(?:[\w-]+-)?srcset")
@@ -33,6 +36,8 @@ def rewrite(page: PageTree) -> None:
         if href is None:
             continue
         text = link.text
+        if len(text) <= _MAX_FORMAT and text.lower() in _FORMATS:
+            _drop_line_of_formats(link, page.resolver)
         if not text[:1].isalnum() and _PERMALINK_SYMBOL.fullmatch(text) and _is_decoration(link, text, page.resolver):
             link.tag = "span"
             link.set_text(" " if text.isspace() else "")
@@ -42,6 +47,17 @@ def rewrite(page: PageTree) -> None:
             link.attrs["href"] = url
             if link.attr("title") is not None:
                 _tidy_title(link, text, url)
+
+
+def _drop_line_of_formats(link: Element, resolver: LinkResolver) -> None:
+    """Such as "This page as JSON, CSV": each link names a format, and leads to the page's own address in it."""
+    line = link.closest("p, div, li, td")
+    if line and line.tag != "td" and len(one_line(line.text)) <= _MAX_LINE_OF_FORMATS and not line.find("img"):
+        links = line.select("a[href]")
+        if any(resolver.is_other_format(each.attr("href") or "") for each in links) and all(
+            each.text.strip().lower() in _FORMATS or resolver.fragment_here(each.attr("href") or "") for each in links
+        ):
+            line.extract()
 
 
 def _is_decoration(link: Element, text: str, resolver: LinkResolver) -> bool:

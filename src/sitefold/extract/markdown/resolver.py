@@ -38,6 +38,11 @@ class LinkResolver:
         target, _, fragment = href.strip().partition("#")
         return unquote(fragment) if not target or self.destination(target) == self._page else None
 
+    def is_other_format(self, href: str) -> bool:
+        """Is it this page's own address, but for an extension or a query?"""
+        path, here = ((url or "").partition("?")[0].rstrip("/") for url in (self.destination(href), self._page))
+        return bool(here) and here in (path, path.rpartition(".")[0])
+
 
 def _destination(href: str, base: str) -> str | None:
     url = resolve(href, base) if base else re.sub(r"[\t\n\r]", "", href).strip(_EDGE_SPACE)

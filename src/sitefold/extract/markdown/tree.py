@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from sitefold.extract.dom import ANY_HEADING, HEADINGS, one_line
 from sitefold.extract.markdown.characters import CODE_LINE, clean_tree, restore
-from sitefold.extract.markdown.css import STYLED_CLASSES, styles_of
+from sitefold.extract.markdown.css import STYLED_CLASSES, hides, styles_of
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.vocabulary import css, listed
 
@@ -43,6 +43,8 @@ class PageTree:
         self._marked = root.select(_MARKED)
         self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
         self.styles = styles_of(root, self.classed(STYLED_CLASSES), self.styled, sheets, self.classes)
+        self.hidden = [element for element, style in self.styles.items() if hides(style)]
+        self.hidden += self.marked("[hidden], [x-cloak], [v-cloak]")
 
     def tagged(self, *tags: str) -> list[Element]:
         """The elements with these tags, tag by tag."""

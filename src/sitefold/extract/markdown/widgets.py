@@ -6,23 +6,30 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from sitefold.extract.dom import ANY_HEADING, enclosing, first_of, one_line, outermost, text_size
+from sitefold.extract.dom import ANY_HEADING, enclosing, first_of, one_line, outermost, parent_of, text_size, texts_in
 from sitefold.extract.facts import is_unseen_frame
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, become_text
 from sitefold.extract.vocabulary import css, entries, listed, regex
 from sitefold.urls.trackers import is_tracker
 
+OPERATION = re.compile(r"\s*(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s*/", re.IGNORECASE)  # of an API
+
 _BLOCKS_UNKNOWN_TO_THE_WRITER = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
 _SORT_LABEL = regex("markup.sort_label", "(?i){} ?:?")
 _COPIES = re.compile(r"\s*cop(?:y|ied)\b", re.IGNORECASE)
 _LINK_IN_A_HEADING = f":is({ANY_HEADING}) a"
+_SAYS_MORE = re.compile(r"\d|[?？]$")
 _MAX_COMMAND = 24
+_MAX_FIELD_LABEL = 40
+_MAX_BESIDE = 4  # nodes: a title, and white space
 _MAX_LABEL = 200  # characters, with the white space of its markup
 
 
 def rewrite(page: PageTree) -> None:
     _drop_sort_labels(page)
+    for form in page.tagged("form"):
+        _drop_bare_form(form)
     for element in page.tagged(*entries("markup.silent_tags")) + page.classed(listed("markup.silent_classes")):
         if element.tag != "pre":
             element.extract()
@@ -47,6 +54,21 @@ def _drop_sort_labels(page: PageTree) -> None:
         label = first_of(menu.previous_siblings)
         if label is not None and len(label.text) < _MAX_LABEL and _SORT_LABEL.fullmatch(label.text.strip()):
             label.extract()
+
+
+def _drop_bare_form(form: Element) -> None:
+    """Without their fields, its labels say nothing. A product's options and a question's answers do."""
+    if not form.select_one(css("markup.fields")) or form.select_one(css("markup.content_of_a_form")):
+        return
+    words = [text for node in texts_in(form) if (text := node.data.strip()) and not enclosing(node, "select, button")]
+    is_bare = all(len(text) <= _MAX_FIELD_LABEL and not _SAYS_MORE.search(text) for text in words)
+    if not is_bare or len(words) > 2 * len(form.select(css("markup.fields"))) + 1 or form.matches(css("markup.orders")):
+        return
+    box = parent_of(form)
+    form.extract()
+    title = box.select_one(":scope > :is(b, strong):only-child") if words and box and len(box) <= _MAX_BESIDE else None
+    if box and title and text_size(box) == text_size(title) <= _MAX_COMMAND:
+        title.extract()
 
 
 def _drop_hints(hints: list[Element], resolver: LinkResolver) -> None:
@@ -77,6 +99,7 @@ def _rewrite_button(button: Element) -> None:
     text = one_line(button.text)
     is_title = enclosing(button, f"dt, th, summary, a, {ANY_HEADING}") or button.matches(css("markup.opens_a_section"))
     is_content = is_title or len(text) > _MAX_COMMAND or text.endswith(("?", "？")) or is_in_a_sentence(button)
+    is_content = is_content or bool(OPERATION.match(text))
     picture = button.select_one("img")
     label = text or (picture and picture.attr("alt")) or ""
     if button.select_one("pre") or ((is_content or picture) and not _COPIES.match(label)):

@@ -12,6 +12,7 @@ from sitefold.extract.markdown.characters import (
     CODE_LINE,
     EMPHASIS,
     END_OF_MARK,
+    NEXT_IN_NOTE,
     SPACER,
     START_OF_NOTE,
     STRONG,
@@ -43,6 +44,7 @@ _NO_MARKUP = re.compile(r"(?:[^\W\d_]|\d++\.\d)(?:[^\\`*_\[\]<>&#~|$]|(?<=[^\W_]
 # Footnote syntax must not become a link or a link's definition for a reader that knows no footnotes.
 _MARK_BEFORE_PUNCTUATION = re.compile(f"{END_OF_MARK}(?=[(:])")
 _NOTE = re.compile(f"{START_OF_NOTE} *(.*)")
+_NEXT_IN_NOTE = re.compile(f" ?{NEXT_IN_NOTE} *(?=(.?))")
 _LIKE_A_DEFINITION = re.compile(r"""(?:<.*>|\S*)(?: ["'(].*["')])? *""")
 
 _BEFORE_LAST_SPACE = re.compile(r"\n(?<=(..) \n)", re.DOTALL)
@@ -79,7 +81,7 @@ def repair(page: PageTree) -> None:
     markdown = _tidy_lines(emphasis.place_delimiters(code_spans.repair(markdown)))
     if END_OF_MARK in markdown or START_OF_NOTE in markdown:
         markdown = _MARK_BEFORE_PUNCTUATION.sub(r"\\", markdown).replace(END_OF_MARK, "")
-        markdown = _NOTE.sub(_note, markdown)
+        markdown = _NEXT_IN_NOTE.sub(_next_paragraph, _NOTE.sub(_note, markdown))
     page.markdown = restore(_unescape(markdown).replace(CODE_LINE, ""))
 
 
@@ -100,6 +102,11 @@ def _note(match: re.Match[str]) -> str:
     if not text:
         return "\\:"
     return f": {text.rstrip()} ↩" if _LIKE_A_DEFINITION.fullmatch(text) else f": {text}"
+
+
+def _next_paragraph(match: re.Match[str]) -> str:
+    """The writer did not escape its start as that of a line, so only a letter may stand there."""
+    return "\n\n    " if match[1].isalpha() else " "
 
 
 def _tidy_lines(markdown: str) -> str:

@@ -7,6 +7,7 @@ from sitefold.extract.single_page.choice import choose_blocks
 from sitefold.extract.single_page.consent import consent_notices
 from sitefold.extract.single_page.model import Model, shipped_model
 from sitefold.extract.single_page.page import SegmentedPage
+from sitefold.extract.single_page.plain import all_but_boilerplate
 from sitefold.extract.single_page.pruning import prune
 
 _LONG_NOTICES = 0.2  # of the page's prose
@@ -19,6 +20,12 @@ def main_content(facts: Facts, model: Model | None = None) -> Element:
         return page.boxes[0].element
     model = model or shipped_model()
     return prune(page, choose_blocks(page, model.scores(page), model.cues))
+
+
+def whole_content(facts: Facts) -> Element:
+    """Like `main_content`, but the page loses only what its markup calls boilerplate."""
+    page = read_page(facts)
+    return prune(page, kept) if any(kept := all_but_boilerplate(page)) else facts.body
 
 
 def read_page(facts: Facts) -> SegmentedPage:

@@ -46,6 +46,7 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     if text:
         _drop_what_follows(page, kept, scores, text)
     _drop_labels(page, kept, scores, is_post)
+    story.keep_parts(page, kept)
     for index in page.notice_blocks:
         kept[index] = False
     _drop_teasers_and_credits(page, kept)

@@ -6,11 +6,12 @@ of that, a block is dropped only if its author's own markup says that it is no c
 
 from operator import mul
 
-from sitefold.extract.single_page.columns import running_totals
+from sitefold.extract.single_page.columns import extent, running_totals
 from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.segments import Box
 from sitefold.extract.single_page.wording import Cues, has_cue
+from sitefold.extract.vocabulary import css
 
 _EDITORIAL = Role.PROMOTION | Role.COMMENT | Role.BYLINE | Role.CARD
 _DOUBTFUL = 0.3
@@ -37,6 +38,8 @@ def keep_plain_content(
         region = post
     unwanted = _NEVER_CONTENT if is_small else _NEVER_CONTENT | Role.FORM
     candidates = [index for index in range(region.start, region.end) if not page.block_roles[index] & unwanted]
+    if is_small and not main:
+        candidates = sorted(set(candidates) - _menus_around(page, kept))
     content = {index for index in candidates if not _is_menu(page, index)}
     if not content:
         return
@@ -45,6 +48,9 @@ def keep_plain_content(
             kept[index] &= not page.block_roles[index] & BOILERPLATE
     # Links amid the content are a table of contents. After a mere introduction, they are what the page is for.
     first = max(min(content), page.headline)
+    head = page.boxes[page.block_parents[page.headline]]
+    if min((index for index in content if page.prose[index]), default=0) >= head.end:  # a header, with its own menu
+        first = max(first, head.end - 1)
     is_brief = is_small or sum([page.prose[index] for index in content]) <= _INTRODUCTION
     last = region.end if is_brief else max(content)
     back = [
@@ -57,6 +63,30 @@ def keep_plain_content(
         back = [index for index in back if scores[index] >= _DOUBTFUL and index not in clutter]
     for index in back:
         kept[index] = True
+
+
+def _menus_around(page: SegmentedPage, kept: list[bool]) -> set[int]:
+    """The small boxes of links outside the box of the headline and the text. Larger ones are what the page is for."""
+    first, end = extent(kept)
+    text = page.common_box(min(first, page.headline), max(end - 1, page.headline))
+    around = {index for index, box in enumerate(page.boxes) if box.start <= text.start and text.end <= box.end}
+    menus: set[int] = set()
+    for box in page.boxes:
+        size = page.size_of(box)
+        if box.parent in around and not text.start < box.end <= text.end and 3 * size < page.size_of(text):
+            is_pager = box.element.select_one(css("layout.controls")) is not None
+            if is_pager or 3 * sum(page.link_sizes[box.start : box.end]) > size:
+                menus.update(range(box.start, box.end))
+    return menus
+
+
+def all_but_boilerplate(page: SegmentedPage) -> list[bool]:
+    main = _main(page, page.running_size) or page.boxes[0]
+    unwanted = _NEVER_CONTENT & ~Role.COMMENT
+    kept = [not (roles & unwanted or _is_menu(page, index)) for index, roles in enumerate(page.block_roles)]
+    for index in [*range(main.start), *page.notice_blocks, *range(main.end, len(kept))]:
+        kept[index] = False
+    return kept
 
 
 def _dropped_clutter(page: SegmentedPage, region: Box, kept: list[bool], cues: Cues) -> set[int]:

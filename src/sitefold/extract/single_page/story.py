@@ -5,6 +5,8 @@ from collections import Counter
 from itertools import compress
 
 from sitefold.extract.dom import HEADINGS
+from sitefold.extract.markdown.prices import has_amount
+from sitefold.extract.markdown.widgets import OPERATION
 from sitefold.extract.single_page.columns import extent
 from sitefold.extract.single_page.names import BOILERPLATE, CLUTTER, Role
 from sitefold.extract.single_page.page import SegmentedPage
@@ -15,6 +17,10 @@ from sitefold.extract.vocabulary import entries, listed
 _NO_CONTENT = (BOILERPLATE | CLUTTER) & ~Role.HEADER  # an article has a header of its own
 _NO_QUOTE = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY | Role.COMMENT
 _NO_STANDFIRST = _NO_QUOTE | Role.ASIDE | Role.PROMOTION | Role.BYLINE | Role.FIGURE | Role.HIDDEN
+_NO_PART = _NO_QUOTE | Role.ASIDE | Role.PROMOTION
+_TAB_ROLES = ("tablist", "tabpanel")
+_MIN_ENTRIES = 3
+_MAX_TO_PRICE = 8  # blocks
 _MAX_HEADER = 4  # blocks
 _MIN_STANDFIRST = 80
 _POSSIBLE = 0.15
@@ -132,6 +138,34 @@ def keep_code_and_figures(page: SegmentedPage, kept: list[bool], cues: Cues) -> 
             kept[index] = _is_code_or_table(page.boxes[page.block_boxes[index]]) or (
                 has_begun and page.illustration(index) is not None and not _is_credited(page, index, cues)
             )
+
+
+def keep_parts(page: SegmentedPage, kept: list[bool]) -> None:
+    """What looks like a control or a label, but is content: an entry's time, an API's path, a tab, a price."""
+    times = [box for box in page.boxes if box.tag == "time" and any(kept[box.end : box.end + 1])]
+    parts = times if len(times) >= _MIN_ENTRIES else []  # each heads an entry, as in a live report
+    parts += [box for box in page.boxes if box.tag == "button" and OPERATION.match(box.element.text)]
+    for box in parts + _tabs(page, kept) + _price(page):
+        for index in range(box.start, box.end):
+            kept[index] |= not page.block_roles[index] & _NO_PART
+
+
+def _tabs(page: SegmentedPage, kept: list[bool]) -> list[Box]:
+    """If one panel is content, so are the closed ones beside it, and their labels."""
+    tabs = [(box, name[2]) for box, name in zip(page.boxes, page.names, strict=True) if name[2] in _TAB_ROLES]
+    shown = {box.parent for box, role in tabs if role == "tabpanel" and any(kept[box.start : box.end])}
+    return [box for box, _ in tabs if box.parent in shown]
+
+
+def _price(page: SegmentedPage) -> list[Box]:
+    """The first under a product's name."""
+    if "product" not in page.facts.og_type and page.facts.schema_types.isdisjoint(listed("kinds.product_types")):
+        return []
+    for box, name in zip(page.boxes, page.names, strict=True):
+        is_near = page.headline < box.start < box.end <= page.headline + _MAX_TO_PRICE
+        if is_near and "price" in page.words[name] and has_amount(box.element.text):
+            return [box]
+    return []
 
 
 def _is_code_or_table(box: Box) -> bool:

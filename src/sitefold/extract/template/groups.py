@@ -40,6 +40,7 @@ class Occurrence(Struct, eq=False):
     kind: BlockType = BlockType.CONTENT
     wording: Wording = field(default_factory=Wording)
     stats: TextStats = field(default_factory=TextStats)
+    varies: bool = False  # its group does not say the same on every page
 
     @property
     def holds_title(self) -> bool:
@@ -56,8 +57,9 @@ class BlockGroup:
         self.common = CommonPhrases(())
         self.kind = self._classify()
         if self.kind is not BlockType.CONTENT:
+            varies = len({tuple(item.wording.phrases) for item in self.plain}) > 1
             for item in self.plain:
-                item.kind = self.kind
+                item.kind, item.varies = self.kind, varies
 
     def mostly(self, test: Callable[[Occurrence], bool]) -> bool:
         return 2 * sum(map(test, self.plain)) > len(self.plain)

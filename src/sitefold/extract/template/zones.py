@@ -6,6 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 from turbohtml import Element
 
+from sitefold.extract.dom import HEADINGS
 from sitefold.extract.template.groups import BlockType, Occurrence
 from sitefold.extract.template.sample import SamplePage
 
@@ -73,6 +74,14 @@ class Container:
         pair = self.blocks[max(0, index - 1) : index + 1]
         return any(each.block.tag in SUBHEADINGS and each is not self.title for each in pair)
 
+    def is_state(self, item: Occurrence) -> bool:
+        """A few words right above the title that differ from page to page, such as "closed". A trail leads to pages."""
+        if not item.varies or item.stats.total > MAX_STATUS_SIZE or not self.title:
+            return False
+        targets = [target for phrase, target in item.wording.links.items() if not any(map(str.isdigit, phrase))]
+        is_trail = item.stats.names_page or item.kind is BlockType.STRUCTURAL or not all("?" in to for to in targets)
+        return not is_trail and self.title.block.tag in HEADINGS
+
     def ends_prose(self, item: Occurrence) -> bool:
         """Is it a closing paragraph or note, as opposed to the page's footer?"""
         if not self.is_prose or item.block.matches("hr + *"):
@@ -133,6 +142,8 @@ def may_cut(item: Occurrence, container: Container, zone: Zone, is_usual: bool) 
     is_linked = 2 * stats.linked >= stats.total
     is_outermost = not (container.context.past_boilerplate or container.in_landmark)
     match zone, item.kind:
+        case Zone.BEFORE, _ if not is_outermost and container.is_state(item):
+            return False
         case Zone.BEFORE, BlockType.NOTICE:  # a warning above the title is the author's
             is_in_content = container.in_landmark or container.is_prose or item.block.tag in SUBHEADINGS
             return is_outermost or is_linked or (is_usual and not is_in_content)
