@@ -92,6 +92,7 @@ def serve(site, address, page, steps=(1,), last=None):
 @pytest.fixture
 def crawl(site, tmp_path, monkeypatch):
     monkeypatch.setattr(traps, "TRAP_BUDGET", BUDGET)
+    monkeypatch.setattr(traps, "_CHECKPOINT_INTERVAL", 16)
 
     def pages(folder="output"):
         crawler = sitefold.Crawler(site.url("/"), output=tmp_path / folder, rate=0, workers=0, max_pages=40 * BUDGET)

@@ -4,6 +4,7 @@ import pytest
 
 from policy.records import URL, link, record
 from sitefold.events import Reason, Skipped
+from sitefold.model.records import PageClaims
 from sitefold.policy.ending import PageCount, Waiting, counts_as_page, next_to_decide, room_left
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.templates import SAMPLE_SIZE, SampleCandidate, choose_sample
@@ -47,7 +48,22 @@ def test_only_pages_count_toward_the_limit():
     ],
 )
 def test_which_duplicate_is_saved(canonicals, original):
-    assert original_of(canonicals) == original
+    assert original_of({url: PageClaims(named) for url, named in canonicals.items()}, "http://a/") == original
+
+
+@pytest.mark.parametrize(
+    ("stated", "start", "folder"),
+    [
+        (("fr", "fr", "fr"), "http://a.test/en/", "fr"),
+        (("da", "en", "fr"), "http://a.test/fr/", "fr"),
+        (("da", "en", "fr"), "http://a.fr/", "en"),
+        ((None, None, None), "http://a.test/", "en"),
+    ],
+)
+def test_an_untranslated_page_is_saved_under_its_own_language(stated, start, folder):
+    urls = [f"http://a.test/{each}/mill" for each in ("da", "en", "fr")]
+    copies = {url: PageClaims(language=language) for url, language in zip(urls, stated, strict=True)}
+    assert original_of(copies, start) == f"http://a.test/{folder}/mill"
 
 
 @pytest.mark.parametrize(

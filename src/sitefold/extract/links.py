@@ -24,6 +24,12 @@ _IN_A_VIEWER = r"(?i)[?&](?:file|url|src)=([^&#]+\.(?:pdf|docx?|pptx?|xlsx?))(?:
 _BLOCKS = "p, li, dd, td, blockquote, figcaption, div, section, article, main, body"
 _FULL_STOPS = tuple(".!?。！？।؟")
 _LETTER = r"[^\W\d_]"
+_CLICKABLE = "[onclick*=location], [onclick*='open('], [data-href], select[onchange*=location]"
+_SENDS_AN_ORDER = "[data-method], [data-turbo-method], [data-confirm], [data-toggle=modal], [data-bs-toggle=modal]"
+_GOES_TO = (
+    r"""\b(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\()\s*["'`]([^"'`\s$]+)["'`](?!\s*\+)"""
+)
+_ADDRESS = r"https?://|\.{0,2}/|[^\s?#]+\.(?:html?|php|aspx?)\b"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -58,6 +64,20 @@ def base_of(facts: Facts) -> str:
 
 def hrefs_of(facts: Facts) -> list[str]:
     return [*cast("list[str]", facts.document.xpath("//a/@href")), *_values(facts, _TARGETS)]
+
+
+def click_targets(facts: Facts) -> list[str]:
+    """The fixed addresses that a click on a card or a row, or a choice in a menu, leads to."""
+    targets = []
+    for element in facts.document.select(_CLICKABLE):
+        script = element.attr("onclick") or ""
+        if element.tag == "select":
+            values = (option.attr("value") or "" for option in element.select("option"))
+            targets += [value for value in values if re.match(_ADDRESS, value)]
+        elif "confirm" not in script and not element.matches(_SENDS_AN_ORDER):
+            targets += re.findall(_GOES_TO, script)
+            targets += [value for value in [element.attr("data-href") or ""] if re.match(_ADDRESS, value)]
+    return targets
 
 
 def embedded_documents(facts: Facts, base: str) -> list[str]:

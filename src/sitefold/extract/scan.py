@@ -29,6 +29,10 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
     directives = links.robots_directives(facts, options.product)
     exact, words = text_digests(url, without_layout(facts) if can_count(url) else facts.text)
     log_out, changing, controls, shown = link_kinds(document, url, base) if options.actions else ([], [], [], [])
+    if clicked := links.click_targets(facts):
+        if options.actions:  # behind a log-in, what is no link may well be a button
+            controls = sorted(set(normalize_all(clicked, base)).difference(normalize_all(hrefs, base)).union(controls))
+        hrefs += clicked
     noindex = not directives.isdisjoint(("noindex", "none"))
     shell = shells.shell_of(facts, rendered=rendered)
     urls = normalize_all(hrefs, base)

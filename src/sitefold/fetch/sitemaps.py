@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from sitefold.fetch.compression import inflate
 from sitefold.model.records import FeedEntry
 from sitefold.model.text import decode_text
+from sitefold.policy.sitemaps import is_llms_txt
 from sitefold.urls.normalize import normalize, resolve
+from sitefold.urls.scope import Scope
 
 if TYPE_CHECKING:
     from xml.parsers.expat import XMLParserType
@@ -49,7 +51,10 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     text = decode_text(body, declared[1].decode() if declared else "utf-8").replace("\0", "").lstrip()
     pages, sitemaps, problem, listed = _read_xml(text, url) if text.startswith("<") else _read_lines(text)
     entries = {page: entry for link, entry in listed.items() for page in _absolute([link], url)}
-    return Sitemap(_absolute(pages, url), _absolute(sitemaps, url), problem, entries)
+    pages = _absolute(pages, url)
+    if is_llms_txt(url):  # a large site has one for each product
+        sitemaps = [each for each in pages if is_llms_txt(each) and each in Scope("domain", [url])]
+    return Sitemap(pages, _absolute(sitemaps, url), problem, entries)
 
 
 def _read_lines(text: str) -> Sitemap:

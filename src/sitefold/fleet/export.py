@@ -37,7 +37,7 @@ async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> No
     if record.found.source is Source.SITEMAP and not record.found.depth:
         store.run.mark_sitemap_listing(record.found.referrer)
     store.urls.insert([record])
-    if record.found.is_start and record.found.scope_root in (record.url, f"{record.url}/"):
+    if record.found.is_start and record.found.scope_root and f"{record.url}/".startswith(record.found.scope_root):
         store.run.add_scope_root(record.found.scope_root)
     if record.state is not State.DONE or record.ending or not record.reply:
         return

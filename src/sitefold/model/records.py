@@ -147,6 +147,14 @@ class UrlRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     logged_in: bool = False  # a worker with credentials has handled it
 
 
+class PageClaims(NamedTuple):
+    """What a page says of itself, as the choice among duplicates needs it."""
+
+    canonical: str | None = None
+    language: str | None = None
+    noindex: bool = False
+
+
 class SitemapJob(NamedTuple):
     """Read the sitemaps of an origin, or those that belong to one start URL."""
 

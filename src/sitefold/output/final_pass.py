@@ -68,9 +68,10 @@ class FinalPass:
         self._leave_out_junk()
         self._remove_files(of_duplicates=False)
         self._store.pages.unmark_duplicates()  # they were judged as they came, and by Markdown that has changed since
-        for canonicals in self._store.pages.duplicate_groups():
-            original = original_of(canonicals)
-            self._store.pages.mark_saved_as_duplicates(canonicals.keys() - {original}, original)
+        start_url = min(self._store.run.get("start_urls") or [""])
+        for copies in self._store.pages.duplicate_groups():
+            original = original_of(copies, start_url)
+            self._store.pages.mark_saved_as_duplicates(copies.keys() - {original}, original)
         self._remove_files(of_duplicates=True)
         self._enforce_page_limit()
 

@@ -85,10 +85,21 @@ async def _past_session_groups(crawl: Crawl, waiting: WaitingUrls, wave: Sequenc
             await recheck(crawl, [earlier])
         elif chosen := sessions.members_to_try(group, members, sessions.facts_of(group, known)):
             passed += chosen
+        elif named := _named_by_their_token(waiting, group, members):
+            passed += named
         else:
             held = [each for each in known if each.state is State.HELD]
             await change_records(crawl, held, lambda record: skipped(record, Reason.SESSION_ID))
     return sorted(passed, key=lambda record: record.found.position)
+
+
+def _named_by_their_token(waiting: WaitingUrls, group: str, members: Sequence[UrlRecord]) -> list[UrlRecord]:
+    return [
+        record
+        for other, records in sessions.groups_that_may_name(group, members).items()
+        if sessions.facts_of(other, waiting.group_members(other)).distinct_texts >= sessions.TEXTS_OF_A_REAL_GROUP
+        for record in records
+    ]
 
 
 async def _give_up(crawl: Crawl, doomed: Sequence[probing.Doomed]) -> list[UrlRecord]:

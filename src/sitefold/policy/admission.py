@@ -19,6 +19,7 @@ from sitefold.policy.rules import RULE_REASONS, Rules
 from sitefold.policy.traps import hands_on_trust, makes_suspects
 from sitefold.urls.actions import url_logs_out
 from sitefold.urls.parts import rank_of
+from sitefold.urls.scope import folder_entered
 from sitefold.urls.sessions import session_group
 from sitefold.urls.shapes import shape_of
 
@@ -30,10 +31,10 @@ REASONS_TO_ASK_AGAIN = (
 _NOT_YET_ASKED = (State.HELD, State.PARKED, State.QUEUED)
 
 
-def by_link(parent: UrlRecord, *, guards_traps: bool) -> Discovery:
+def by_link(parent: UrlRecord, links: Iterable[str] = (), *, guards_traps: bool) -> Discovery:
     return Discovery(
         *(parent.found.source, parent.found.depth + 1, parent.url),
-        suspect=guards_traps and makes_suspects(parent),
+        suspect=guards_traps and makes_suspects(parent, links),
         examined=hands_on_trust(parent),
         indirect=is_probe(parent),
         scope_root=scope_root_of(parent),
@@ -55,7 +56,7 @@ def by_sitemap(sitemap: str, scope_root: str, entry: FeedEntry | None = None) ->
 
 def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Iterator[tuple[list[str], Discovery]]:
     """A page's links, in batches. Those that must not be followed come first, before any other link can queue them."""
-    found = by_link(parent, guards_traps=not rules.settings.no_trap_guard)
+    found = by_link(parent, scan.links, guards_traps=not rules.settings.no_trap_guard)
     for urls, action in ((scan.log_out, Reason.LOG_OUT), (scan.changing, Reason.CHANGES_SITE)):
         if urls:
             yield urls, replace(found, action=action)
@@ -78,10 +79,18 @@ def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Itera
 
 
 def scope_root_of(record: UrlRecord) -> str:
-    """The scope lies around the end of a start URL's redirects, whether there is a page or not."""
-    if not record.found.is_start or isinstance(record.ending, Moved):
-        return record.found.scope_root
-    return f"{record.url}/" if record.page and record.page.is_folder else record.url
+    """The scope lies around the end of a start URL's redirects, or around a folder that they only lead deeper into."""
+    found = record.found
+    if not found.is_start:
+        return found.scope_root
+    end = record.ending.to if isinstance(record.ending, Moved) else record.url
+    if found.via and found.scope_root.endswith("/") and end.startswith(found.scope_root):
+        return found.scope_root
+    return folder_entered(record.url, end) if isinstance(record.ending, Moved) else own_root_of(record)
+
+
+def own_root_of(start: UrlRecord) -> str:
+    return f"{start.url}/" if start.page and start.page.is_folder else start.url
 
 
 def with_folder_noted(start: UrlRecord, links: Iterable[str]) -> UrlRecord:

@@ -3,17 +3,30 @@
 from collections.abc import Mapping
 
 from sitefold.events import Reason
+from sitefold.model.records import PageClaims
 from sitefold.policy.junk import JUNK_REASONS
 from sitefold.policy.rules import RULE_REASONS, Rules, has_skip_word, is_excluded, is_not_included, is_too_long
+from sitefold.urls.languages import languages_in, without_languages
 
 _GONE = frozenset([Reason.NOT_FOUND, Reason.GONE, Reason.PERMANENT_REDIRECT])
 _RULED_OUT = RULE_REASONS | JUNK_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID}
 
 
-def original_of(canonicals: Mapping[str, str | None]) -> str:
-    """Of URLs with the same content, each with the canonical URL that it states: the one that is saved."""
-    named = set(canonicals.values())
-    return min(canonicals, key=lambda url: (url not in named, not url.startswith("https:"), len(url), url))
+def original_of(copies: Mapping[str, PageClaims], start_url: str) -> str:
+    """Of URLs with the same content, the one that is saved."""
+    named = {claims.canonical for claims in copies.values()}
+
+    def standing(url: str) -> tuple[bool, ...]:
+        return url not in named, copies[url].noindex, not url.startswith("https:")
+
+    best = min(copies, key=lambda url: (standing(url), len(url), url))
+    if not languages_in(best):
+        return best
+    # An untranslated page stands in each language's folder. Its text is in the one language that all copies state.
+    stated = {(claims.language or "")[:2].lower() for claims in copies.values()}
+    wanted = [stated if len(stated) == 1 else set(), languages_in(start_url), {"en"}]
+    alike = [url for url in copies if without_languages(url) == without_languages(best)]
+    return min(alike, key=lambda url: (standing(url), [*map(languages_in(url).isdisjoint, wanted)], len(url), url))
 
 
 def loses_file(reason: Reason, *, prune: bool, is_earlier: bool, is_down: bool) -> bool:

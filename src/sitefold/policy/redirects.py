@@ -8,7 +8,7 @@ from sitefold.events import Failed, Moved, Reason, Skipped
 from sitefold.model.blobs import url_hash
 from sitefold.model.records import Discovery, Ending, Look, UrlRecord
 from sitefold.policy.actions import look_of_redirect
-from sitefold.policy.admission import queued
+from sitefold.policy.admission import queued, scope_root_of
 
 MAX_REDIRECTS = 10
 PERMANENT_STATUSES = (301, 308)
@@ -19,7 +19,8 @@ def by_redirect(record: UrlRecord, *, logged_in: bool = False) -> Discovery:
     """The target stands in for the redirect: it has the same depth, referrer and place in the queue."""
     ending = record.ending
     look = look_of_redirect(record.url, ending.to) if logged_in and isinstance(ending, Moved) else Look.PLAIN
-    return replace(record.found, via=(*record.found.via, url_hash(record.url)), look=look)
+    via = (*record.found.via, url_hash(record.url))
+    return replace(record.found, via=via, look=look, scope_root=scope_root_of(record))
 
 
 def within_limits(record: UrlRecord, ending: Ending, max_url_length: float) -> Ending:

@@ -4,14 +4,14 @@ URLs that differ only in what looks like a session id form a session group, whic
 members have given the same text.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sitefold.events import Reason, Skipped
 from sitefold.model.records import State, UrlRecord
 from sitefold.policy.rules import RULE_REASONS
-from sitefold.urls.sessions import is_guessed
+from sitefold.urls.sessions import is_guessed, session_group, shares_token
 
 TEXTS_OF_A_REAL_GROUP = 2  # once that many differ, the value is no session id, and all members will be followed
 
@@ -36,6 +36,19 @@ def facts_of(group: str, members: Iterable[UrlRecord]) -> GroupFacts:
     pages = [record.page for record in tried if record.page]
     texts = [text_in_group(group, page.exact, page.words) for page in pages if page.exact and page.words]
     return GroupFacts(len(tried), len(texts), len(set(texts)))
+
+
+def groups_that_may_name(group: str, held: Iterable[UrlRecord]) -> dict[str, list[UrlRecord]]:
+    """Members by the group of a referrer that has the same token. If that group is real, the token names a record.
+
+    A file is the same in most commits, and only the commits' own pages show that their hashes matter.
+    """
+    by_group = defaultdict(list)
+    for record in held if is_guessed(group) else ():
+        referrer = record.found.referrer
+        if shares_token(record.url, referrer) and (other := session_group(referrer)) and other != group:
+            by_group[other].append(record)
+    return by_group
 
 
 def members_to_try(group: str, held: Sequence[UrlRecord], facts: GroupFacts) -> list[UrlRecord]:

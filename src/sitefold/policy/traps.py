@@ -24,7 +24,7 @@ TRAP_BUDGET = 500  # pages of a host that lie further along a chain
 ARCHIVE_BUDGET = 50_000  # and those that do not, from the third of a chain on
 MAX_DEPTH = 50_000  # links; the end of any run
 
-_CHECKPOINTS = frozenset([8, 12, 16, 24, 32, 48, 64, 96, 128, 192])  # a run that branches is large while still shallow
+_EARLY_CHECKPOINTS = frozenset([8, 12, 16, 24, 32, 48, 64, 96, 128, 192])  # for a run that branches, and so grows fast
 _CHECKPOINT_INTERVAL = 256
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DATE_NAMES = f"{MONTHS} {_WEEKDAYS}".encode().split()
@@ -76,15 +76,25 @@ def wording_of(line: str) -> str:
 
 
 def is_checkpoint(depth: int) -> bool:
-    return depth in _CHECKPOINTS or (depth > 0 and depth % _CHECKPOINT_INTERVAL == 0)
+    return depth in _EARLY_CHECKPOINTS or (depth > 0 and depth % _CHECKPOINT_INTERVAL == 0)
 
 
-def makes_suspects(parent: UrlRecord) -> bool:
+def makes_suspects(parent: UrlRecord, links: Iterable[str]) -> bool:
     """Of two pages with new words, only the later one knows that it is a near-duplicate. So a wave has to tell."""
     found = parent.found
     if parent.page is None:
         return False
-    return is_checkpoint(found.depth + 1) or (not found.examined and (parent.page.is_near_duplicate or found.suspect))
+    depth = found.depth + 1
+    if is_checkpoint(depth) and (depth % _CHECKPOINT_INTERVAL == 0 or _branches(parent, links)):
+        return True
+    return not found.examined and (parent.page.is_near_duplicate or found.suspect)
+
+
+def _branches(page: UrlRecord, links: Iterable[str]) -> bool:
+    """A plain row of pages need not wait for a wave so soon, which a slow host may hold up."""
+    own = {page.url, page.found.referrer or page.url}
+    series = set(map(series_of, own))
+    return sum(series_of(url) in series for url in links if url not in own) > 1
 
 
 def hands_on_trust(parent: UrlRecord) -> bool:

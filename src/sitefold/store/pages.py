@@ -10,6 +10,7 @@ import msgspec
 
 from sitefold.model.blobs import DamagedError, pack, unpack
 from sitefold.model.pages import Converted, ConvertOptions, content_digest
+from sitefold.model.records import PageClaims
 from sitefold.store.queries import HAS_PAGE, Queries
 
 _PAGES = "urls JOIN pages USING (id)"
@@ -130,11 +131,12 @@ class PageTable(Queries):
     def unmark_duplicates(self) -> None:
         self._execute("UPDATE urls SET outcome = 'saved', reason = NULL, same_as = NULL WHERE outcome = 'duplicate'")
 
-    def duplicate_groups(self) -> Iterator[dict[str, str | None]]:
-        """The URLs that share a content, each with the canonical URL that it states."""
+    def duplicate_groups(self) -> Iterator[dict[str, PageClaims]]:
+        """The URLs that share a content."""
         rows = self._execute(
-            f"""SELECT fingerprint, url, json_extract(metadata, '$.canonical') FROM {_PAGES}
+            f"""SELECT fingerprint, url, json_extract(metadata, '$.canonical'), json_extract(metadata, '$.language'),
+                    ifnull(json_extract(signs, '$.noindex'), 0) FROM {_PAGES}
                 WHERE fingerprint IN (SELECT fingerprint FROM pages GROUP BY fingerprint HAVING count(*) > 1)
                     AND (outcome = 'saved' OR (outcome = 'failed' AND file NOTNULL)) ORDER BY fingerprint"""
         )
-        return ({url: canonical for _, url, canonical in group} for _, group in groupby(rows, itemgetter(0)))
+        return ({row[1]: PageClaims(*row[2:]) for row in group} for _, group in groupby(rows, itemgetter(0)))

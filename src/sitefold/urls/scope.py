@@ -1,10 +1,11 @@
 """Which part of the web a crawl may enter."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
-from sitefold.urls.parts import host_of, hostname_of, path_of
+from sitefold.urls.parts import host_of, hostname_of, origin_of, path_of
 
 
 def site_of(url: str) -> str:
@@ -15,6 +16,13 @@ def site_of(url: str) -> str:
 def folder_of(url: str) -> str:
     path = path_of(url)
     return path[: path.rindex("/") + 1]
+
+
+def folder_entered(url: str, target: str) -> str:
+    """The folder that `url` names, if its redirect to `target` only leads deeper into it. Else nothing."""
+    folder = re.sub(r"/(?:index\.\w+)?$", "", path_of(url)) + "/"
+    is_deeper = site_of(url) == site_of(target) and folder_of(target).startswith(folder) and folder_of(target) != folder
+    return origin_of(target) + folder if is_deeper else ""
 
 
 class Scope:

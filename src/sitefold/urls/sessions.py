@@ -24,5 +24,9 @@ def is_guessed(group: str) -> bool:
     return _GUESSED in group
 
 
+def shares_token(url: str, other: str) -> bool:
+    return not set(_RANDOM_VALUE.findall(url)).isdisjoint(_RANDOM_VALUE.findall(other))
+
+
 def is_session_parameter(pair: str) -> bool:
     return bool(_NAMED_SESSION.fullmatch(f"&{pair}", 1))

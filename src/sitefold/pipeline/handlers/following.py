@@ -6,7 +6,7 @@ from sitefold.events import Event, ExtractLinks, Failed, Moved, Notice, Reason, 
 from sitefold.model.records import State, UrlRecord
 from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.job import Job, job_for
-from sitefold.policy.admission import by_embedding, links_by_discovery, scope_root_of, with_folder_noted
+from sitefold.policy.admission import by_embedding, links_by_discovery, own_root_of, with_folder_noted
 from sitefold.policy.progress import finished, with_result
 from sitefold.policy.redirects import by_redirect, leads_back, revisited
 from sitefold.policy.sitemaps import sitemap_jobs
@@ -22,7 +22,7 @@ async def follow_links(crawl: Crawl, job: Job[ExtractLinks]) -> list[Job[Event]]
         return []
     if record.found.is_start:
         record = with_folder_noted(record, scan.links)
-        await crawl.ports.frontier.add_scope_root(scope_root_of(record), reached=True)
+        await crawl.ports.frontier.add_scope_root(own_root_of(record), reached=True)
 
     jobs = await crawl.admission.admit(scan.pictures, by_embedding(record)) if scan.pictures else []
     if settings.ignore_robots or not scan.nofollow:
@@ -41,6 +41,8 @@ async def follow_redirect(crawl: Crawl, job: Job[Moved]) -> list[Job[Event]]:
         return []
     found = by_redirect(record, logged_in=crawl.rules.logged_in)
     target = job.event.to
+    if found.is_start and found.scope_root and crawl.settings.scope == "path":
+        await frontier.add_scope_root(found.scope_root, reached=True)
     jobs = await crawl.admission.admit([target], found) if target != record.url else []
     jobs += await _finish(crawl, record)
 
@@ -61,7 +63,7 @@ async def end_url(crawl: Crawl, job: Job[Skipped | Failed]) -> list[Job[Event]]:
 
 
 async def _queue_sitemaps(crawl: Crawl, start: UrlRecord) -> None:
-    for each in sitemap_jobs(start, scope_root_of(start), crawl.rules):
+    for each in sitemap_jobs(start, own_root_of(start), crawl.rules):
         await crawl.ports.frontier.queue_sitemaps(each)
 
 
