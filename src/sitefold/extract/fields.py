@@ -44,7 +44,7 @@ def _shown_text(element: Element) -> str:
     if element.tag == "meta":
         return one_line(element.attr("content") or "")
     parts = []
-    pending: list[Node | str] = list(element.children)[::-1]
+    pending: list[Node | str] = [*reversed(element.children)]
     while pending:
         node = pending.pop()
         if isinstance(node, str | Text):

@@ -10,7 +10,7 @@ from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.job import ReadResult
 from sitefold.pipeline.verdicts import read_again
 from sitefold.policy import long_runs
-from sitefold.policy.long_runs import Content, Run, content_of
+from sitefold.policy.long_runs import Content, LongRun, content_of
 from sitefold.urls.series import Course, course_of
 
 _WHOLE_PAGE = ConvertOptions("full")
@@ -22,7 +22,7 @@ class _NoPage(Enum):
     UNKNOWN = auto()  # it failed, or may not be asked
 
 
-async def is_trap(crawl: Crawl, run: Run) -> bool:
+async def is_trap(crawl: Crawl, run: LongRun) -> bool:
     """A run is one if it has no end, and has ceased to show anything new."""
     courses = {course.direction: (course, path) for path in run.paths if (course := course_of(path[-_LAST_STEPS:]))}
     samples: list[Content] = []

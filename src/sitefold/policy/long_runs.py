@@ -28,7 +28,7 @@ _LINK_TARGET = r"\]\([^()]*\)"
 _NUMBER = r"\d{1,18}"
 
 
-class Run(NamedTuple):
+class LongRun(NamedTuple):
     tail: list[FetchedPage]  # its last pages
     paths: list[list[str]]  # to some of its ends: the URLs of its series on the way there
     is_long: bool
@@ -58,7 +58,7 @@ class HostRuns:
             for series in {self._series[page.url], self._series.get(page.referrer)}:
                 self._members[series].append(page)
 
-    def ending_in(self, ends: Sequence[str]) -> Run:
+    def ending_in(self, ends: Sequence[str]) -> LongRun:
         """`ends` are pages of one series."""
         series = series_of(ends[0])
         members = self._members[series]
@@ -68,7 +68,7 @@ class HostRuns:
         tail = {page for page in latter_half if self._series[page.url] == series}
         tail.update(ways[0][-_MIN_STEPS:] if len(tail) < _MIN_STEPS else [])
         is_long = len(members) >= traps.TRAP_BUDGET and any(len(path) >= _MIN_STEPS for path in paths)
-        return Run(sorted(tail), paths, is_long)
+        return LongRun(sorted(tail), paths, is_long)
 
     def _way_to(self, url: str) -> list[FetchedPage]:
         way: list[FetchedPage] = []
