@@ -6,11 +6,13 @@ from html import escape
 
 import pytest
 
+import sitefold
 from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
 from sitefold.extract.links import hrefs_of
-from sitefold.model.pages import ConvertOptions
+from sitefold.extract.scan import scan_page
+from sitefold.model.pages import ConvertOptions, ScanOptions
 
 
 def markdown_of(page, charset=None):
@@ -198,3 +200,43 @@ def test_no_mix_of_parts_leaves_markup():
     chance = random.Random(1)
     for _ in range(500):
         assert "<" not in markdown_of("".join(chance.choices(pieces, k=14)))
+
+
+POST = "The dredger comes on Monday, and stays for a week. " * 9
+
+
+def page_with_data(record, script='<script type="application/json">{}</script>', shown=""):
+    data = json.dumps({"posts": [{"title": "Other", "body": "Not this one. " * 99}, {"title": "Dredging", **record}]})
+    data = script.format(data.replace("</", "<\\/"))
+    return f'<title>Dredging | Harbour</title><div id="root">{shown}</div>{data}<script src="/app.js"></script>'
+
+
+@pytest.mark.parametrize(
+    ("record", "wanted"),
+    [
+        ({"content": {"rendered": f"<h2>When</h2><p>{POST}</p>"}}, f"## When\n\n{POST}"),
+        ({"body_markdown": f"## When\n\n{POST}"}, f"## When\n\n{POST}"),
+        ({"text": f"When\n{POST}"}, f"When\n\n{POST}"),
+        ({"body": [{"children": [{"text": "When"}]}, {"children": [{"text": POST}]}]}, f"When\n\n{POST}"),
+        ({"body": POST, "is_paid": True}, ""),
+        ({"body": 7, "content": None}, ""),
+    ],
+    ids=["html", "markdown", "text", "tree", "paid", "no text"],
+)
+@pytest.mark.parametrize("script", ['<script type="application/json">{}</script>', "<script>window.S = {};</script>"])
+def test_post_in_the_data_of_a_page(record, wanted, script):
+    assert sitefold.convert(page_with_data(record, script)).markdown.strip() == wanted.strip()
+
+
+def test_post_that_the_page_shows_is_not_added_from_its_data():
+    page = sitefold.convert(page_with_data({"body": POST}, shown=f"<div>{POST}</div>"))
+
+    assert page.markdown.strip() == POST.strip()
+
+
+def test_shell_with_a_post_in_its_data_may_do_without_a_browser():
+    scan = scan_page(
+        Facts(parse_html(page_with_data({"body": POST}).encode()), "https://a.test/"), ScanOptions(), rendered=False
+    )
+
+    assert (scan.needs_browser, scan.may_need_browser) == (False, True)

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from extract.made_sites import framed, learnt, parse, story, title
+from extract.made_sites import framed, learnt, parse, prose, story, title
 from sitefold.extract.convert import convert
 from sitefold.extract.metadata.site import learn_affixes, split_title
 from sitefold.extract.template.model import Template
@@ -81,3 +81,28 @@ def test_template_of_the_first_release_has_no_name():
     template = msgspec.json.decode(b'{"top":{"chrome":{"div 0":{}}},"min_chrome":1}', type=Template)
 
     assert converted(framed(50, story(50)), "", template) == (f"{title(50)} | Harbour", None)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "<h1>{}</h1>",
+        '<h1>Harbour</h1><h2>{}<a href="#top">¶</a></h2>',
+        '<div class="title">{}</div><h2>Description</h2>',
+        '<div class="title">{}<div><a href="/all">Modules</a></div></div>',
+        '<meta property="og:title" content="{}">',
+    ],
+)
+def test_title_that_many_pages_share_is_the_sites(heading):
+    def reference(n):
+        return framed(n, heading.format(title(n)) + prose(n)).replace(f"{title(n)} | Harbour", "The Harbour Library")
+
+    assert converted(reference(50), "", learnt(reference)) == (title(50), "The Harbour Library")
+
+
+def test_pages_of_one_list_are_not_named_after_their_first_entries():
+    def listing(n):
+        entry = f'<h1>News</h1><h2><a href="/{n}">{title(n)}</a></h2>{prose(n)}'
+        return framed(n, entry).replace(f"{title(n)} | Harbour", "News")
+
+    assert converted(listing(50), "", learnt(listing)) == ("News", None)

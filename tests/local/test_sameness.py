@@ -72,6 +72,28 @@ def test_a_second_layout_is_learnt_during_the_crawl_as_it_would_be_after_it(two_
     assert command.run("rebuild", origin=two_layouts.origin).pages == run.pages
 
 
+def titled_site(site, pages):
+    for n in range(pages):
+        text = f"<main><p>{prose(n)}</p></main><div>{prose('imprint', 20)}</div>"
+        menu = "".join(f'<a href="/{k}">Page {k}</a> ' for k in range(1, pages))
+        site.routes[f"/{n or ''}"] = wire(f"<title>Page {n} - Larder</title><div>{menu}</div>{text}")
+
+
+@pytest.mark.parametrize(("pages", "flags"), [(4, ()), (4, ("--select", "main")), (50, ("--select", "main"))])
+def test_titles_lose_the_name_of_a_small_site_and_under_a_selector(site, command, pages, flags):
+    titled_site(site, pages)
+
+    assert {row["title"] for row in command.crawl(site, *flags).index.values()} == {f"Page {n}" for n in range(pages)}
+
+
+def test_a_small_site_that_grows_still_gets_a_template(site, command):
+    titled_site(site, 4)
+    command.crawl(site)
+    titled_site(site, 50)
+
+    assert command.crawl(site).pages == command.crawl(site, output="new").pages
+
+
 def test_the_final_pass_replaces_templates_that_came_from_other_samples(two_layouts, command):
     run = command.crawl(two_layouts)
     with closing(sqlite3.connect(command.output / ".crawl/state.sqlite", isolation_level=None)) as state:

@@ -38,6 +38,7 @@ from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.metadata import read_metadata
 from sitefold.extract.metadata.site import split_title
+from sitefold.extract.restore import article_body
 from sitefold.extract.template.model import Template
 from sitefold.model.blobs import digest
 from sitefold.model.pages import Converted, ConvertOptions
@@ -54,7 +55,14 @@ class Conversion(ContentChoice):
         self._base_url = base_of(facts)
         self._title = facts.title
         self._metadata = read_metadata(facts, self._base_url)
+        self._affixes = self.templates[0].affixes if self.templates else ()
+        self._title_box: Element | None = None
         self._fields = read_fields(facts, self._base_url, options.fields)
+
+    def restore_body(self) -> None:
+        """After the scan, which must still see that the page is for a browser."""
+        if body := self.facts.body_in_data:
+            article_body.insert(self.facts.document, body)
 
     def strip_invisible(self) -> None:
         self._sheets = strip_invisible(self.facts)
@@ -67,6 +75,8 @@ class Conversion(ContentChoice):
     def select(self) -> None:
         document = self.facts.document
         self._title = self._title or _first_heading(document)
+        if self.templates and (selector := self.templates[0].shared_titles.get(self._title)):
+            self._take_own_title(selector)
         self._fallback_texts = list(islice(self.root.stripped_strings, _MAX_FALLBACK_TEXTS))
         self._selected = outermost(document.select(self._options.select)) if self._options.select else []
         if len(self._selected) > 1:
@@ -74,9 +84,21 @@ class Conversion(ContentChoice):
         elif self._selected:
             self.root = self._selected[0]
         if self._selected or self._options.content != "main":
-            self.is_chosen, self.templates = True, ()
+            self.is_chosen = True
+        if self._selected and self._options.content == "main":
+            self.fit = 0  # its title depends on the first template
+
+    def _take_own_title(self, selector: str) -> None:
+        from sitefold.extract.template.titles import own_title
+
+        name, self._title_box = own_title(self.facts.document, selector)
+        if name and name != self._title:
+            self._metadata.setdefault("site", self._title)
+            self._title = name
 
     def index(self) -> None:
+        if self._title_box and self._title_box.matches("div:not(:has(*))"):
+            self._title_box.tag = "h1"  # so that it is not said twice
         resolver = LinkResolver(self._base_url, self.facts.url)
         self.tree = PageTree(self.root, self.root.text, self._title, resolver, self._sheets)
         self.root = self.tree.root
@@ -89,8 +111,7 @@ class Conversion(ContentChoice):
             self._fingerprint = digest(self._fingerprint + text.encode(errors="replace"))
         if self._fields:  # the variants of a product may differ in nothing else
             self._fingerprint = digest(self._fingerprint + repr(self._fields).encode())
-        affixes = self.templates[0].affixes if self.templates else ()
-        title, site = split_title(self._title, affixes, self._metadata.get("site", ""), self.facts.url)
+        title, site = split_title(self._title, self._affixes, self._metadata.get("site", ""), self.facts.url)
         title = title or self.facts.url
         return Converted(
             title=title,
@@ -111,6 +132,7 @@ def _on_tree(run_pass: Callable[[PageTree], None]) -> Callable[[Conversion], Non
 
 # Each pass has the name under which `--removed` lists the text that it leaves out.
 CHOOSING: tuple[tuple[str, Callable[[Conversion], None]], ...] = (
+    ("data", Conversion.restore_body),
     ("invisible", Conversion.strip_invisible),
     ("remove", Conversion.remove),
     ("select", Conversion.select),

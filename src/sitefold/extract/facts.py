@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from turbohtml import Document, Element
 
@@ -16,6 +17,7 @@ from sitefold.extract.vocabulary import css, entries, listed, regex
 MAX_LENGTH = 1000  # characters of a title, description or author
 
 _MAX_LABEL = 40  # characters on a button
+_MAX_WITHOUT_BODY = 400  # characters in paragraphs
 _INDEXED = listed("layout.indexed_tags")
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(\w+)"')
 _NUMBER_IN_TITLE = re.compile(r"((?:[^\W\d]+ ){0,2}#?|\[?[A-Z]+-)0*(\d+)(?:[]:]| [-–—(\[]|$)")  # "Bug 12: ", "[AB-12]"
@@ -109,6 +111,20 @@ class Facts:
     @cached_property
     def json_ld(self) -> list[str]:
         return json_ld_in(self.tagged("script"))
+
+    @cached_property
+    def body_in_data(self) -> Element | None:
+        """The post that only its scripts would show. Most pages have text enough, and are spared the search."""
+        if not any(len(script.text) > _MAX_WITHOUT_BODY // 2 for script in self.tagged("script")):
+            return None
+        prose = accumulate(
+            len(each.text) for each in self.body.iter_elements(("p", "pre")) if not each.closest(BOILERPLATE)
+        )
+        if any(size > _MAX_WITHOUT_BODY for size in prose):
+            return None
+        from sitefold.extract.restore.page_data import body_in_data
+
+        return body_in_data(self)
 
     # The kind of page.
 

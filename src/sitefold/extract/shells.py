@@ -82,10 +82,10 @@ def shell_of(facts: Facts, *, rendered: bool = False) -> Shell | None:
     # Headings and a few links may be all there is to a page, so it takes one more sign.
     awaits_content = _has_empty(body, CONTENT_MOUNTS) or any(map(_draws_data, scripts))
     if _is_blank(body, content) or (content.is_bare and (has_app or awaits_content)):
-        return "empty"
+        return "likely" if facts.body_in_data else "empty"
     is_likely = has_app or has_only_notices or content.has_placeholder or _asks_for_scripts(body)
     if _has_empty_component(body):
-        return "likely" if content else "empty"
+        return "likely" if content or facts.body_in_data else "empty"
     return "likely" if is_likely or _has_likely_mount(body, scripts) else None
 
 

@@ -60,6 +60,7 @@ class LearnTemplate(Struct, frozen=True, tag=True):
     url: str
     sample: list[ParsePage]
     remove: str  # pages lose these elements before a template is tried, so the sample must too
+    titles_only: bool = False  # the sample is too small to show a layout
 
 
 class Signs(Struct, frozen=True, gc=False, omit_defaults=True):

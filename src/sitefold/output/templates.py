@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from sitefold.events import Event, Failed, Notice
 from sitefold.model.blobs import DamagedError, digest
 from sitefold.model.pages import Converted, ConvertOptions, LearnTemplate, PageParser, ParsePage
-from sitefold.policy.templates import MAX_TEMPLATES, MIN_SAMPLE_SIZE, choose_sample
+from sitefold.policy.templates import MAX_TEMPLATES, MIN_FOR_TITLES, MIN_SAMPLE_SIZE, choose_sample
 from sitefold.store import Store
+from sitefold.store.templates import SMALL_SAMPLE
 from sitefold.urls.parts import host_of
 
 _PAGES_AT_ONCE = 32
@@ -56,11 +57,12 @@ class Templates:
                 tasks.append(self._store.replies.parse_task(row, None))
         if not tasks:
             return False
-        sample_digest = digest(b"".join(digest(task.packed_body) for task in tasks))
+        is_small = len(sample) < MIN_SAMPLE_SIZE
+        sample_digest = SMALL_SAMPLE * is_small + digest(b"".join(digest(task.packed_body) for task in tasks))
         digests = self._store.templates.sample_digests(host)
         if sample_digest in digests[: position + 1]:  # at an earlier position, it fitted none of its own pages
             return digests.index(sample_digest) == position
-        learnt = await self._parser.learn(LearnTemplate(tasks[0].url, tasks, self.plain_options.remove))
+        learnt = await self._parser.learn(LearnTemplate(tasks[0].url, tasks, self.plain_options.remove, is_small))
         if isinstance(learnt, Failed):
             self._emit(Notice(learnt.url, f"no template could be learnt ({learnt.detail}); pages are converted alone"))
             return False
@@ -95,14 +97,11 @@ class Templates:
 
     async def finalize(self) -> None:
         """Learn what a crawl without interruptions would, and bring every page up to date with it."""
-        hosts = self._store.templates.hosts_to_learn(MIN_SAMPLE_SIZE) if self.plain_options.content == "main" else []
+        hosts = self._store.templates.hosts_to_learn(MIN_FOR_TITLES) if self.plain_options.content == "main" else []
         for position in range(MAX_TEMPLATES):
             samples = ((host, self.sample(host, position)) for host in hosts)
-            hosts = [
-                host
-                for host, rows in samples
-                if len(rows) >= MIN_SAMPLE_SIZE and await self.learn(host, position, rows)
-            ]
+            least = MIN_SAMPLE_SIZE if position else MIN_FOR_TITLES
+            hosts = [host for host, rows in samples if len(rows) >= least and await self.learn(host, position, rows)]
             some_were_wrong = self._store.templates.delete_provisional(position, but_for=hosts)
             self.options_for.cache_clear()
             if some_were_wrong or hosts or not position:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 SAMPLE_SIZE = 40
 MIN_SAMPLE_SIZE = 10
+MIN_FOR_TITLES = 3  # a sample below MIN_SAMPLE_SIZE teaches only what the titles share
 MAX_TEMPLATES = 4
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from sitefold.policy.templates import SampleCandidate
 from sitefold.store.queries import HAS_PAGE, IS_JUNK, QUEUE_ORDER, Queries
 
+SMALL_SAMPLE = b"small"  # before the digest of one
+
 _CANDIDATE = f"words NOTNULL AND {HAS_PAGE} AND NOT {IS_JUNK}"
 # These come last, since they are fetched or judged late, when the sample has long been taken.
 _MAY_BE_JUNK = "shape NOTNULL OR signs NOTNULL"
@@ -24,7 +26,8 @@ class TemplateTable(Queries):
         self._execute("INSERT INTO templates VALUES (?, ?, ?, ?)", (host, position, sample_digest, template))
 
     def keep_all(self) -> None:
-        self._execute("UPDATE templates SET sample = NULL")
+        """But for those of small samples, which must give way once the site has grown."""
+        self._execute("UPDATE templates SET sample = NULL WHERE instr(sample, ?) != 1", (SMALL_SAMPLE,))
 
     def delete_all(self) -> None:
         self._execute("DELETE FROM templates")

@@ -23,7 +23,8 @@ def learn_template(task: LearnTemplate) -> LearntTemplate | Failed:
     median = sorted(len(page.packed_body) for page in task.sample)[len(task.sample) // 2]
     sample = [page for page in task.sample if len(page.packed_body) <= max(_MAX_SIZE_RATIO * median, _SMALL_PAGE)]
     try:
-        return LearntTemplate(msgspec.json.encode(learn(_without(tree_of(page), task.remove) for page in sample)))
+        trees = (_without(tree_of(page), task.remove) for page in sample)
+        return LearntTemplate(msgspec.json.encode(learn(trees, titles_only=task.titles_only)))
     except Exception as error:  # the pages can still be converted, each alone
         return failure(task.url, error)
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from sitefold.extract.dom import letters
 
-MIN_TITLES = 5
+MIN_TITLES = 3
 MIN_SHARE = 0.7  # of the sampled titles; the home page's often has another form
 MIN_SHARE_OF_LONGER = 0.95  # of those with the name, for a motto or a version to count as part of it
 

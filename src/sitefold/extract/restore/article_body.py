@@ -9,7 +9,7 @@ from turbohtml import Document, Element, Text
 from sitefold.extract import json_ld
 from sitefold.extract.dom import letters, texts_in
 
-_MIN_BODY = 200  # characters
+MIN_BODY = 200  # characters
 _PROBES = 40  # runs of the body that are looked for in the page
 _PROBE_SIZE = 16
 _MAX_SENTENCES_SHOWN = 50
@@ -25,20 +25,20 @@ def fill_in(document: Document, sources: list[str]) -> None:
     # Several articles are a list of teasers, and a body that is not free is not shown to this visitor.
     if len({article["articleBody"] for article in articles}) != 1 or _is_paid(articles[0]):
         return
-    content = _parse(cast("str", articles[0]["articleBody"]))
+    content = parse_body(cast("str", articles[0]["articleBody"]))
     shown = letters("".join(cast("list[str]", document.xpath(_SHOWN_TEXT))))
     headline = letters(turbohtml.unescape(str(articles[0].get("headline") or "")))
     is_this_page = headline in shown or headline in letters("".join(each.text for each in document.select("title")))
-    if is_this_page and len(content.text) >= _MIN_BODY and not _is_shown(letters(content.text), shown):
+    if is_this_page and len(content.text) >= MIN_BODY and not is_shown(letters(content.text), shown):
         _drop_lead(content, shown)
-        _insert(document, content)
+        insert(document, content)
 
 
 def _is_paid(article: dict[str, object]) -> bool:
     return str(article.get("isAccessibleForFree")).lower().endswith("false")
 
 
-def _parse(body: str) -> Element:
+def parse_body(body: str) -> Element:
     """The body is plain text with a paragraph on each line, or HTML, which may be escaped once more."""
     body = json_ld.without_surrogates(body)
     text = turbohtml.unescape(body)
@@ -47,7 +47,7 @@ def _parse(body: str) -> Element:
     return Element("div", None, [Element("p", None, [Text(line)]) for line in text.splitlines() if line.strip()])
 
 
-def _is_shown(body: str, shown: str) -> bool:
+def is_shown(body: str, shown: str) -> bool:
     starts = range(0, len(body), len(body) // _PROBES + 1)
     return 2 * sum(body[start : start + _PROBE_SIZE] in shown for start in starts) >= len(starts)
 
@@ -62,7 +62,7 @@ def _drop_lead(content: Element, shown: str) -> None:
         node.data = node.data.removeprefix(sentence)
 
 
-def _insert(document: Document, content: Element) -> None:
+def insert(document: Document, content: Element) -> None:
     """Into the empty box that waits for it, or else at the end of the headline's part of the page."""
     headline = document.select_one("article h1, main h1") or document.select_one("h1")
     part = (headline and headline.closest("article, main")) or document.select_one("main") or document.find("body")

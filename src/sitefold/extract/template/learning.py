@@ -14,6 +14,7 @@ from sitefold.extract.template.groups import BlockGroup, BlockType, Occurrence
 from sitefold.extract.template.matching import match_template
 from sitefold.extract.template.model import Boilerplate, Level, Template
 from sitefold.extract.template.sample import SamplePage, take_sample
+from sitefold.extract.template.titles import learn_shared_titles
 from sitefold.extract.template.zones import Container, Context, Zone, may_cut
 
 MAX_LEVELS = 20
@@ -22,34 +23,37 @@ AGREEMENT = 0.8
 MENUS = "nav, [role=navigation], [role=menu], label"  # a label opens a menu without a script
 
 
-def learn(pages: Iterable[Document]) -> Template:
+def learn(pages: Iterable[Document], *, titles_only: bool = False) -> Template:
     """The same pages give the same template. Each loses what no reader sees, as it does before it is converted."""
     sample = take_sample(pages)
     affixes = learn_affixes(page.title for page in sample)
+    titles = Template(affixes=affixes, shared_titles=learn_shared_titles([page.facts for page in sample]))
+    if titles_only:
+        return titles  # which no page fits
     for page in sample:
         page.site = name_in(affixes[-1]) if affixes else ""
-    template = _learn_template(sample, affixes)
+    template = _learn_template(sample, titles)
     if template.is_manual:
         return template
     # Pages lose their comments before a template is tried. That they had some still tells what kind of site this is.
     if Talk.COMMENTS not in [drop_comments(page.facts) for page in sample]:
         return template
-    return structs.replace(_learn_template(sample, affixes), clutter=template.clutter, has_markers=True)
+    return structs.replace(_learn_template(sample, titles), clutter=template.clutter, has_markers=True)
 
 
-def _learn_template(sample: list[SamplePage], affixes: tuple[str, ...]) -> Template:
+def _learn_template(sample: list[SamplePage], titles: Template) -> Template:
     top = _learn_level([Context(page, page.body) for page in sample], MAX_LEVELS)
     matches = [match_template(page.body, top) for page in sample]
     amounts = sorted(len(found.boilerplate) for found in matches if found.boilerplate)
     bare = Counter(found.first_key for found in matches if not found.boilerplate)
     marked = sum(has_marker(page.body, found.boilerplate) for page, found in zip(sample, matches, strict=True))
-    return Template(
+    return structs.replace(
+        titles,
         top=top,
         min_boilerplate=(amounts[len(amounts) // 4] + 1) // 2 if amounts else 1,
         bare=tuple(sorted(key for key, count in bare.items() if count >= MIN_PAGES_IN_CONTENT)),
         clutter=classify_clutter([page.facts for page in sample], marked),
         has_markers=marked > 0,
-        affixes=affixes,
     )
 
 

@@ -51,6 +51,7 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
     clutter: Clutter = Clutter.NONE
     has_markers: bool = False  # a sampled page shows clutter, even if too few do to set `clutter`
     affixes: tuple[str, ...] = ()  # the site's name as titles end or start with it, such as " | Harbour Society"
+    shared_titles: dict[str, str] = {}  # each with the selector of a page's own name
 
     @property
     def is_manual(self) -> bool:
