@@ -1,5 +1,7 @@
 """`crawler URL`: crawl, resume or refresh."""
 
+import os
+
 from sitefold.cli.arguments import Parser, choices_from, start_urls_from
 from sitefold.cli.main import SUBCOMMANDS
 from sitefold.version import VERSION
@@ -57,7 +59,9 @@ def run(words: list[str]) -> int:
         parser.error("give a start URL, as in: crawler example.com")
     urls = start_urls_from([*bare_urls, *arguments.url], arguments.urls)
     choices = choices_from(arguments)
-    forked = fork_early(worker_count(choices.settings().workers))
+    settings = choices.settings()
+    is_first_run = not os.path.lexists(f"{settings.output or 'output'}/index.jsonl")  # a refresh may convert no page
+    forked = fork_early(worker_count(settings.workers), eager=is_first_run)
     # While the first worker loads its half, on another core.
     from sitefold.cli.crawling import crawl_and_report
     from sitefold.cli.folders import folder_from

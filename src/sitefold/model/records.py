@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sitefold.events import Failed, Moved, Outcome, Reason, Skipped
-from sitefold.model.pages import Signs
+from sitefold.model.pages import PageScan, Signs
 
 Ending = Moved | Skipped | Failed  # how a URL ended without a page
 
@@ -169,7 +169,7 @@ class RobotsCopy(NamedTuple):
 
 
 class EarlierReply(NamedTuple):
-    """Enough of the last run's reply to tell whether it still holds."""
+    """Enough of the last run's reply to tell whether it still holds, and to go on from it if so."""
 
     etag: str | None
     last_modified: str | None
@@ -178,3 +178,4 @@ class EarlierReply(NamedTuple):
     mime_type: str
     charset: str | None
     headers: list[tuple[str, str]]
+    scan: PageScan

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sitefold.events import Event, Fetched, Moved, QueueUrl, Skipped, Unchanged
 from sitefold.fetch.reply import Reply
 from sitefold.model.pages import Converted, ConvertOptions, PageScan
-from sitefold.model.records import Ending, Source, State, UrlRecord
+from sitefold.model.records import EarlierReply, Ending, Source, State, UrlRecord
 
 Kind_co = TypeVar("Kind_co", bound=Event, covariant=True)
 
@@ -31,6 +31,7 @@ class Job(Struct, Generic[Kind_co], frozen=True):
     result: ReadResult | None = None
     silent: bool = False  # listeners are not told: they have heard the event before, or will hear it later
     delay: float = 0  # seconds
+    earlier: EarlierReply | None = None  # what the reply to a CrawlPage is compared with
 
 
 def job_for(record: UrlRecord, *, silent: bool = True, delay: float = 0) -> Job[Event]:

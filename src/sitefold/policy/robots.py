@@ -35,14 +35,13 @@ def robots_verdict(url: str, *, allowed: bool, failure: Failed | None, on_error:
 
 def header_directives(x_robots_tags: list[str], user_agent: str) -> set[str]:
     """X-Robots-Tag holds directives, perhaps behind the name of the crawler that they are for."""
-    ours = product_token(user_agent)
     found: set[str] = set()
     for value in x_robots_tags:
         for_us = True
         for directive in value.lower().split(","):
             name, colon, rest = (part.strip() for part in directive.partition(":"))
             if colon and not name.startswith(("max-", "unavailable_after")) and " " not in name:
-                for_us = name in (ours, "*", "robots")
+                for_us = name in (product_token(user_agent), "*", "robots")
                 name = rest
             if for_us:
                 found.update(("nofollow", "noindex") if name == "none" else name.split())

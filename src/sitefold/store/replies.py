@@ -17,6 +17,8 @@ _HEADERS = msgspec.json.Decoder(list[tuple[str, str]])
 _COOKIE_HEADERS = ("set-cookie", "set-cookie2")
 _DAMAGE = (DamagedError, msgspec.DecodeError, UnicodeDecodeError)
 _REPLIES = "replies JOIN urls USING (id)"
+_EARLIER = f"""SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers, survey, body,
+    heading, markdown, pages.digest FROM {_REPLIES} LEFT JOIN pages USING (id) WHERE url = ? AND rendering IS NULL"""
 _HTML = f"{_REPLIES} WHERE mime_type = 'text/html'"
 
 
@@ -44,27 +46,21 @@ class ReplyTable(Queries):
         )
 
     def earlier(self, url: str) -> EarlierReply | None:
-        """None for a rendered page too: its scripts may fetch other text, though its body is the same."""
-        query = f"SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers FROM {_REPLIES}"
-        if not (found := self._row(f"{query} WHERE url = ? AND rendering IS NULL", url)):
-            return None
-        try:
-            return EarlierReply._make((*found[:-1], _HEADERS.decode(found[-1])))
-        except _DAMAGE:
-            return None
+        """None unless its reply, scan and Markdown can all be read back.
 
-    def is_intact(self, url: str) -> bool:
-        """Can its stored reply, scan and Markdown all be read back?"""
-        columns = "headers, survey, body, body_digest, heading, markdown, pages.digest"
-        found = self._row(f"SELECT {columns} FROM {_REPLIES} LEFT JOIN pages USING (id) WHERE url = ?", url)
-        headers, scan, body, body_digest, heading, markdown, content = found
+        None for a rendered page too: its scripts may fetch other text, though its body is the same.
+        """
+        if not (found := self._row(_EARLIER, url)):
+            return None
+        etag, last_modified, body_digest, *facts, headers, scan, body, heading, markdown, content = found
         try:
-            _HEADERS.decode(headers)
-            _SCAN.decode(unpack(scan))
             _checked(body, body_digest)
-            return markdown is None or content_digest(heading, unpack(markdown)) == content
+            if markdown is not None and content_digest(heading, unpack(markdown)) != content:
+                return None
+            decoded = _HEADERS.decode(headers), _SCAN.decode(unpack(scan))
         except _DAMAGE:
-            return False
+            return None
+        return EarlierReply._make((etag, last_modified, body_digest, *facts, *decoded))
 
     def reply(self, url: str) -> Reply:
         query = f"SELECT replies.status, headers, mime_type, charset, body, body_digest FROM {_REPLIES} WHERE url = ?"

@@ -63,16 +63,16 @@ def spawn() -> Process:
     return Process(ours, child.kill, child.wait)
 
 
-def fork_early(count: int) -> list[Process]:
+def fork_early(count: int, *, eager: bool) -> list[Process]:
     """For a process that has no threads or open files yet. A fork shares what is loaded, and loads the rest meanwhile.
 
-    Only on Linux: the system libraries of macOS do not survive a fork.
+    Without `eager`, it waits for a page first. Only on Linux: the system libraries of macOS do not survive a fork.
     """
     forks: list[Process] = []
     wanted = min(count, _MAX_FORKED) if sys.platform == "linux" else 0
     with suppress(OSError):  # then they are spawned, which reports the cause
         for index in reversed(range(wanted)):  # the spares first, while another core is still free for them
-            forks.insert(0, _fork(forks, eager=index == 0))
+            forks.insert(0, _fork(forks, eager=eager and index == 0))
     return forks
 
 
@@ -111,7 +111,7 @@ def _serve(channel: socket.socket, parent: int, *, eager: bool) -> NoReturn:
         # Every worker depends on the main process, which must not wait for a core behind them.
         with suppress(OSError):  # a sandbox may forbid it
             os.nice(_NICENESS)
-    if not eager:  # a small crawl never needs this worker
+    if not eager:  # a small crawl or a refresh may never need this worker
         channel.recv(1, socket.MSG_PEEK)
     gc.disable()  # all that loading makes is here to stay
     from sitefold.workers import tasks

@@ -6,9 +6,8 @@ from sitefold.model.blobs import digest
 from sitefold.model.pages import PAGE_TYPE
 from sitefold.model.records import EarlierReply, Ending, ReplyFacts
 from sitefold.pipeline.crawl import Crawl
-from sitefold.pipeline.job import Job
+from sitefold.pipeline.job import Job, ReadResult
 from sitefold.pipeline.no_page import end_or_retry
-from sitefold.pipeline.ports import ReplyCache
 from sitefold.policy.progress import fetched
 from sitefold.policy.robots import header_directives
 from sitefold.urls.extensions import type_matches
@@ -34,7 +33,8 @@ async def schedule_request(crawl: Crawl, job: Job[QueueUrl]) -> list[Job[Event]]
     if ending := crawl.silent_hosts.verdict(host, record.url):  # it was given up during the wait
         crawl.downloader.release(host)
         return [Job(ending, record)]
-    return [Job(_request_for(crawl, record.url), record)]
+    earlier = _earlier_reply(crawl, record.url)
+    return [Job(_request_for(crawl, record.url, earlier), record, earlier=earlier)]
 
 
 async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
@@ -44,20 +44,22 @@ async def fetch_page(crawl: Crawl, job: Job[CrawlPage]) -> list[Job[Event]]:
         crawl.silent_hosts.note(host, answer)
         if not isinstance(answer, Ending):
             # Still in the slot, so that replies which wait for room hold further requests back.
-            event, facts, silent = await _keep(crawl, answer)
+            event, facts, silent = await _keep(crawl, answer, job.earlier)
     finally:
         crawl.downloader.release(host)
     if isinstance(answer, Ending):
         return await end_or_retry(crawl, job.record, answer)
     changed = await crawl.ports.frontier.update([job.record], lambda latest: fetched(latest, facts))
-    return [Job(event, record, silent=silent) for record in changed]
+    result = ReadResult(job.earlier.scan) if job.earlier and type(event) is Unchanged else None
+    return [Job(event, record, result, silent) for record in changed]
 
 
-async def _keep(crawl: Crawl, answer: Reply) -> tuple[Fetched | Unchanged, ReplyFacts, bool]:
+async def _keep(
+    crawl: Crawl, answer: Reply, earlier: EarlierReply | None
+) -> tuple[Fetched | Unchanged, ReplyFacts, bool]:
     """Hand the body on, if it has to be read. Return the next event, the reply's facts, and whether it is silent."""
     cache = crawl.ports.cache
-    earlier = _earlier_reply(crawl, answer.url)
-    if not (cache and earlier and _is_same(answer, earlier, cache)):
+    if not (cache and earlier and _is_same(answer, earlier)):
         return _fetched(answer), await crawl.ports.bodies.put(answer), False
 
     headers = _after_304(earlier.headers, answer.headers) if answer.status == 304 else answer.headers
@@ -73,11 +75,9 @@ async def _keep(crawl: Crawl, answer: Reply) -> tuple[Fetched | Unchanged, Reply
     return _fetched(stored), await crawl.ports.bodies.put(stored), True
 
 
-def _request_for(crawl: Crawl, url: str) -> CrawlPage:
+def _request_for(crawl: Crawl, url: str, earlier: EarlierReply | None) -> CrawlPage:
     """Conditional only if the stored copy can stand in for the reply."""
-    cache = crawl.ports.cache
-    earlier = _earlier_reply(crawl, url)
-    if not (cache and earlier and (earlier.etag or earlier.last_modified) and cache.is_intact(url)):
+    if not (earlier and (earlier.etag or earlier.last_modified)):
         return CrawlPage(url)
     # A 304 cannot say that a header has gone, and these would keep pages out of the crawl for good.
     if earlier.mime_type == PAGE_TYPE and _directives(crawl, earlier.headers):
@@ -107,11 +107,11 @@ def _earlier_reply(crawl: Crawl, url: str) -> EarlierReply | None:
     return earlier if earlier and type_matches(earlier.mime_type, crawl.rules.wanted_types) else None
 
 
-def _is_same(answer: Reply, earlier: EarlierReply, cache: ReplyCache) -> bool:
+def _is_same(answer: Reply, earlier: EarlierReply) -> bool:
     if answer.status == 304:
         return True
     is_same_type = (answer.mime_type, answer.charset) == (earlier.mime_type, earlier.charset)
-    return is_same_type and digest(answer.body) == earlier.body_digest and cache.is_intact(answer.url)
+    return is_same_type and digest(answer.body) == earlier.body_digest
 
 
 def _fetched(reply: Reply) -> Fetched:

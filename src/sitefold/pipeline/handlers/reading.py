@@ -38,7 +38,7 @@ async def reuse_page(crawl: Crawl, job: Job[Unchanged]) -> list[Job[Event]]:
     """The stored scan still holds, so the body need not be read."""
     record = job.record
     try:
-        result = ReadResult(await crawl.ports.pages.scan(record))
+        result = job.result or ReadResult(await crawl.ports.pages.scan(record))
     except DamagedError as error:
         return [Job(error.as_event(), record)]
     if record.page is None and record.reply and record.reply.mime_type in markdown_types(crawl.settings):
