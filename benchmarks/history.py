@@ -87,7 +87,7 @@ def _refreshes(size: int) -> None:
     with serve(page) as (port, _), tempfile.TemporaryDirectory() as scratch:
         log, python = Path(scratch, "log"), str(Path(CRAWLER).with_name(".venv") / "bin/python")
         words = crawl_command(f"http://127.0.0.1:{port}/0", Path(scratch, "output"))[1:]
-        for name, step in (("first crawl", 0), ("1% changed", 100), ("all changed", 1)):
+        for name, step in [("first crawl", 0), ("1% changed", 100), *[("all changed", 1)] * (size <= 10_000)]:
             for number in range(0, size, step) if step else ():
                 editions[number] += 1
             log.write_text("")

@@ -11,7 +11,7 @@ DatedTexts = Sequence[tuple[str, str]]
 
 _AN_AGE = "\0"
 _ADDRESS = re.compile(
-    r"(?P<before>(?P<picture>!\[(?:\\.|[^\]\\]){0,500}+)?\]\(|[\[<])(?P<url>https?://(?:[^\s()<>\]\\]|\\.|\([^\s()]*+\))++)"
+    r"(?P<before>(?P<picture>!\[(?:\\.|[^\[\]\\]){0,500}+)?\]\(|[\[<])(?P<url>https?://(?:[^\s()<>\]\\]|\\.|\([^\s()]*+\))++)"
 )
 _UNITS = r"""se[ck]\w*|segundos?|minut\w*|min|stunden?|heures?|horas?|hodin\w+|tag(?:en)?|jours?|d[ií]as?|dn\w+
     |wochen?|semaines?|semanas?|týdn\w+|monat(?:en)?|mois|m[eê]s(?:es)?|měsíc\w+|jahr(?:en)?|ans?|a[ñn]os?|rokem|lety"""
