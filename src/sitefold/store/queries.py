@@ -16,6 +16,7 @@ class Queries:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
         self._execute_many = connection.executemany
+        self._overwrites: dict[str, str] = {}
 
     def _value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -36,7 +37,13 @@ class Queries:
             last = rows[-1][0]
 
     def _put(self, table: str, *row: object) -> None:
-        """Add a row, or replace the one with its key. REPLACE alone would journal each page that it touches."""
+        """Add a row, or overwrite the one with its key. The upsert alone would journal each page that it touches.
+
+        REPLACE would move the row to the table's end, and the holes that it leaves would make the file grow.
+        """
         into = f"INTO {table} VALUES (?{', ?' * (len(row) - 1)})"
         if not self._execute(f"INSERT OR IGNORE {into}", row).rowcount:
-            self._execute(f"REPLACE {into}", row)
+            if table not in self._overwrites:
+                columns = self._column("SELECT name FROM pragma_table_info(?)", table)
+                self._overwrites[table] = ", ".join(f"{column} = excluded.{column}" for column in columns)
+            self._execute(f"INSERT {into} ON CONFLICT DO UPDATE SET {self._overwrites[table]}", row)
