@@ -220,6 +220,7 @@ components:
       - not-a-page
       - not-found
       - not-included
+      - not-saved
       - out-of-scope
       - outage
       - page-limit

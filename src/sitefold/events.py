@@ -38,6 +38,7 @@ class Reason(StrEnum):
     TRAP = "trap"
     SESSION_ID = "session-id"
     NOT_A_PAGE = "not-a-page"
+    NOT_SAVED = "not-saved"
     PROCESSED = "processed"
     SITEMAP = "sitemap"
     # Skipped as junk

@@ -7,8 +7,10 @@ import pytest
 
 import sitefold
 from sitefold import Crawler, UsageError
+from sitefold.events import SavePage
 from sitefold.output.exports.csv_table import as_cell
 from support.command import read_files
+from support.sites import html_page, with_etag
 
 PRICE = {"price": "meta[name=price]"}
 
@@ -137,3 +139,50 @@ def test_no_cell_is_a_formula(text):
 @pytest.mark.parametrize("text", ["-4.5", "+3", "-1,299.00", "-20%", "-£5", "-1e3", "£12", "a = b", "a; b", "1;-2", ""])
 def test_numbers_and_plain_text_stay(text):
     assert as_cell(text) == text
+
+
+@pytest.fixture
+def lists(site):
+    site.page("/", links=["/list/1"])
+    for number in (1, 2, 3):
+        links = [f"/item/{number}", f"/list/{min(number + 1, 3)}"]
+        site.routes[f"/list/{number}"] = with_etag(html_page(f"list {number}", links=links))
+        site.page(f"/item/{number}")
+    return [site.url(f"/item/{number}") for number in (1, 2, 3)]
+
+
+def test_save_follows_every_link_and_writes_only_what_matches(site, lists, tmp_path):
+    events = []
+    result = crawl(site, tmp_path, save="/item/", on_event=events.append)
+    saved = sitefold.open(tmp_path)
+    assert (result.ok, result.warnings, result.reasons) == (True, [], {"skipped": {"not-saved": 4}})
+    assert list(saved.pages) == sorted({event.url for event in events if isinstance(event, SavePage)}) == lists
+    assert len(list(tmp_path.glob("*.md"))) == saved.export("markdown", tmp_path / "all.txt") == 3
+    assert "--save" in saved.explain("/list/2").detail
+
+    del site.routes["/item/2"]
+    assert saved.refresh().changes == {"removed": 1, "unchanged": 2}
+    assert "if-none-match" in site.requests("/list/2")[-1].headers
+    assert (saved.rebuild().files, saved.refresh(fresh=True).files, saved.refresh(save="").files) == (2, 2, 6)
+
+
+def test_only_saved_pages_count_towards_the_limit(site, lists, tmp_path):
+    for _ in range(2):
+        result = crawl(site, tmp_path, save="/item/", max_pages=2)
+        assert (result.ok, result.warnings, list(sitefold.open(tmp_path).pages)) == (True, [], lists[:2])
+    assert site.requested["/item/3"] == 0
+
+
+def test_files_from_before_save_stay_until_they_are_pruned(site, lists, tmp_path):
+    crawl(site, tmp_path)
+    assert crawl(site, tmp_path, save="/item/").files == 7
+    assert crawl(site, tmp_path, prune=True).files == 3
+    assert {change.cause for change in sitefold.changes(tmp_path)} == {"conversion"}
+    with pytest.raises(sitefold.CrawlError, match="pruned"):
+        sitefold.open(tmp_path).show("/list/1", at=1)
+
+
+def test_a_run_points_from_include_to_save_and_names_a_save_that_matches_nothing(site, lists, tmp_path):
+    assert "--save" in crawl(site, tmp_path / "a", include="/item/").notes[0]
+    result = crawl(site, tmp_path / "b", save="/product/")
+    assert (result.exit_status, "--save matches no URL of the 7 pages" in result.problem) == (1, True)

@@ -12,6 +12,7 @@ class Options(TypedDict, total=False):
     scope: Literal["path", "host", "domain", "any"]
     include: str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
     exclude: str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+    save: str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
     skip_words: Texts
     max_url_length: int
     max_pages: int | None
@@ -30,6 +31,7 @@ class Options(TypedDict, total=False):
     images: bool
     keep_history: float | Literal["forever"]
     defaults: bool
+    quick: bool
     fresh: bool
     prune: bool
     accept_changes: bool

@@ -59,14 +59,14 @@ class _DeclaringPage:
 
     def _own(self, items: list[Thing]) -> list[Thing]:
         """Not the entries of a list, a teaser for another page, or the firm that every page describes."""
-        for kind in (list(filter(_is_for_sale, items)), list(filter(is_post, items)), items):
+        others = [item for item in items if not (_is_for_sale(item) or is_post(item))]
+        for kind in (list(filter(_is_for_sale, items)), list(filter(is_post, items)), others):
             for is_own in (self._is_here, self._is_named_here):
                 if own := list(filter(is_own, kind)):
                     return own
             unplaced = [item for item in kind if not address_of(item).partition("#")[0]]
             if unplaced and unplaced == kind and len({_text(item.get("name")) for item in kind} - {""}) <= 1:
                 return kind
-            items = [item for item in items if not any(item is each for each in kind)]
         return []
 
     def _describe(self, item: Thing) -> dict[str, str]:

@@ -20,6 +20,7 @@ SITEMAP_SIZE = 52_428_800  # sitemaps.org: 50 MB after decompression
 MAX_ENTRIES = 500_000  # ten times what sitemaps.org allows, since real ones go over
 _MAX_NESTING = 64
 _MAX_AUTHOR = 200  # characters
+_MAX_DATE = 40
 _MAX_BASE = 2000  # characters of an xml:base, which each link beneath it repeats
 _ADDRESS_FIELDS = ("link", "other link", "guid", "about")  # of a feed's entry, the best first
 _DECLARED_LEGACY = re.compile(rb"""(?i)^\s*<\?xml[^>]{0,100}encoding=["'](?!utf)([\w.-]{1,40})""")
@@ -32,6 +33,7 @@ class Sitemap(NamedTuple):
     sitemaps: list[str]
     problem: str = ""  # why the lists may be short
     entries: Mapping[str, FeedEntry] = MappingProxyType({})  # a feed's pages
+    dates: Mapping[str, str] = MappingProxyType({})  # the `lastmod` of pages, as it is written
 
 
 class _BadSitemapError(Exception):
@@ -49,12 +51,14 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
         return Sitemap([], [], f"it is larger than {SITEMAP_SIZE} bytes")
     declared = _DECLARED_LEGACY.match(body[:1000])  # else UTF-8, as sitemaps.org prescribes
     text = decode_text(body, declared[1].decode() if declared else "utf-8").replace("\0", "").lstrip()
-    pages, sitemaps, problem, listed = _read_xml(text, url) if text.startswith("<") else _read_lines(text)
+    pages, sitemaps, problem, listed, dated = _read_xml(text, url) if text.startswith("<") else _read_lines(text)
     entries = {page: entry for link, entry in listed.items() for page in _absolute([link], url)}
-    pages = _absolute(pages, url)
+    found = {link: normalize(link.strip(), url) for link in pages if link.strip()}
+    dates = {page: date for link, date in dated.items() if (page := found.get(link))}
+    pages = list(dict.fromkeys(filter(None, found.values())))
     if is_llms_txt(url):  # a large site has one for each product
         sitemaps = [each for each in pages if is_llms_txt(each) and each in Scope("domain", [url])]
-    return Sitemap(pages, _absolute(sitemaps, url), problem, entries)
+    return Sitemap(pages, _absolute(sitemaps, url), problem, entries, dates)
 
 
 def _read_lines(text: str) -> Sitemap:
@@ -81,7 +85,7 @@ def _read_xml(text: str, url: str) -> Sitemap:
         problem = f"line {error.lineno}: {expat.ErrorString(error.code)}"
     except _BadSitemapError as error:
         problem = str(error)
-    return Sitemap(reader.pages, reader.sitemaps, problem, reader.entries)
+    return Sitemap(reader.pages, reader.sitemaps, problem, reader.entries, reader.dates)
 
 
 class _XmlReader:
@@ -91,6 +95,8 @@ class _XmlReader:
         self.pages: list[str] = []
         self.sitemaps: list[str] = []
         self.entries: dict[str, FeedEntry] = {}
+        self.dates: dict[str, str] = {}
+        self._page = self._date = ""  # of the <url> that is open
         self._entry: dict[str, str] = {}  # the fields of the one that is open
         self._open = [""]
         self._bases = [url]  # for each open element
@@ -130,8 +136,8 @@ class _XmlReader:
 
     def _end(self, _name: str) -> None:
         match self._open[-2:]:
-            case ["url", "loc"]:
-                self.pages.append("".join(self._text))
+            case ["url", _] | [_, "url"]:
+                self._end_in_url(self._open[-1], "".join(self._text))
             case ["sitemap", "loc"]:
                 self.sitemaps.append("".join(self._text))
             case ["item" | "entry", "link"]:
@@ -151,6 +157,17 @@ class _XmlReader:
         self._open.pop()
         self._bases.pop()
         self._text.clear()
+
+    def _end_in_url(self, name: str, text: str) -> None:
+        if name == "loc":
+            self._page = text
+            self.pages.append(text)
+        elif name == "lastmod":
+            self._date = text.strip()[:_MAX_DATE]
+        elif name == "url" and "url" not in self._open[:-1]:
+            if self._page and self._date:
+                self.dates[self._page] = self._date
+            self._page = self._date = ""
 
     def _absolute(self, link: str) -> str:
         """By the xml:base that holds here (RFC 4287 §2). Empty for no link."""

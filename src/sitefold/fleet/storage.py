@@ -62,7 +62,7 @@ class FleetPages:
         if result.packed_rendering:
             await self._bucket.put_body(unpack(result.packed_rendering), PAGE_TYPE)
         await self._bucket.put_page(await asyncio.to_thread(_parsed_page, record.url, result))
-        if result.page:
+        if result.page and not (record.page and record.page.is_for_links):
             self._emit(SavePage(record.url, result.page.title, page_key(record.url)))
 
     async def scan(self, record: UrlRecord) -> PageScan:

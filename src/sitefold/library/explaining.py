@@ -17,6 +17,7 @@ from sitefold.urls.start_urls import start_url, urls_to_request
 _WHY = {rule.reason: rule.explanation for rule in RULES} | {
     Reason.TRAP: "it continues an endless-looking run of pages; see --no-trap-guard",
     Reason.SESSION_ID: "it differs from a fetched URL only in a session id",
+    Reason.NOT_SAVED: "it matches no --save, so it was read only for its links",
     Reason.SITEMAP: "it is a list of pages, which were queued",
     Reason.PAGE_LIMIT: "the crawl reached --max-pages first",
     Reason.UNFINISHED: "the crawl has not come to it yet",

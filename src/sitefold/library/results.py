@@ -95,7 +95,9 @@ def ending_of(store: Store, totals: Totals) -> tuple[RunEnding, str]:
         files = "The earlier crawl stays" if is_kept else "That host's files stay as they were"
         return "outage", f"this looks like an outage: {outage}. {files}; {_ACCEPT}."
     if is_kept or not totals.outcomes["saved"]:
-        cause = next(map(describe_failure, store.reports.failed_starts()), "see `crawler status`")
+        read = totals.reasons.get("skipped", {}).get(Reason.NOT_SAVED)
+        cause = f"--save matches no URL of the {counted(read, 'page')} read" if read else "see `crawler status`"
+        cause = next(map(describe_failure, store.reports.failed_starts()), cause)
         files = f". The folder keeps its {counted(totals.files, 'file')}." if totals.files else ""
         return "outage" if store.reports.held_back() else "no-page", f"no page was saved: {cause}{files}"
     if not store.run.get("finished"):
@@ -123,6 +125,13 @@ def selector_warnings(store: Store) -> list[str]:
         *(UNMATCHED[name] for name in store.reports.unmatched_selectors() if given.get(name)),
         *(f"--field {name} found a value on no page; `crawler rebuild --field` tries another" for name in fields),
     ]
+
+
+def quick_notes(store: Store) -> Iterator[str]:
+    if not store.dates.exist():
+        yield "no sitemap dates these pages, so --quick had to ask for all"
+    elif unasked := store.dates.count_unasked():
+        yield f"--quick did not ask for {counted(unasked, 'page')}, going by the sitemap's dates"
 
 
 def _warnings(store: Store, totals: Totals) -> Iterator[str]:
@@ -155,6 +164,9 @@ def _notes(totals: Totals) -> Iterator[str]:
     files = skipped.get(Reason.EXTENSION, 0) + skipped.get(Reason.NOT_A_PAGE, 0)
     if Reason.SITEMAP in skipped and files > totals.outcomes["saved"]:
         yield "most of the listed URLs are not HTML; --documents also saves Markdown, text, PDF and Office files"
+    if kept_out := skipped.get(Reason.NOT_INCLUDED):
+        links = counted(kept_out, "link")
+        yield f"--include kept out {links}, and what only those lead to; --save follows them, and writes what matches"
     if traps := skipped.get(Reason.TRAP):
         yield f"an endless-looking run of pages was cut, at {counted(traps, 'URL')}; --no-trap-guard follows it"
     if actions := skipped.get(Reason.CHANGES_SITE):

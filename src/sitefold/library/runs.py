@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitefold.events import Event
-from sitefold.library.results import CrawlResult, note_end, result_of_run, selector_warnings
+from sitefold.library.results import CrawlResult, note_end, quick_notes, result_of_run, selector_warnings
 from sitefold.local.folder_settings import read_kept, write_kept
 from sitefold.local.rebuild import rebuild
 from sitefold.local.runtime import LocalRuntime, open_crawl
@@ -48,7 +48,10 @@ class Run:
 
     async def finish(self) -> CrawlResult:
         await self._runtime.run()
-        return note_end(self._runtime.store)
+        result = note_end(store := self._runtime.store)
+        if self.settings.quick and self.kind != "new" and result.ok:
+            result.notes.extend(quick_notes(store))
+        return result
 
     def restrict(self, file: Path) -> None:
         """Make a log of this run no more open than its folder."""

@@ -81,7 +81,8 @@ class LocalFrontier:
         return changed
 
     async def reserve_room(self, record: UrlRecord) -> bool:
-        if not self._taken[record.url].needs_room or await self.limit.reserve(record.url):
+        is_only_entrance = record.found.is_start and not self._rules.saves(record.url)
+        if is_only_entrance or not self._taken[record.url].needs_room or await self.limit.reserve(record.url):
             return True
         await self.update([record], lambda latest: replace(latest, state=State.PARKED))
         self._urls.park_host(host_of(record.url))

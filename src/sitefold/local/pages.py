@@ -63,6 +63,8 @@ class LocalPages:
             self._noindex_hosts.add(host_of(url))
         if is_likely_junk(record, start_says_noindex=host_of(url) in self._noindex_hosts):
             self._unreviewed.add(row)
+        if record.page and record.page.is_for_links:
+            self._unreviewed.add(row)
         self._store.replies.put(row, result, time.time())
         self._has_rendered |= result.packed_rendering is not None
         if record.page is None:
@@ -96,7 +98,9 @@ class LocalPages:
         """Call while nothing is under way. It takes the final pass to tell duplicates and removals."""
         self._waiting.clear()
         await self._output.decide_pages()
-        return PageCount(self._store.pages.count_for_limit(), self._store.pages.count_duplicates())
+        count = PageCount(self._store.pages.count_for_limit(), self._store.pages.count_duplicates())
+        self._store.pages.unmark_not_saved()  # the crawl may go on from them
+        return count
 
     def _may_write(self, row: int) -> bool:
         return not self._is_replacing and row not in self._unreviewed

@@ -47,6 +47,7 @@ def begin_run(store: Store, start_urls: list[str], review: Review, *, logged_in:
         store.earlier.begin_refresh()
     store.run.set("started", time.time())
     store.run.forget_sitemaps()
+    store.dates.begin_run()
     store.run.make_scope_roots_earlier()
     store.urls.make_all_dormant()  # until a link to them is found, so that depths and referrers are today's
     if is_same_crawl:

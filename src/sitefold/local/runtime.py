@@ -13,6 +13,7 @@ from sitefold.local.bodies import LocalBodies
 from sitefold.local.folder_settings import read_kept, require_log_in, write_kept
 from sitefold.local.frontier import LocalFrontier
 from sitefold.local.pages import LocalPages
+from sitefold.local.quick import QuickRefresh
 from sitefold.local.replacing import open_folder
 from sitefold.local.runs import RunKind, begin_run, check_start_urls, has_new_rules, have_settings_changed
 from sitefold.local.sharing import FolderRobots, Sharing
@@ -113,9 +114,7 @@ class LocalRuntime:
         self._tasks = Tasks(around=store.abandoned_on_error)
         self._busy_hosts: set[str] = set()
         self._output = FinalPass(store, settings, parser, hooks.on_event)
-        self._frontier = LocalFrontier(
-            store, rules, self._wake, lambda job: self._tasks.spawn(self._read_sitemaps(job))
-        )
+        self._frontier = LocalFrontier(store, rules, self._wake, self._queue_sitemaps)
         self._pages = LocalPages(store, self._output, self._tasks.spawn, self._frontier.row_of)
         self._bodies = LocalBodies(settings.concurrency, self._pages.may_run_ahead)
         self._waiting = LocalWaitingUrls(store, self._frontier, self._pages, self._restart)
@@ -129,6 +128,7 @@ class LocalRuntime:
             route=self._route,
         )
         self._crawl = Crawl(rules, ports, http, parser, hooks, sharing.tabs if sharing else None)
+        self._quick = QuickRefresh(self._crawl, store, self._output.templates)
 
     async def begin(self) -> None:
         """Nothing here suspends, so no queue is served before `run`."""
@@ -163,9 +163,12 @@ class LocalRuntime:
             while not await self._tasks.wait(_TICK):
                 self._pages.release_overdue()
                 self._output.files.checkpoint()
-            if not await decide_next(self._crawl, self._waiting):
+            if not (await decide_next(self._crawl, self._waiting) or await self._quick.test_dates()):
                 break
         await self._output.run()
+        if not self.store.run.get("not replaced"):
+            self.store.dates.finish_run(self.store.run.get("started"))
+            self.store.commit()
 
     async def stop(self) -> None:
         await self._tasks.cancel()
@@ -197,7 +200,8 @@ class LocalRuntime:
     async def _serve_queue(self, host: str) -> None:
         """One URL at a time waits for its slot, so memory does not grow with the queue."""
         while record := self._frontier.take(host):
-            jobs = await handle(self._crawl, job_for(record))
+            if (jobs := await self._quick.reuse(record)) is None:
+                jobs = await handle(self._crawl, job_for(record))
             if jobs and type(jobs[0].event) is CrawlPage:
                 self._tasks.spawn(self._see_through(record.url, jobs))
             else:
@@ -215,8 +219,12 @@ class LocalRuntime:
         self._bodies.discard(url)
         self._output.files.checkpoint()
 
+    def _queue_sitemaps(self, job: SitemapJob) -> None:
+        self._quick.count_unread_sitemaps(+1)
+        self._tasks.spawn(self._read_sitemaps(job))
+
     async def _read_sitemaps(self, job: SitemapJob) -> None:
-        async for pages, found in read_sitemaps(self._crawl, job):
+        async for pages, found in read_sitemaps(self._crawl, job, lambda dates: self.store.dates.add(dates.items())):
             if pages:
                 self.store.run.mark_sitemap_listing(found.referrer)
             for start in range(0, len(pages), _SITEMAP_BATCH):  # a long list must not stall the requests in flight
@@ -225,5 +233,7 @@ class LocalRuntime:
                 )
                 await asyncio.sleep(0)
             if self._frontier.limit.is_holding_back:
-                return
-        self.store.run.mark_sitemaps_read(job.subject)
+                break
+        else:
+            self.store.run.mark_sitemaps_read(job.subject)
+        self._quick.count_unread_sitemaps(-1)

@@ -127,6 +127,7 @@ class PageFacts(Struct, frozen=True, gc=False, omit_defaults=True):
     signs: Signs | None = None
     verdict: Verdict | None = None  # if there was any doubt
     is_folder: bool = False  # a start page without a last slash, which links to pages beneath itself
+    is_for_links: bool = False  # --save leaves it without a file
 
 
 class UrlRecord(Struct, frozen=True, gc=False, omit_defaults=True):

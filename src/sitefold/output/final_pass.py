@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from sitefold.events import Event, Moved, Reason
+from sitefold.events import Event, Moved, Reason, Skipped
 from sitefold.model.pages import PageParser
 from sitefold.model.records import Ending
 from sitefold.output.files import Files
@@ -15,6 +15,7 @@ from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.junk import junk_ending
 from sitefold.policy.redirects import MAX_REDIRECTS, is_endless, too_many_redirects
+from sitefold.policy.rules import Rules
 from sitefold.settings import FILE_SETTINGS, Settings
 from sitefold.store import Store
 
@@ -40,6 +41,8 @@ class FinalPass:
     async def run(self, *, complete: bool = True) -> None:
         """Write the files and the index. If the crawl is `complete`, the next run will be a refresh."""
         await self.decide_pages()
+        for url in self._store.reports.urls_with(Reason.NOT_SAVED) if self._settings.save else ():
+            self._emit(Skipped(url, Reason.NOT_SAVED))
         versions = Versions(self._store, self._settings)
         await versions.study_earlier_bodies(self.templates.preview)
         is_replacing = self._store.earlier.hold_whole_crawl()
@@ -61,11 +64,16 @@ class FinalPass:
 
     async def decide_pages(self) -> None:
         """Which URLs have a file, and what it says."""
+        self._store.pages.unmark_not_saved()
         self._fail_endless_redirects()
         await self.templates.finalize()
         if await self.review.hold_back_errors(self.templates.preview):
             await self.templates.finalize()  # without the error pages
         self._leave_out_junk()
+        if self._settings.save:
+            rules = Rules(self._settings)
+            for urls in self._store.pages.read_urls():
+                self._store.pages.mark_not_saved(url for url in urls if not rules.saves(url))
         self._remove_files(of_duplicates=False)
         self._store.pages.unmark_duplicates()  # they were judged as they came, and by Markdown that has changed since
         start_url = min(self._store.run.get("start_urls") or [""])

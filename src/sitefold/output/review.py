@@ -87,6 +87,7 @@ class Review:
 
         starts = [record for url in store.reports.start_urls_and_targets() if (record := store.urls.record(url))]
         failures = [each.ending for each in starts if each.ending and not isinstance(each.ending, Moved)]
+        failures = [failure for failure in failures if failure.reason != Reason.NOT_SAVED]
         is_down = not has_pages and any(failure.reason != Reason.OUTAGE for failure in failures)
         outage = outage or "the new crawl has no page"
         self._earlier.restore_crawl()

@@ -45,6 +45,19 @@ def changed_fields(old: About | None, new: About | None) -> FieldChanges:
     }
 
 
+async def has_changed(store: Store, url: str, convert: Callable[[ParsePage], Awaitable[Converted | None]]) -> bool:
+    """Would the body that this refresh has fetched make a version, under the same options as the one before it?"""
+    if not (store.earlier.exist() and (earlier := store.earlier.parse_task(url))):
+        return False
+    texts = []
+    for body in (earlier, store.replies.parse_task(store.urls.row_of(url), None)):
+        if not (page := await convert(body)):
+            return True
+        about = About(page.title, page.heading, page.metadata, page.fields, selectors=())
+        texts.append(VersionText(0, about, page.markdown, _dated_texts(body), 0))
+    return not says_the_same(*texts) or bool(changed_fields(texts[0].about, texts[1].about))
+
+
 class Versions:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store

@@ -1,6 +1,6 @@
 """Read the sitemaps of a start URL, and those that they name."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import TYPE_CHECKING
 
 from sitefold.events import Failed, Notice, Reason
@@ -20,7 +20,9 @@ MAX_SITEMAPS = 50_000
 MAX_SITEMAP_LEVELS = 5
 
 
-async def read_sitemaps(crawl: Crawl, job: SitemapJob) -> AsyncIterator[tuple[list[str], Discovery]]:
+async def read_sitemaps(
+    crawl: Crawl, job: SitemapJob, on_dates: Callable[[Mapping[str, str]], None] = lambda _: None
+) -> AsyncIterator[tuple[list[str], Discovery]]:
     """The pages that each sitemap lists, for the runtime to admit in batches that suit it."""
     named, guessed = await _first_sitemaps(crawl, job)
     levels = dict.fromkeys([*named, *guessed], 1)
@@ -35,6 +37,7 @@ async def read_sitemaps(crawl: Crawl, job: SitemapJob) -> AsyncIterator[tuple[li
         else:
             levels |= dict.fromkeys(new, levels[url] + 1)
             queue += new
+        on_dates(sitemap.dates)
         yield sitemap.pages, by_sitemap(url, job.scope_root)
         for page, entry in sitemap.entries.items():
             yield [page], by_sitemap(url, job.scope_root, entry)

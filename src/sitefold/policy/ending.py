@@ -33,7 +33,8 @@ def next_to_decide(waiting: Collection[Waiting]) -> Waiting | None:
 def counts_as_page(record: UrlRecord) -> bool:
     """Does it take room under the page limit, as far as is known?"""
     verdict = record.page and record.page.verdict
-    return not (record.ending or record.found.embedded or (verdict and verdict.reason))
+    is_for_links = record.page and record.page.is_for_links
+    return not (record.ending or record.found.embedded or is_for_links or (verdict and verdict.reason))
 
 
 def room_left(max_pages: int | None, count: PageCount) -> int:

@@ -44,6 +44,11 @@ class Rules:
         self.skip_words = [tokens for word in settings.skip_words if (tokens := _tokens(word)).strip()]
         self.include = [re.compile(text) for text in settings.include]
         self.exclude = [re.compile(text) for text in settings.exclude]
+        self._save = [re.compile(text) for text in settings.save]
+
+    def saves(self, url: str) -> bool:
+        """Of a page. One that is not saved is still read for its links."""
+        return not self._save or any(pattern.search(url) for pattern in self._save)
 
     def skip_reason(self, url: str, depth: int, *, is_start: bool = False) -> Reason | None:
         """`is_start` is for the target of a start URL's redirect, which only some rules apply to."""

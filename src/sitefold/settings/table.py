@@ -54,6 +54,9 @@ class Settings(Struct, frozen=True, kw_only=True):
         repeatable=True, fleet="seed", rule=2)] = ()
     exclude: Annotated[tuple[str, ...], Option(
         _CRAWL, "no URLs that match; repeatable", "REGEX", values.patterns, repeatable=True, fleet="seed", rule=3)] = ()
+    save: Annotated[tuple[str, ...], Option(
+        _CRAWL, "follow links as usual, but write a file only for pages whose URL matches; repeatable", "REGEX",
+        values.patterns, repeatable=True, fleet="seed", rule=17)] = ()
     skip_words: Annotated[tuple[str, ...], Option(
         _CRAWL, "skip URLs with one of these words in the path or query", "WORD,...", values.words, "SKIP_WORDS_IN_URL",
         repeatable=True, fleet="all", rule=4)] = ()
@@ -101,6 +104,9 @@ class Settings(Struct, frozen=True, kw_only=True):
         values.days)] = None
     defaults: Annotated[bool, Option(
         _OUTPUT, "forget the settings that the folder keeps, and that it had a log-in", kept="never")] = False
+    quick: Annotated[bool, Option(
+        _OUTPUT, "in a refresh, ask only for the pages whose date in the sitemap has moved, and for a sample",
+        kept="never")] = False
     fresh: Annotated[bool, Option(_OUTPUT, "start over, and replace the folder's crawl", kept="never")] = False
     prune: Annotated[bool, Option(
         _OUTPUT, "remove the files and the history of pages that the rules now exclude", kept="never")] = False

@@ -131,7 +131,7 @@ class EarlierTables(Queries):
         return self._summary("earlier_", url) or (self._summary("", url) if self.has_url(url) else None)
 
     def latest_summary(self, url: str) -> PageSummary | None:
-        return self._summary("", url, f"AND stamp NOTNULL AND kind = 'page' AND {HAS_PAGE}")
+        return self._summary("", url, f"AND stamp NOTNULL AND kind = 'page' AND ({HAS_PAGE} OR reason = 'not-saved')")
 
     def parse_task(self, url: str) -> ParsePage | None:
         """To convert the body that this run has overwritten."""

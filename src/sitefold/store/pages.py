@@ -109,6 +109,20 @@ class PageTable(Queries):
     def clear_cache_keys(self) -> None:
         self._execute("UPDATE pages SET stamp = NULL")
 
+    # Pages that are read only for their links
+
+    def read_urls(self) -> Iterator[list[str]]:
+        """In batches."""
+        batches = self._batches(f"SELECT id, url FROM urls WHERE kind = 'page' AND {HAS_PAGE}")
+        return ([url for _, url in batch] for batch in batches)
+
+    def mark_not_saved(self, urls: Iterable[str]) -> None:
+        query = "UPDATE urls SET outcome = 'skipped', reason = 'not-saved', same_as = NULL WHERE url = ?"
+        self._execute_many(query, zip(urls))
+
+    def unmark_not_saved(self) -> None:
+        self._execute("UPDATE urls SET outcome = 'saved', reason = NULL WHERE reason = 'not-saved' AND kind = 'page'")
+
     # Duplicates
 
     def rows_with_same_content(self, url: str) -> list[int]:

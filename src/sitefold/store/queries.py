@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 IS_START = "source = 0 AND depth = 0 AND referrer = ''"  # a start URL, or where its own redirects lead
-IS_FAILED_START = f"{IS_START} AND outcome IN ('failed', 'skipped') AND reason != 'sitemap'"
+IS_FAILED_START = f"{IS_START} AND outcome IN ('failed', 'skipped') AND reason NOT IN ('sitemap', 'not-saved')"
 HAS_PAGE = "outcome IN ('saved', 'duplicate')"
 IS_JUNK = "ifnull(verdict, 'real') NOT IN ('real', 'same-content')"
 QUEUE_ORDER = "source, depth, rank"

@@ -18,7 +18,8 @@ _COOKIE_HEADERS = ("set-cookie", "set-cookie2")
 _DAMAGE = (DamagedError, msgspec.DecodeError, UnicodeDecodeError)
 _REPLIES = "replies JOIN urls USING (id)"
 _EARLIER = f"""SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers, survey, body,
-    heading, markdown, pages.digest FROM {_REPLIES} LEFT JOIN pages USING (id) WHERE url = ? AND rendering IS NULL"""
+    heading, markdown, pages.digest FROM {_REPLIES} LEFT JOIN pages USING (id)
+    WHERE url = ? AND (? OR rendering IS NULL)"""
 _HTML = f"{_REPLIES} WHERE mime_type = 'text/html'"
 
 
@@ -45,12 +46,12 @@ class ReplyTable(Queries):
             (first.get("etag"), first.get("last-modified"), _without_cookies(headers), rescan, url),
         )
 
-    def earlier(self, url: str) -> EarlierReply | None:
+    def earlier(self, url: str, *, or_rendered: bool = False) -> EarlierReply | None:
         """None unless its reply, scan and Markdown can all be read back.
 
-        None for a rendered page too: its scripts may fetch other text, though its body is the same.
+        Unless asked for, None for a rendered page too: its scripts may fetch other text, though its body is the same.
         """
-        if not (found := self._row(_EARLIER, url)):
+        if not (found := self._row(_EARLIER, url, or_rendered)):
             return None
         etag, last_modified, body_digest, *facts, headers, scan, body, heading, markdown, content = found
         try:
@@ -105,8 +106,10 @@ class ReplyTable(Queries):
 
     def delete_unused(self) -> None:
         """A duplicate that nothing links to any more is forgotten too, or links with a time in them would pile up."""
-        useful_duplicate = f"outcome = 'duplicate' AND (source < {Source.EARLIER_RUN} OR family NOTNULL)"
-        unused = f"kind NOTNULL AND file IS NULL AND NOT ({useful_duplicate})"
+        useful = (
+            f"(outcome = 'duplicate' OR reason IS 'not-saved') AND (source < {Source.EARLIER_RUN} OR family NOTNULL)"
+        )
+        unused = f"kind NOTNULL AND file IS NULL AND NOT ({useful})"
         for table in ("pages", "replies"):
             self._execute(f"DELETE FROM {table} WHERE id IN (SELECT id FROM urls WHERE {unused})")
         self._execute(f"UPDATE urls SET kind = NULL WHERE {unused}")

@@ -111,7 +111,7 @@ class Reports(Queries):
         detail: str | None = self._value("SELECT detail FROM urls WHERE reason = ?", reason)
         return detail
 
-    def urls_with(self, reason: Reason, limit: int) -> list[str]:
+    def urls_with(self, reason: Reason, limit: int = -1) -> list[str]:
         return self._column("SELECT url FROM urls WHERE reason = ? ORDER BY url LIMIT ?", reason, limit)
 
     def any_url_kept_out(self) -> str | None:
@@ -160,7 +160,7 @@ class Reports(Queries):
         return self._column(
             """SELECT url FROM urls WHERE outcome IN ('saved', 'duplicate', 'moved', 'failed')
                OR reason IN ('not-a-page', 'processed', 'needs-browser', 'sitemap', 'noindex', 'form', 'soft-404',
-                   'view') ORDER BY source, depth, url"""
+                   'view', 'not-saved') ORDER BY source, depth, url"""
         )
 
     def external_links(self) -> list[str]:

@@ -121,6 +121,15 @@ CREATE TABLE file_digests (
     PRIMARY KEY (file, digest)
 ) WITHOUT ROWID;
 
+-- For a quick refresh: each page's `lastmod` in this run's sitemaps, and in those of the last run that asked for it.
+CREATE TABLE sitemap_dates (
+    url TEXT PRIMARY KEY,
+    listed TEXT,
+    confirmed TEXT,
+    checked REAL NOT NULL DEFAULT 0,           -- when that run began
+    quick TEXT                                 -- 'unasked' in this run; then perhaps in the 'sample', or 'doubted'
+) WITHOUT ROWID;
+
 -- For the links of a tree; see output/fragments.py.
 CREATE TABLE fragments (url TEXT PRIMARY KEY, made_from TEXT NOT NULL, fragments BLOB NOT NULL);
 

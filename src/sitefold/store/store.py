@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from sitefold.store.dates import DateTable
 from sitefold.store.earlier import EarlierTables
 from sitefold.store.files import FileTable
 from sitefold.store.fragments import FragmentTable
@@ -45,6 +46,7 @@ class Store:
         self.templates = TemplateTable(connection)
         self.files = FileTable(connection)
         self.fragments = FragmentTable(connection)
+        self.dates = DateTable(connection)
         self.earlier = EarlierTables(connection)
         self.holds = HoldTable(connection)
         self.history = History(connection)

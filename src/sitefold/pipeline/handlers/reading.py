@@ -71,5 +71,6 @@ async def _with_page(crawl: Crawl, record: UrlRecord, result: ReadResult) -> Url
     facts = PageFacts(
         *(scan.exact, scan.words, is_near_duplicate, scan.wall, fingerprint, rendering_hash),
         signs=None if crawl.settings.all_pages else scan.signs,
+        is_for_links=not crawl.rules.saves(record.url),
     )
     return replace(record, page=facts)
