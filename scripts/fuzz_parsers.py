@@ -67,7 +67,7 @@ def try_sitemap(chance: random.Random) -> None:
     data = mangle(chance, chance.choice(SITEMAPS))
     packed = gzip.compress(data, 1, mtime=0)
     forms = [data, data, data, packed, mangle(chance, packed), data.decode("latin-1").encode("utf-16")]
-    pages, sitemaps, _ = parse_sitemap(chance.choice(forms), "http://a.test/map")
+    pages, sitemaps, *_ = parse_sitemap(chance.choice(forms), "http://a.test/map")
     assert all(url.startswith(("http://", "https://")) for url in pages + sitemaps)
 
 

@@ -127,7 +127,7 @@ def test_noise_before_the_rules_does_not_hide_them(noise):
     ],
 )
 def test_sitemaps_in_all_their_forms(body):
-    pages, sitemaps, problem, entries = parse_sitemap(body, MAP)
+    pages, sitemaps, problem, entries, _ = parse_sitemap(body, MAP)
     assert ([*pages, *entries], sitemaps, problem) == (PAGES, [], "")
 
 
@@ -173,7 +173,7 @@ def test_a_sitemap_past_a_limit_says_so(body, problem):
 @given(st.integers(0, len(ENTRIES)), st.binary(max_size=20))
 def test_a_sitemap_that_breaks_off_keeps_what_came_before(length, noise):
     body = f"<urlset><url><loc>/first</loc></url>{ENTRIES[:length]}".encode() + noise
-    pages, _, problem, _ = parse_sitemap(body, MAP)
+    pages, _, problem, *_ = parse_sitemap(body, MAP)
     assert pages[0] == "http://a.test/first"
     assert problem.startswith("line ")
 

@@ -305,3 +305,20 @@ def test_workers_give_up_a_dead_host(site, fleet):
 
     unasked = set(paths) - site.requested.keys()
     assert {result.ending(path) for path in unasked} == {("failed", "server-error")}
+
+
+def test_save_fields_and_pictures_of_other_hosts_are_as_on_one_machine(fleet, site, make_site, command):
+    other = make_site("127.0.0.2")
+    other.routes["/kettle.gif"] = wire(gif("red"), content_type="image/gif")
+    site.page("/", links=["/list"])
+    site.page("/list", links=["/item/kettle", "/item/ladder"])
+    site.page("/item/kettle", f'<p><b>£12</b> <img alt="A kettle" src="{other.url("/kettle.gif")}"></p>')
+    site.page("/item/ladder", "<p><b>£31</b></p>")
+    flags = ("--save", "/item/", "--field", "price=b", "--images", "--allow-private", "--max-pages", "2")
+
+    exported = fleet.crawl(site, *flags)
+
+    assert (exported.status, set(exported.pages)) == (0, {"/item/kettle", "/item/ladder"})
+    assert exported.index["/item/kettle"]["fields"] == {"price": "£12"}
+    assert exported.ending(other.url("/kettle.gif")) == ("saved", None)
+    assert exported.files == command.crawl(site, *flags).files

@@ -178,8 +178,6 @@ def test_files_from_before_save_stay_until_they_are_pruned(site, lists, tmp_path
     assert crawl(site, tmp_path, save="/item/").files == 7
     assert crawl(site, tmp_path, prune=True).files == 3
     assert {change.cause for change in sitefold.changes(tmp_path)} == {"conversion"}
-    with pytest.raises(sitefold.CrawlError, match="pruned"):
-        sitefold.open(tmp_path).show("/list/1", at=1)
 
 
 def test_a_run_points_from_include_to_save_and_names_a_save_that_matches_nothing(site, lists, tmp_path):

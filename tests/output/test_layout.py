@@ -100,8 +100,9 @@ def test_rebuild_moves_between_layouts_with_no_network(site, command):
 
 
 @pytest.mark.parametrize("layout", ["hash", "tree"])
-def test_pictures_in_scope_are_saved_and_linked(site, command, layout):
-    far = "http://127.0.0.2:9/far.gif"
+def test_pictures_are_saved_and_linked_unless_the_guard_refuses(site, make_site, command, layout):
+    private = make_site("127.0.0.2")
+    far = private.url("/far.gif")
     images = f'<p><img alt=a src="data:," data-src="/pics/a.gif"><img alt=b src="{far}"><img alt=c src="/no.gif"></p>'
     site.routes["/"] = with_etag(html_page("/", images, links=["/next"]))
     site.routes["/pics/a.gif"] = wire(GIF, content_type="image/gif")
@@ -112,10 +113,36 @@ def test_pictures_in_scope_are_saved_and_linked(site, command, layout):
     local, *others = links_in(run.pages["/"])
     assert ((command.output / run.index["/"]["file"]).parent / local).read_bytes() == GIF
     assert others == [far, site.url("/no.gif")]
-    assert set(run.pages) == {"/"}
+    assert (set(run.pages), run.ending(far), private.log) == ({"/"}, ("skipped", "private-address"), [])
     without = command.crawl(site, "--no-images", "--prune")
     assert links_in(without.pages["/"])[0] == site.url("/pics/a.gif")
     assert not any(name.endswith(".gif") for name in without.files)
+
+
+def test_the_pictures_of_the_content_come_from_any_host_and_it_gets_no_credentials(site, make_site, command):
+    other = make_site("127.0.0.2")
+    other.text("/robots.txt", "User-agent: *\nDisallow: /closed")
+    other.page("/page", links=["/next"])
+    other.routes["/old.gif"] = redirect("/moved.gif", 301)
+    for number, path in enumerate(["/big.gif", "/moved.gif", "/closed.gif", "/advert.gif", "/logo.gif"]):
+        other.routes[path] = site.routes[path] = wire(GIF + bytes(number), content_type="image/gif")
+    shown = [other.url(path) for path in ("/big.gif", "/old.gif", "/closed.gif", "/page")] + ["/big.gif"]
+    menu = f'<nav><a href="/docs/"><img src="/logo.gif"></a><img src="{other.url("/advert.gif")}"></nav>'
+    body = "".join(f'<p>{prose(url)} <a href="{url}"><img alt="A weir" src="{url}"></a></p>' for url in shown)
+    site.routes["/docs/"] = wire(html_page("/docs/", body).replace("<body>", f"<body>{menu}"))
+    flags = "--scope", "path", "--include", "/docs/", "--images", "--layout", "tree", "--allow-private"
+
+    for changes in ({"added"}, {"unchanged"}):
+        other.log.clear()
+        run = command.crawl(site, *flags, "--prune", "--header", "Authorization: Bearer walnut-7731", start="/docs/")
+        targets = re.findall(r"!\[A weir\]\((.*?)\)", run.pages["/docs/"])
+        folder = (command.output / run.index["/docs/"]["file"]).parent
+        assert [(folder / target).is_file() for target in targets] == [True, True, False, False, True]
+        assert (run.status, list(run.pages)) == (0, ["/docs/"])
+        assert {entry["change"] for entry in run.index.values() if "change" in entry} == changes
+        assert set(other.requested) == {"/big.gif", "/old.gif", "/moved.gif", "/page"}
+        assert not any("authorization" in request.headers for request in other.log)
+    assert "/logo.gif" not in site.requested
 
 
 def test_links_to_sections_work_in_a_tree(site, command):

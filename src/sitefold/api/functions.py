@@ -15,19 +15,21 @@ from sitefold.library.moments import Moment
 from sitefold.library.one_page import SETTINGS, get_page
 from sitefold.model.errors import UsageError
 
+_SETTINGS = (*SETTINGS, "field")  # the command prints no fields
+
 
 def get(url: str, **settings: Unpack[Options]) -> Page:
     """One page or document, as `crawler get` prints it. If there is none, CrawlError names the reason.
 
     `settings` are the flags of that command, as in `render="never"`.
     """
-    choices, typed_url = read_keywords(settings, SETTINGS, "one page"), start_urls([url])[0]
+    choices, typed_url = read_keywords(settings, _SETTINGS, "one page"), start_urls([url])[0]
     return result_of(lambda: get_page(typed_url, choices)).page()
 
 
 async def aget(url: str, **settings: Unpack[Options]) -> Page:
     """`get`, without blocking the event loop."""
-    choices, typed_url = read_keywords(settings, SETTINGS, "one page"), start_urls([url])[0]
+    choices, typed_url = read_keywords(settings, _SETTINGS, "one page"), start_urls([url])[0]
     return (await awaited_result_of(lambda: get_page(typed_url, choices))).page()
 
 

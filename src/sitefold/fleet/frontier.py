@@ -77,7 +77,8 @@ class FleetFrontier:
             await self._send([stored])
 
     def _keeps(self, url: str, found: Discovery) -> bool:
-        if not (self._keeps_outsiders or found.is_start or found.via or url in self._rules.scope):
+        is_picture = found.embedded and self._rules.settings.images
+        if not (self._keeps_outsiders or found.is_start or found.via or is_picture or url in self._rules.scope):
             telemetry.debug("skipped", url=url[:MAX_URL_LENGTH], reason=Reason.OUT_OF_SCOPE)
             return False
         if len(url) > MAX_URL_LENGTH:

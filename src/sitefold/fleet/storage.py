@@ -16,6 +16,7 @@ from sitefold.fleet.formats import ParsedPage
 from sitefold.model.blobs import pack, unpack
 from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageScan, ParsePage
 from sitefold.model.records import ReplyFacts, UrlRecord
+from sitefold.output.markdown_lines import pictures_in
 from sitefold.pipeline.job import ReadResult
 from sitefold.policy.content_types import PDF_TYPE
 
@@ -64,6 +65,9 @@ class FleetPages:
         await self._bucket.put_page(await asyncio.to_thread(_parsed_page, record.url, result))
         if result.page and not (record.page and record.page.is_for_links):
             self._emit(SavePage(record.url, result.page.title, page_key(record.url)))
+
+    def pictures(self, result: ReadResult) -> list[str]:
+        return pictures_in(result.page.markdown) if result.page else []
 
     async def scan(self, record: UrlRecord) -> PageScan:
         page = await self._bucket.page(record.url)

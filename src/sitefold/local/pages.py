@@ -79,6 +79,9 @@ class LocalPages:
             else:
                 self._learner.note_unmatched(host)
 
+    def pictures(self, result: ReadResult) -> None:
+        """See pictures.py."""
+
     async def scan(self, record: UrlRecord) -> PageScan:
         return PageScan() if record.ending else self._store.replies.scan(record.url)
 
@@ -93,6 +96,11 @@ class LocalPages:
     def release_overdue(self) -> None:
         deadline = time.monotonic() - _MAX_WAIT
         self._release(lambda page: page.since <= deadline and page.host not in self._learner.under_way)
+
+    async def convert_all(self) -> None:
+        """Call while nothing is under way."""
+        self._waiting.clear()
+        await self._templates.finalize()
 
     async def count_distinct(self) -> PageCount:
         """Call while nothing is under way. It takes the final pass to tell duplicates and removals."""

@@ -159,12 +159,13 @@ class LocalRuntime:
     async def run(self) -> None:
         """To the end, final pass included."""
         self._wake_all()
-        while True:
-            while not await self._tasks.wait(_TICK):
-                self._pages.release_overdue()
-                self._output.files.checkpoint()
-            if not (await decide_next(self._crawl, self._waiting) or await self._quick.test_dates()):
-                break
+        await self._work_through()
+        if self.settings.images:
+            from sitefold.local.pictures import queue_pictures
+
+            await self._pages.convert_all()
+            await queue_pictures(self._crawl, self.store)
+            await self._work_through()
         await self._output.run()
         if not self.store.run.get("not replaced"):
             self.store.dates.finish_run(self.store.run.get("started"))
@@ -174,6 +175,15 @@ class LocalRuntime:
         await self._tasks.cancel()
         await self._crawl.close()
         self.throttle.close()
+
+    async def _work_through(self) -> None:
+        """Until nothing is queued, under way or left to decide."""
+        while True:
+            while not await self._tasks.wait(_TICK):
+                self._pages.release_overdue()
+                self._output.files.checkpoint()
+            if not (await decide_next(self._crawl, self._waiting) or await self._quick.test_dates()):
+                return
 
     async def _route(self, jobs: Sequence[Job[Event]]) -> list[Job[Event]]:
         """A QueueUrl waits as its row in the frontier, or, for a retry, in a task."""

@@ -57,7 +57,7 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     referrer: str = ""
     rank: int = 0  # orders the URLs of one depth; 0 stands for the URL's own `rank_of`
     via: tuple[str, ...] = ()  # the `url_hash` of each redirect on the way
-    embedded: bool = False  # as a picture, and not as a link
+    embedded: bool = False  # as a picture; of a record, by any page
     # Of a record, these hold only if they hold for every link to it.
     suspect: bool = False  # the link is on a near-duplicate or a suspect, or at a checkpoint
     indirect: bool = False  # the link is on a page that was tried for its shape
@@ -88,7 +88,7 @@ class Discovery(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def marks(self) -> tuple[object, ...]:
         """What it says beside the way to the URL."""
-        flags = self.suspect, self.indirect, self.nofollow, self.vouched, self.examined, self.in_prose
+        flags = self.embedded, self.suspect, self.indirect, self.nofollow, self.vouched, self.examined, self.in_prose
         return *flags, self.action, self.look, self.entry
 
     @property

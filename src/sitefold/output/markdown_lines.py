@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+from sitefold.urls.normalize import normalize
+
 MARKERS = r"(?:[ >]|[-+*] (?:\[[ x]\] )?|\d+[.)] |\[\^[^\]]+\]: )*+"  # of the lists, quotes and notes around a line
 
 _FENCE = re.compile(rf"{MARKERS}(`{{3,}})[^`]*$|[ >]*(~{{3,}})")
@@ -41,10 +43,11 @@ def rewrite_links(markdown: str, destination: Callable[[str], str | None]) -> st
 
 
 def pictures_in(markdown: bytes) -> list[str]:
-    """Their distinct URLs, as they are written."""
+    """Their distinct URLs, as a crawl knows them."""
     lines = outside_code(markdown.decode().split("\n")) if b"![" in markdown else ()
     found = (each["url"] for _, line in lines if "![" in line for each in _PICTURE.finditer(line))
-    return list(dict.fromkeys(map(_unescaped, filter(None, found))))
+    urls = (normalize(_unescaped(url)) for url in found if url)
+    return list(dict.fromkeys(filter(None, urls)))
 
 
 def _unescaped(url: str) -> str:

@@ -103,6 +103,9 @@ class Pages(Protocol):
     async def save(self, record: UrlRecord, result: ReadResult) -> None:
         """Listeners hear SavePage once the file is in place. Of a result with an ending, at most the scan is kept."""
 
+    def pictures(self, result: ReadResult) -> list[str] | None:
+        """Those that its Markdown shows. None if the runtime queues them later, once it has the last Markdown."""
+
     async def scan(self, record: UrlRecord) -> PageScan: ...
 
     async def parse_task(self, record: UrlRecord) -> ParsePage:

@@ -108,6 +108,7 @@ def discovered(url: str, known: UrlRecord | None, found: Discovery, rules: Rules
 
     merged = _merged(known.found, found, is_first=known.state is State.DORMANT)
     found = replace(found, action=merged.action, look=merged.look) if rules.logged_in else found
+    found = replace(found, embedded=True) if merged.embedded else found
     record = _reconsidered(known, known if merged == known.found else replace(known, found=merged), found, rules)
     if found.via and not merged.via and record.state not in (State.FETCHED, State.DONE):
         return replace(record, found=replace(record.found, via=found.via))
@@ -144,6 +145,7 @@ def _merged(known: Discovery, found: Discovery, *, is_first: bool) -> Discovery:
         suspect=known.suspect and found.suspect,
         indirect=(is_first or known.indirect) and found.indirect,
         nofollow=(is_first or known.nofollow) and found.nofollow,
+        embedded=known.embedded or found.embedded,
         vouched=known.vouched or found.vouched,
         examined=known.examined or found.examined,
         in_prose=known.in_prose or found.in_prose,
@@ -164,9 +166,11 @@ def _reconsidered(old: UrlRecord, new: UrlRecord, found: Discovery, rules: Rules
         # Either way to it may be the one that is not too deep.
         return _judged(new, _skip_reason(new.url, found, rules) and _skip_reason(new.url, new.found, rules), rules)
     if reason := _rule_reason(old):
-        may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start
+        may_differ_now = reason in (Reason.TOO_DEEP, Reason.OUT_OF_SCOPE) or found.is_start or found.embedded
         if may_differ_now and (latest := _skip_reason(new.url, found, rules)) != reason:
             return _judged(replace(new, found=replace(new.found, scope_root=found.scope_root)), latest, rules)
+    elif old.state is State.PARKED and new.found.embedded:  # a picture needs no room
+        return queued(new)
     elif old.state is State.HELD or _skipped_for(old) in (Reason.TRAP, Reason.JUNK_PATTERN):
         if _holds(new.found) != _holds(old.found):
             return _judged(new, None, rules)
@@ -209,11 +213,15 @@ def _judged(record: UrlRecord, reason: Reason | None, rules: Rules) -> UrlRecord
 def _skip_reason(url: str, found: Discovery, rules: Rules) -> Reason | None:
     if found.is_start and not found.via:  # the user asked for this very URL
         return None
-    return _action_of(url, found, rules) or rules.skip_reason(url, found.depth, is_start=found.is_start)
+    return _action_of(url, found, rules) or rules.skip_reason(
+        url, found.depth, is_start=found.is_start, embedded=found.embedded
+    )
 
 
 def _action_of(url: str, found: Discovery, rules: Rules) -> Reason | None:
-    if not rules.logged_in or found.is_start or url not in rules.scope:
+    if not rules.logged_in or found.is_start:
+        return None
+    if url not in rules.scope and not (found.embedded and rules.settings.images and rules.scope.has_site(url)):
         return None
     if found.action == Reason.LOG_OUT or url_logs_out(url):
         return Reason.LOG_OUT

@@ -9,7 +9,7 @@ from sitefold.policy.rules import RULE_REASONS, Rules, has_skip_word, is_exclude
 from sitefold.urls.languages import languages_in, without_languages
 
 _GONE = frozenset([Reason.NOT_FOUND, Reason.GONE, Reason.PERMANENT_REDIRECT])
-_RULED_OUT = RULE_REASONS | JUNK_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID}
+_RULED_OUT = RULE_REASONS | JUNK_REASONS | {Reason.ROBOTS, Reason.TRAP, Reason.SESSION_ID, Reason.NOT_SAVED}
 
 
 def original_of(copies: Mapping[str, PageClaims], start_url: str) -> str:
@@ -47,4 +47,6 @@ def is_users_choice(url: str, reason: str | None, rules: Rules) -> bool:
     """Do the user's own rules exclude it? `reason` is that of the crawl, which may no longer know the URL."""
     if reason in (Reason.TOO_DEEP, Reason.URL_FILTER) or (reason == Reason.OUT_OF_SCOPE and url not in rules.scope):
         return True
-    return any(rule(url, 0, rules) for rule in (has_skip_word, is_excluded, is_not_included, is_too_long))
+    return not rules.saves(url) or any(
+        rule(url, 0, rules) for rule in (has_skip_word, is_excluded, is_not_included, is_too_long)
+    )

@@ -50,10 +50,16 @@ class Rules:
         """Of a page. One that is not saved is still read for its links."""
         return not self._save or any(pattern.search(url) for pattern in self._save)
 
-    def skip_reason(self, url: str, depth: int, *, is_start: bool = False) -> Reason | None:
-        """`is_start` is for the target of a start URL's redirect, which only some rules apply to."""
+    def may_be_page(self, url: str) -> bool:
+        """Any other URL is requested only as a picture."""
+        return not any(rule.applies(url, 0, self) for rule in RULES if not rule.for_pictures)
+
+    def skip_reason(self, url: str, depth: int, *, is_start: bool = False, embedded: bool = False) -> Reason | None:
+        """Only some rules apply to the target of a start URL's redirect, and to a picture that is to be saved."""
+        is_picture = embedded and self.settings.images
         for rule in RULES:
-            if (rule.for_start_redirects or not is_start) and rule.applies(url, depth, self):
+            is_exempt = (is_start and not rule.for_start_redirects) or (is_picture and not rule.for_pictures)
+            if not is_exempt and rule.applies(url, depth, self):
                 return rule.reason
         return None
 
@@ -63,6 +69,7 @@ class Rule(NamedTuple):
     applies: Callable[[str, int, Rules], bool]  # given a URL and its depth
     explanation: str  # for `crawler explain`
     for_start_redirects: bool = True  # a start URL itself passes every rule
+    for_pictures: bool = True  # a page's pictures are part of it, wherever they are kept
 
 
 def is_out_of_scope(url: str, depth: int, rules: Rules) -> bool:
@@ -124,13 +131,17 @@ def is_filtered_out(url: str, depth: int, rules: Rules) -> bool:
 
 
 RULES = (
-    Rule(Reason.OUT_OF_SCOPE, is_out_of_scope, "it lies outside --scope", for_start_redirects=False),
+    Rule(
+        Reason.OUT_OF_SCOPE, is_out_of_scope, "it lies outside --scope", for_start_redirects=False, for_pictures=False
+    ),
     Rule(Reason.EXTENSION, has_unwanted_extension, "its extension promises no page; see --documents and --images"),
     Rule(Reason.REPEATED_SEGMENTS, repeats_segments, "its path repeats itself three times in a row"),
     Rule(Reason.TOO_LONG, is_too_long, "it is longer than --max-url-length"),
     Rule(Reason.SKIP_WORD, has_skip_word, "it holds one of --skip-words"),
     Rule(Reason.EXCLUDED, is_excluded, "it matches --exclude"),
-    Rule(Reason.NOT_INCLUDED, is_not_included, "it matches no --include", for_start_redirects=False),
+    Rule(
+        Reason.NOT_INCLUDED, is_not_included, "it matches no --include", for_start_redirects=False, for_pictures=False
+    ),
     Rule(Reason.LOG_OUT, logs_out, "it would end the session"),
     Rule(
         Reason.CHANGES_SITE,

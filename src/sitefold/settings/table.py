@@ -98,7 +98,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     documents: Annotated[bool, Option(
         _OUTPUT, "also convert linked PDF, Office, text and Markdown files", fleet="seed", rule=7)] = False
     images: Annotated[bool, Option(
-        _OUTPUT, "also save pictures, and link the copies", fleet="seed", rule=8, shapes_files=True)] = False
+        _OUTPUT, "also save the pictures that the content shows, from any host, and link the copies",
+        fleet="seed", rule=8, shapes_files=True)] = False
     keep_history: Annotated[float | None, Option(
         _OUTPUT, "keep a page's earlier versions for so many days (default: forever)", "DAYS|forever",
         values.days)] = None

@@ -147,6 +147,10 @@ class UrlTable(RecordQueries):
     def redirects(self) -> Iterator[list[UrlRecord]]:
         return self._in_batches("outcome = 'moved'")
 
+    def real_pages(self) -> Iterator[list[UrlRecord]]:
+        """Those of this run that have Markdown, and are no junk."""
+        return self._in_batches(f"{HAS_PAGE} AND NOT {IS_JUNK} AND EXISTS (SELECT 1 FROM pages WHERE id = urls.id)")
+
     def junk(self) -> Iterator[list[UrlRecord]]:
         """The pages that were judged so, and still count as saved."""
         return self._in_batches(f"{IS_JUNK} AND {HAS_PAGE}")

@@ -46,6 +46,10 @@ class Scope:
         # The added slash lets /docs into the folder /docs/.
         return folders is not None and f"{path_of(url)}/".startswith(folders)
 
+    def has_site(self, url: str) -> bool:
+        """In any of its folders."""
+        return self._site(url) in self._folders
+
     def describe(self, root: str) -> str:
         return {
             "path": f"pages under {site_of(root)}{folder_of(root)}",

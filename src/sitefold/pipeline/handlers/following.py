@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from sitefold.events import Event, ExtractLinks, Failed, Moved, Notice, Reason, Skipped
 from sitefold.model.records import State, UrlRecord
 from sitefold.pipeline.crawl import Crawl
-from sitefold.pipeline.job import Job, job_for
+from sitefold.pipeline.job import Job, ReadResult, job_for
 from sitefold.policy.admission import by_embedding, links_by_discovery, own_root_of, with_folder_noted
+from sitefold.policy.content_types import wants_pictures
 from sitefold.policy.progress import finished, with_result
 from sitefold.policy.redirects import by_redirect, leads_back, revisited
 from sitefold.policy.sitemaps import sitemap_jobs
@@ -24,7 +25,8 @@ async def follow_links(crawl: Crawl, job: Job[ExtractLinks]) -> list[Job[Event]]
         record = with_folder_noted(record, scan.links)
         await crawl.ports.frontier.add_scope_root(own_root_of(record), reached=True)
 
-    jobs = await crawl.admission.admit(scan.pictures, by_embedding(record)) if scan.pictures else []
+    pictures = _pictures(crawl, record, job.result) if scan.pictures else []
+    jobs = await crawl.admission.admit(pictures, by_embedding(record)) if pictures else []
     if settings.ignore_robots or not scan.nofollow:
         for urls, found in links_by_discovery(record, scan, crawl.rules):
             jobs += await crawl.admission.admit(urls, found)
@@ -60,6 +62,16 @@ async def end_url(crawl: Crawl, job: Job[Skipped | Failed]) -> list[Job[Event]]:
         await crawl.ports.frontier.add_scope_root(record.url, reached=job.event.reason == Reason.SITEMAP)
         await _queue_sitemaps(crawl, record)
     return await _finish(crawl, record)
+
+
+def _pictures(crawl: Crawl, record: UrlRecord, result: ReadResult) -> list[str]:
+    """A processor gets all that the rules allow. So does the fleet, whose export may keep more of the page."""
+    if not crawl.settings.images:
+        return result.scan.pictures
+    shown = crawl.ports.pages.pictures(result) if crawl.rules.saves(record.url) else None
+    if shown is None and not wants_pictures(crawl.hooks.processed_types):
+        return []
+    return list(dict.fromkeys([*(shown or ()), *filter(crawl.rules.may_be_page, result.scan.pictures)]))
 
 
 async def _queue_sitemaps(crawl: Crawl, start: UrlRecord) -> None:

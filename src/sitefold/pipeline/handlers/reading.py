@@ -16,6 +16,9 @@ from sitefold.urls.extensions import type_matches
 async def read_page(crawl: Crawl, job: Job[Fetched]) -> list[Job[Event]]:
     record = job.record
     reply = await crawl.ports.bodies.get(record)
+    is_only_picture = record.found.embedded and not (record.found.is_start or crawl.rules.may_be_page(record.url))
+    if is_only_picture and not is_saved_picture(reply.mime_type, crawl.settings):
+        return [Job(Skipped(record.url, Reason.NOT_A_PAGE, reply.mime_type), record, ReadResult(PageScan()))]
     failure = None
     if crawl.hooks.process and type_matches(reply.mime_type, crawl.hooks.processed_types):
         failure = await crawl.hooks.process(reply)
