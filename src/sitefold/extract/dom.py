@@ -86,6 +86,13 @@ def letters(text: str) -> str:
     return _NO_LETTER.sub("", text).casefold()
 
 
+def selector_of(element: Element) -> str:
+    """Short, and so not always unique: "div#side.menu"."""
+    names = [("#", element.attr("id") or ""), *((".", name) for name in (element.attr("class") or "").split()[:2])]
+    plain = (sign + name for sign, name in names if name[:1] != "-" and name.replace("-", "_").isidentifier())
+    return element.tag + "".join(plain)
+
+
 def selector_problem(selector: str) -> str | None:
     """Why `selector` is not valid CSS, in one line, or None."""
     try:

@@ -7,7 +7,7 @@ from itertools import groupby
 from turbohtml import Element, Node
 
 from sitefold.extract.convert import PASSES, Conversion
-from sitefold.extract.dom import enclosing, letters, one_line, parent_of, texts_in
+from sitefold.extract.dom import enclosing, letters, one_line, parent_of, selector_of, texts_in
 from sitefold.model.pages import RemovedText
 
 _KEPT, _MIXED = "", "mixed"
@@ -64,7 +64,7 @@ class _Trace:
     def _note_parents(self, node: Node | None) -> None:
         while node is not None and node not in self._parents:
             self._parents[node] = parent_of(node)
-            self._selectors[node] = _selector(node) if isinstance(node, Element) else ""
+            self._selectors[node] = selector_of(node) if isinstance(node, Element) else ""
             node = self._parents[node]
 
     def _line(self, node: Node | None) -> Iterator[Node]:
@@ -88,9 +88,3 @@ class _Trace:
         for (fate, holder), members in groupby(nodes, piece_of):
             if fate and letters(text := " ".join(map(self._texts.__getitem__, members))):
                 yield RemovedText(one_line(text), fate, self._selectors[holder])
-
-
-def _selector(element: Element) -> str:
-    names = [("#", element.attr("id") or ""), *((".", name) for name in (element.attr("class") or "").split()[:2])]
-    plain = (sign + name for sign, name in names if name[:1] != "-" and name.replace("-", "_").isidentifier())
-    return element.tag + "".join(plain)

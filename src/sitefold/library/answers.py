@@ -2,8 +2,9 @@
 
 from sitefold.library.history import Change
 from sitefold.searching.hits import Hit, breadcrumb
+from sitefold.store.reports import UrlChoice
 
-__all__ = ["Change", "Hit", "breadcrumb", "passage"]
+__all__ = ["Change", "Hit", "UrlChoice", "breadcrumb", "passage"]
 
 
 def passage(hit: Hit, query: str, size: int) -> list[tuple[str, bool]]:

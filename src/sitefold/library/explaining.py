@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sitefold.events import Reason
 from sitefold.library.history import PageVersion, versions_of
 from sitefold.model.errors import CrawlError
-from sitefold.model.pages import ConvertOptions, RemovedText
+from sitefold.model.pages import ConvertOptions, ParsePage, RemovedText
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.policy.rules import RULES
 from sitefold.store import Store
@@ -56,9 +56,13 @@ def explain(store: Store, text: str) -> Explanation:
 
 
 def removed_from(store: Store, text: str) -> list[RemovedText]:
-    """Of the page that a URL is, repeats or redirects to. It is converted again, as the folder's last run did."""
     from sitefold.read import read_removed
 
+    return read_removed(stored_task(store, text))
+
+
+def stored_task(store: Store, text: str) -> ParsePage:
+    """To convert the page that a URL is, repeats or redirects to again, as the folder's last run did."""
     found = explain(store, text)
     while found.same_as:
         found = found.same_as
@@ -67,7 +71,7 @@ def removed_from(store: Store, text: str) -> list[RemovedText]:
     look = store.run.get("look") or {}
     templates = tuple(store.templates.of_host(host_of(found.url)))
     options = ConvertOptions(look.get("content", "main"), look.get("select", ""), look.get("remove", ""), templates)
-    return read_removed(store.replies.parse_task(store.urls.row_of(found.url), options))
+    return store.replies.parse_task(store.urls.row_of(found.url), options)
 
 
 def spellings_of(store: Store, text: str) -> list[str]:

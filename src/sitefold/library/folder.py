@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sitefold.events import Event
 from sitefold.local.folder_settings import read_kept, write_kept
-from sitefold.model.errors import CrawlError, NoPageError, UsageError
-from sitefold.settings import RULE_SETTINGS, Choices
+from sitefold.model.errors import CrawlError, NoCrawlError, NoPageError, UsageError
+from sitefold.settings import RULE_SETTINGS, Choices, load_settings
 from sitefold.settings.kept import CrawlRequest, Kept, kept_with
 from sitefold.store import STATE_FOLDER, Store, is_being_written, open_to_read, open_to_write
 from sitefold.urls.start_urls import start_url
 
 if TYPE_CHECKING:
+    from sitefold.library.browsing import Listing, Overview
     from sitefold.library.explaining import Explanation
     from sitefold.library.exporting import Export
     from sitefold.library.history import Change, FinishedRun
@@ -24,11 +25,13 @@ if TYPE_CHECKING:
     from sitefold.library.searching import Searcher, SearchResult
     from sitefold.library.showing import SavedPage
     from sitefold.library.status import Status
+    from sitefold.library.trying import Trial
+    from sitefold.library.viewing import KnownUrl, PagePart
     from sitefold.local.sharing import Sharing
     from sitefold.model.pages import RemovedText
     from sitefold.pipeline.crawl import Hooks
     from sitefold.store.pages import StoredPage
-    from sitefold.store.reports import Entry
+    from sitefold.store.reports import Entry, UrlChoice
     from sitefold.workers.process import Process
 
 Answer = TypeVar("Answer")
@@ -103,6 +106,20 @@ class Folder:
         with open_to_read(self.path, served=True) as store:
             return store.reports.part_of_index(outcome, after, limit)
 
+    def overview(self) -> Overview:
+        from sitefold.library.browsing import overview_of
+
+        with open_to_read(self.path) as store:
+            return overview_of(store)
+
+    def browse(self, wanted: UrlChoice, offset: int, limit: int) -> Listing:
+        """Before its first run has begun, it has no URLs."""
+        from sitefold.library.browsing import NO_URLS, listing_of
+
+        with suppress(NoCrawlError), open_to_read(self.path) as store:
+            return listing_of(store, wanted, offset, limit)
+        return NO_URLS
+
     def explain(self, url: str) -> Explanation:
         """`url` may be a path on the crawled site."""
         from sitefold.library.explaining import explain
@@ -118,6 +135,13 @@ class Folder:
 
         with open_to_read(self.path) as store:
             return removed_from(store, url)
+
+    def try_settings(self, url: str, settings: Mapping[str, object]) -> Trial:
+        """What a page would be with another `content`, `select` or `remove`."""
+        from sitefold.library.trying import try_settings
+
+        with open_to_read(self.path, served=True) as store:
+            return try_settings(store, url, load_settings(settings, {}))
 
     def page(self, url: str) -> tuple[StoredPage, float] | None:
         """The page that `url` is, repeats or redirects to, and when the site was last seen to have that version."""
@@ -142,6 +166,27 @@ class Folder:
         with open_to_read(self.path, served=True) as store:
             return saved_page(store, url, None if at is None else run_at(store, at))
 
+    def look_up(self, url: str, run: int | None = None) -> KnownUrl:
+        """Raises NoPageError if the crawl has never known it."""
+        from sitefold.library.viewing import look_up
+
+        with open_to_read(self.path, served=True) as store:
+            return look_up(store, url, run)
+
+    def reading(self, page: SavedPage, anchor: str = "", part: int = 1) -> PagePart:
+        """That part of it, or else the one that holds the anchor."""
+        from sitefold.library.viewing import saved_reading
+
+        with open_to_read(self.path, served=True) as store:
+            return saved_reading(store, page, anchor, part)
+
+    def picture(self, url: str) -> tuple[str, bytes]:
+        """Its MIME type, and its bytes."""
+        from sitefold.library.viewing import saved_picture
+
+        with open_to_read(self.path, served=True) as store:
+            return saved_picture(store, url)
+
     def has_had(self, url: str) -> bool:
         """A page at this URL or path, in any run."""
         from sitefold.library.showing import url_with_history
@@ -163,6 +208,13 @@ class Folder:
 
         with open_to_read(self.path) as store:
             return finished_runs(store)
+
+    def last_change(self) -> FinishedRun | None:
+        """The last run that changed anything, other than the first."""
+        from sitefold.library.history import finished_runs
+
+        runs = reversed(self.ask(finished_runs) or [])
+        return next((run for run in runs if run.run > 1 and run.added + run.changed + run.removed), None)
 
     @contextmanager
     def changes(
@@ -210,6 +262,14 @@ class Folder:
         for warning in export.warnings():
             self._warn(warning)
         return pages
+
+    def zipped(self) -> Iterator[bytes]:
+        """Its files and its index, in pieces. Not the state, nor a file that the user added."""
+        from sitefold.library.archive import zipped
+
+        with open_to_read(self.path, served=True) as store:
+            files = sorted(entry.file for batch in store.files.entries() for entry in batch)
+        return zipped(self.path, ["index.jsonl", *files])
 
     def check_not_overwritten(self, file: Path, flag: str) -> None:
         """For a file that the user names for other output. It may be no part of this crawl, nor of any other."""

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from operator import itemgetter
 from pathlib import Path, PureWindowsPath
@@ -20,6 +21,7 @@ from sitefold.library.results import CrawlResult
 from sitefold.library.running import BackgroundCrawl, CrawlOrder, RunningCrawls, read_order, write_order
 from sitefold.library.searching import BackgroundSearcher, SearchResult
 from sitefold.library.shared import SharedThread
+from sitefold.library.viewing import SavedFile, files_for
 from sitefold.local.folder_settings import require_log_in
 from sitefold.local.sharing import Sharing
 from sitefold.model.errors import ConflictError, CrawlError, NoCrawlError, UsageError
@@ -107,6 +109,14 @@ class Library:
         folder, page, _ = max(versions, key=itemgetter(2))
         with open_to_read(folder.path, served=True) as store:
             return PageText.of(store, page)
+
+    def locate(self, links: Collection[str], first: Folder) -> dict[str, SavedFile]:
+        """The links that lead to a page or a picture of `first`, or else of another crawl."""
+        found = first.ask(partial(files_for, links=links)) or {}
+        for folder in self.folders() if len(found) < len(links) else ():
+            if folder.name != first.name and (others := [link for link in links if link not in found]):
+                found |= folder.ask(partial(files_for, links=others)) or {}
+        return found
 
     def search(self, query: str, folders: list[Folder], limit: int) -> SearchResult:
         """It does not wait for a model or an embedding."""

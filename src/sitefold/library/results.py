@@ -117,12 +117,18 @@ def describe_failure(entry: Entry) -> str:
     return f"{entry['url']}: {entry['reason']}{detail}{_ADVICE.get(entry['reason'], '')}"
 
 
+def unmatched_selectors(store: Store) -> list[str]:
+    """Each of `select` and `remove` that was given, and matched on no page."""
+    given = [name for name in UNMATCHED if (store.run.get("look") or {}).get(name)]
+    return [name for name in store.reports.unmatched_selectors() if name in given] if given else []
+
+
 def selector_warnings(store: Store) -> list[str]:
     """For each selector that was given, and matched on no page."""
     given = store.run.get("look") or {}
     fields = store.reports.unmatched_fields(selectors_by_name(given.get("field", ())))
     return [
-        *(UNMATCHED[name] for name in store.reports.unmatched_selectors() if given.get(name)),
+        *(UNMATCHED[name] for name in unmatched_selectors(store)),
         *(f"--field {name} found a value on no page; `crawler rebuild --field` tries another" for name in fields),
     ]
 

@@ -3,16 +3,18 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from sitefold.events import Outcome, Reason
 from sitefold.library.addresses import refuse_private, web_url
 from sitefold.library.folder import Folder
 from sitefold.library.library import Library
+from sitefold.library.one_page import OnePage
 from sitefold.library.running import CrawlOrder, read_order
 from sitefold.library.status import CrawlState, Status
-from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
+from sitefold.model.errors import CrawlError, NoCrawlError, NoPageError, UsageError
 from sitefold.service.choices import check_settings, secret_headers
 from sitefold.service.schedules import Schedule, Schedules, check_every
 from sitefold.service.webhooks import Webhook, check_webhook
@@ -20,6 +22,7 @@ from sitefold.settings.choices import Values
 
 Fields = dict[str, Any]  # as a caller gave them; a UsageError's message begins with the name of the wrong one
 
+_OF_ONE_PAGE = ("content", "select", "remove", "render", "user_agent", "header", "timeout")
 _NO_SCHEDULE = "every: credentials are never stored, so a crawl that needs them cannot be refreshed unasked"
 
 
@@ -33,6 +36,13 @@ class CrawlSummary:
     next_run: datetime | None
     error: str  # why its last run could not go on, or why it cannot be read
     status: Status | None  # None until its first run has begun
+
+
+class RunProgress(NamedTuple):
+    stage: Literal["waiting", "starting", "crawling", "writing", "rebuilding"]
+    done: int = 0  # URLs
+    waiting: int = 0  # of those that are known so far
+    share: float | None = None  # from 0 to 1
 
 
 class Crawls:
@@ -61,6 +71,34 @@ class Crawls:
             error=error,
             status=status,
         )
+
+    def progress(self, folder: Folder, status: Status | None) -> RunProgress:
+        """Of a crawl that is running."""
+        if (run := self._library.latest_run(folder)) and run.is_waiting and run.thread.is_at_work:
+            return RunProgress("waiting")
+        if folder.ask(lambda store: store.run.get("rebuilding")):
+            return RunProgress("rebuilding")
+        if not status or status.finished or not any(status.outcomes.values()):
+            return RunProgress("starting")
+        done = sum(status.outcomes.values()) - status.outcomes[Outcome.PENDING]
+        waiting = status.reasons.get(Outcome.PENDING, {}).get(Reason.UNFINISHED, 0)
+        if limit := folder.kept().last_crawl.get("max_pages"):
+            waiting = min(waiting, max(limit - status.outcomes[Outcome.SAVED], 0))
+        return RunProgress("crawling", done, waiting, done / (done + waiting)) if waiting else RunProgress("writing")
+
+    def fields_of(self, folder: Folder) -> Fields:
+        """Those that `change` takes, as they are now. One that has its default may be missing."""
+        kept, order, schedule = folder.kept(), read_order(folder), self._schedules.of(folder.name)
+        ordered = {name: value for name, value in order.all_settings.items() if value is not None} if order else {}
+        webhook = schedule.webhook and schedule.webhook.url
+        return kept.settings | kept.last_crawl | ordered | {"every": schedule.every, "webhook": webhook}
+
+    async def fetch_held_back(self, folder: Folder, url: str) -> OnePage:
+        """The page as its site has it now. The reply that was held back is not kept."""
+        if (await asyncio.to_thread(folder.explain, url)).reason != Reason.OUTAGE:
+            raise NoPageError("this page is not held back any more")
+        kept = folder.kept().settings
+        return await self._library.fetch(url, {name: kept[name] for name in _OF_ONE_PAGE if name in kept})
 
     async def add(self, fields: Fields) -> Folder:
         """It takes `url`, and perhaps `name`, `every`, `webhook` and settings. The crawl begins in the background."""

@@ -95,6 +95,12 @@ class ReplyTable(Queries):
         """By URL, sorted."""
         return self._execute(f"SELECT url, fetched FROM {_REPLIES} ORDER BY url")
 
+    def latest_urls(self, since: float, limit: int) -> list[str]:
+        """The last first."""
+        last = "SELECT rowid AS place, id, fetched FROM replies ORDER BY rowid DESC LIMIT ?"
+        query = f"SELECT url FROM ({last}) JOIN urls USING (id) WHERE fetched >= ? ORDER BY place DESC"
+        return self._column(query, limit, since)
+
     def count_html(self) -> int:
         return int(self._value(f"SELECT count(*) FROM {_HTML}"))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -35,6 +35,18 @@ _ENTRY = {
     "referrer": "nullif(referrer, '')",
     "change": _CHANGE,
 }
+# The values are those of a UrlChoice. A range lets the index of URLs find a path.
+_IS_CHOSEN = f"""url >= ?1 AND url < ?1 || char(1114111) AND {_IN_SCOPE} AND ?2 IN ('', outcome)
+                 AND (?3 = '' OR ?3 = {_REASON}) AND (?4 = '' OR instr(lower(url), lower(?4)))"""
+
+
+class UrlChoice(NamedTuple):
+    """An empty text chooses all."""
+
+    path: str = ""  # how the URLs begin
+    outcome: str = ""
+    reason: str = ""
+    text: str = ""  # anywhere in them
 
 
 class Totals(msgspec.Struct):
@@ -55,6 +67,34 @@ class Reports(Queries):
         """With no `outcome`, the pages that have a file."""
         condition = f"{_IN_SCOPE} AND +outcome = ?2" if outcome else "file NOTNULL AND kind = 'page' AND ?2 IS NULL"
         return list(islice(self._entries(f"url > ?1 AND {condition}", after, outcome), limit))
+
+    def chosen(self, choice: UrlChoice, offset: int, limit: int) -> list[Entry]:
+        rows = f"SELECT id FROM urls WHERE {_IS_CHOSEN} ORDER BY url LIMIT ?5 OFFSET ?6"
+        return list(self._entries(f"id IN ({rows})", *choice, limit, offset))
+
+    def count_chosen(self, choice: UrlChoice) -> Iterator[tuple[str, str | None, int]]:
+        """By outcome and reason."""
+        query = f"SELECT outcome, {_REASON}, count(*) FROM urls NOT INDEXED WHERE {_IS_CHOSEN} GROUP BY 1, 2"
+        return self._execute(query, choice)
+
+    def largest_folders(self, choice: UrlChoice, limit: int) -> list[tuple[str, int]]:
+        """Those right within its path that hold several of the URLs. With no path, they are the sites."""
+        start = len(choice.path or "https://")
+        slash = f"instr(substr(url, {start + 1}), '/')"
+        query = f"""SELECT substr(url, 1, {start} + {slash}) AS folder, count(*) FROM urls NOT INDEXED
+                    WHERE {_IS_CHOSEN} AND {slash} GROUP BY 1
+                    HAVING count(*) > {int(bool(choice.path))} AND NOT instr(folder, '?') ORDER BY 2 DESC, 1 LIMIT ?5"""
+        return self._execute(query, (*choice, limit)).fetchall()
+
+    def first_and_last_url(self) -> tuple[str, str]:
+        query = f"SELECT url FROM urls WHERE {_IN_SCOPE} ORDER BY url"
+        return self._value(f"{query} LIMIT 1") or "", self._value(f"{query} DESC LIMIT 1") or ""
+
+    def kinds_of(self, urls: list[str]) -> dict[str, str | None]:
+        """`page` or `picture` for those with a file, and None for those that redirect to another URL or repeat it."""
+        query = """SELECT url, iif(file NOTNULL AND outcome != 'duplicate', kind, NULL) FROM urls
+                   WHERE url IN (SELECT value FROM json_each(?)) AND (file NOTNULL OR same_as NOTNULL)"""
+        return dict(self._execute(query, (msgspec.json.encode(urls).decode(),)))
 
     def entry(self, url: str) -> Entry | None:
         """Also for a URL that is out of scope, and so has no line in the index."""
@@ -110,6 +150,9 @@ class Reports(Queries):
     def any_detail(self, reason: Reason) -> str | None:
         detail: str | None = self._value("SELECT detail FROM urls WHERE reason = ?", reason)
         return detail
+
+    def count_with(self, reason: Reason) -> int:
+        return int(self._value("SELECT count(*) FROM urls WHERE reason = ?", reason))
 
     def urls_with(self, reason: Reason, limit: int = -1) -> list[str]:
         return self._column("SELECT url FROM urls WHERE reason = ? ORDER BY url LIMIT ?", reason, limit)

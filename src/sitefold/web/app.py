@@ -17,6 +17,7 @@ from sitefold.web import library_routes
 from sitefold.web.access import Access
 from sitefold.web.firecrawl import routes as firecrawl_routes
 from sitefold.web.gate import Gate
+from sitefold.web.pages import crawl_routes, home_routes, page_routes, session_routes
 from sitefold.web.replies import JsonReply, error_reply, status_of_error
 
 _DESCRIPTION = """A library of crawled sites, and Firecrawl's API, whose routes are also under `/v1`. MCP is at `/mcp`.
@@ -45,6 +46,8 @@ def make_app(service: Service, access: Access) -> ASGIApp:
     app.include_router(firecrawl_routes.router, prefix="/v2")
     app.include_router(firecrawl_routes.router, prefix="/v1", include_in_schema=False)
     app.include_router(library_routes.router)
+    for pages in (home_routes, crawl_routes, page_routes, session_routes):
+        app.include_router(pages.router, include_in_schema=False)
     app.router.routes += mcp_app.routes
     for kind in (CrawlError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
@@ -57,12 +60,14 @@ async def health() -> Response:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
+    status, message, code = 500, "the service met a fault of its own; its log has the details", None
     if isinstance(error, CrawlError):
-        status, code = status_of_error(error)
-        return error_reply(status, str(error), code)
-    if isinstance(error, HTTPException):
-        return error_reply(error.status_code, f"{error.detail}: {request.method} {request.url.path:.100}")
-    if isinstance(error, RequestValidationError):
+        (status, code), message = status_of_error(error), str(error)
+    elif isinstance(error, HTTPException):
+        status, message = error.status_code, f"{error.detail}: {request.method} {request.url.path:.100}"
+    elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return error_reply(400, f"{first['loc'][-1]}: {first['msg']}", "BAD_REQUEST")
-    return error_reply(500, "the service met a fault of its own; its log has the details")
+        status, message, code = 400, f"{first['loc'][-1]}: {first['msg']}", "BAD_REQUEST"
+    if session_routes.wants_page(request):
+        return session_routes.error_page(request, status, message)
+    return error_reply(status, message, code)

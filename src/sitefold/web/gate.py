@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sitefold.web.access import Access
+from sitefold.web.pages.session_routes import refusal_page, wants_page
 from sitefold.web.replies import RequestError, error_reply
 
 _MAX_BODY = 10_000_000  # bytes
@@ -65,7 +66,7 @@ class Gate:
             _log.info("%s %s %s %s %.0f ms", caller, scope["method"], path, status or "-", milliseconds)
 
     def _refuse(self, request: HTTPConnection, status: int, message: str) -> Response:
-        return error_reply(status, message)
+        return refusal_page(request, status, message) if wants_page(request) else error_reply(status, message)
 
 
 async def _with_whole_body(request: HTTPConnection, receive: Receive) -> Receive:

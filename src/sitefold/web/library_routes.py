@@ -147,7 +147,10 @@ def export_crawl(
     chunk_min: int | None = None,
 ) -> Response:
     """The crawl as one file, as `crawler export` writes it."""
-    export = Export(format, at=at or None, chunk_size=chunk_size, chunk_min=chunk_min)
+    return export_reply(service, folder, Export(format, at=at or None, chunk_size=chunk_size, chunk_min=chunk_min))
+
+
+def export_reply(service: Service, folder: Folder, export: Export) -> Response:
     file = service.scratch / f"{uuid.uuid4()}{export.suffix}"
     folder.export(export, file)
     name = folder.name + export.suffix
