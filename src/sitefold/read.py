@@ -13,6 +13,7 @@ from sitefold.extract.facts import Facts
 from sitefold.extract.limits import parse_within_limits
 from sitefold.extract.markdown import escape_line
 from sitefold.extract.scan import scan_page
+from sitefold.extract.style_questions import style_questions
 from sitefold.fetch.compression import inflate
 from sitefold.fetch.reply import SNIFF_SIZE, actual_type
 from sitefold.model.blobs import pack, unpack
@@ -76,7 +77,7 @@ def read_removed(reply: ParsePage) -> list[RemovedText]:
         raise CrawlError(f"removed text is listed only for HTML, and this is {reply.mime_type}")
     try:
         facts = Facts(tree_of(reply), reply.url)
-        return removed_text(convert.Conversion(facts, reply.convert_options or ConvertOptions()))
+        return removed_text(convert.Conversion(facts, reply.convert_options or ConvertOptions(), reply.styles))
     except Exception as error:
         raise CrawlError(failure(reply.url, error).message) from error
 
@@ -110,6 +111,7 @@ class _Reading:
         reply = self.reply
         if reply.scan_options:
             scan = scan_page(self._facts, reply.scan_options, rendered=reply.rendered)
+            scan.style_questions = style_questions(self._facts)
         else:
             scan = PageScan(links=links_of(self._facts.document, reply.url) if reply.is_file else [])
         self._scan = scan
@@ -118,7 +120,7 @@ class _Reading:
         elif reply.convert_options is None or scan.refresh or scan.needs_browser:
             self.result = ParseResult(scan)
         else:
-            self.conversion = convert.Conversion(self._facts, reply.convert_options)
+            self.conversion = convert.Conversion(self._facts, reply.convert_options, reply.styles)
 
     def finish(self) -> None:
         self.result = ParseResult(self._scan, self.conversion.result())

@@ -100,6 +100,14 @@ def test_title_that_many_pages_share_is_the_sites(heading):
     assert converted(reference(50), "", learnt(reference)) == (title(50), "The Harbour Library")
 
 
+def test_title_of_a_kind_of_page_stays_before_the_pages_own():
+    def reference(n):
+        html = framed(n, story(n))
+        return html.replace(f"{title(n)} | Harbour", "Index | Harbour") if n % 2 else html
+
+    assert converted(reference(51), "", learnt(reference)) == (f"Index: {title(51)}", "Harbour")
+
+
 def test_pages_of_one_list_are_not_named_after_their_first_entries():
     def listing(n):
         entry = f'<h1>News</h1><h2><a href="/{n}">{title(n)}</a></h2>{prose(n)}'

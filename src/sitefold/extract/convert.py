@@ -49,9 +49,10 @@ _MAX_FALLBACK_TEXTS = 100
 class Conversion(ContentChoice):
     """One page on its way through `PASSES`. It uses the page's tree up."""
 
-    def __init__(self, facts: Facts, options: ConvertOptions) -> None:
+    def __init__(self, facts: Facts, options: ConvertOptions, linked_styles: str = "") -> None:
         super().__init__(facts, list(map(_template, options.templates)))
         self._options = options
+        self._sheets = [linked_styles] if linked_styles else []
         self._base_url = base_of(facts)
         self._title = facts.title
         self._metadata = read_metadata(facts, self._base_url)
@@ -65,7 +66,7 @@ class Conversion(ContentChoice):
             article_body.insert(self.facts.document, body)
 
     def strip_invisible(self) -> None:
-        self._sheets = strip_invisible(self.facts)
+        self._sheets += strip_invisible(self.facts)
 
     def remove(self) -> None:
         self._remove_matched = remove_matches(self.facts.document, self._options.remove)
@@ -92,9 +93,12 @@ class Conversion(ContentChoice):
         from sitefold.extract.template.titles import own_title
 
         name, self._title_box = own_title(self.facts.document, selector)
-        if name and name != self._title:
-            self._metadata.setdefault("site", self._title)
+        shared = split_title(self._title, self._affixes, "", "")[0]
+        if name and shared == self._title != name:
+            self._metadata.setdefault("site", shared)
             self._title = name
+        elif name:  # beside the site's name stands that of a kind of page, such as "Index"
+            self._title = name if shared in name else f"{shared}: {name}"
 
     def index(self) -> None:
         if self._title_box and self._title_box.matches("div:not(:has(*))"):

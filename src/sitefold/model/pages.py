@@ -54,6 +54,7 @@ class ParsePage(Struct, frozen=True, tag=True):
     convert_options: ConvertOptions | None
     rendered: bool = False  # the body is what a browser made of the page
     is_file: bool = False  # no crawl goes on from it, so its links are all the scan that it needs
+    styles: str = ""  # as in PageScan
 
 
 class LearnTemplate(Struct, frozen=True, tag=True):
@@ -86,6 +87,14 @@ class Outline(Struct, frozen=True):
     about_errors: frozenset[str] = frozenset()  # the links whose own words say "not found"
 
 
+class StyleQuestions(Struct, frozen=True):
+    """What a page's linked style sheets have to tell about its code."""
+
+    sheets: list[str]
+    of_parts: frozenset[str]  # the classes of what may be hidden
+    of_lines: frozenset[str]  # and of what may keep its white space
+
+
 class PageScan(Struct, omit_defaults=True):
     """What the crawl needs of a page in order to go on. It never depends on ConvertOptions."""
 
@@ -109,6 +118,8 @@ class PageScan(Struct, omit_defaults=True):
     exact: bytes | None = None  # see `text_digests`
     words: bytes | None = None
     failed_request: str = ""  # for data or a script, while the page was rendered: "https://x/text.html answered 503"
+    style_questions: StyleQuestions | None = None  # until they are answered by...
+    styles: str = ""  # ...the rules of its linked sheets that bear on its text
 
 
 class Rendering(Struct, frozen=True):

@@ -13,6 +13,7 @@ from sitefold.pipeline.ports import RobotsStore, Throttle
 from sitefold.pipeline.reader import ReplyReader
 from sitefold.pipeline.requests import request_page
 from sitefold.pipeline.robots import RobotsCache
+from sitefold.pipeline.style_sheets import StyleSheets
 from sitefold.policy.content_types import is_wanted_data
 from sitefold.policy.rules import Rules
 from sitefold.urls.extensions import type_matches
@@ -36,7 +37,8 @@ class Client:
         self.reads_for_others = False  # its pages are fetched by other workers
         self.downloader = Downloader(http, throttle, settings.concurrency)
         self.robots = RobotsCache(settings, self.downloader, robots, on_event)
-        self.reader = ReplyReader(rules, parser, self._render, on_event, http.redactor)
+        sheets = StyleSheets(self.downloader, self.robots, settings.retries)
+        self.reader = ReplyReader(rules, parser, self._render, sheets, on_event, http.redactor)
         self._redactor = http.redactor
         self._browser = Browser(
             settings, self.downloader.send_for_browser, http.script_cookies, http.credentials.are_sent_to, tabs

@@ -20,6 +20,7 @@ from sitefold.model.pages import (
 )
 from sitefold.pipeline.job import ReadResult
 from sitefold.pipeline.routes import RouteCheck, says_it_is_missing
+from sitefold.pipeline.style_sheets import StyleSheets
 from sitefold.policy.content_types import wants_pictures
 from sitefold.policy.retries import as_ending
 from sitefold.policy.robots import header_directives, product_token
@@ -34,6 +35,7 @@ class ReplyReader:
         rules: Rules,
         parser: PageParser,
         render: Callable[[Reply], Awaitable[Rendering]],
+        sheets: StyleSheets,
         notify: Callable[[Notice], None],
         redactor: Redactor,
     ) -> None:
@@ -42,6 +44,7 @@ class ReplyReader:
         self._settings = settings = rules.settings
         self._parser = parser
         self._render = render
+        self._sheets = sheets
         self._notify = notify
         self._redactor = redactor
         self._notices = 0
@@ -70,6 +73,8 @@ class ReplyReader:
                 result = await self._read_in_browser(reply, task, result.scan)
             elif not result.ending and result.scan.may_need_browser:
                 result = await self._read_likely_shell(reply, task, result)
+        if result.scan.style_questions:
+            await self._apply_styles(task, result)
         directives = header_directives(reply.every_header("x-robots-tag"), self._settings.user_agent)
         result.scan.nofollow |= "nofollow" in directives
         if "noindex" in directives and reply.mime_type == PAGE_TYPE:  # many servers say so of all their documents
@@ -98,6 +103,19 @@ class ReplyReader:
         if parsed.page and task.mime_type != PAGE_TYPE:  # a document's text is compressed in its reply
             self._redactor.hide_in_page(parsed.page)
         return ReadResult(parsed.scan, parsed.page, parsed.scan.refresh, scan_key=self.scan_key)
+
+    async def _apply_styles(self, task: ParsePage, result: ReadResult) -> None:
+        """The rules stay in the scan, for every later conversion of this body."""
+        scan = result.scan
+        if scan.style_questions and not result.ending:
+            scan.styles, is_lasting = await self._sheets.answer(scan.style_questions)
+            if not is_lasting:
+                result.scan_key = b""  # so a refresh reads the page again
+        scan.style_questions = None
+        if scan.styles and result.page:
+            body, rendered = result.packed_rendering or task.packed_body, bool(result.packed_rendering)
+            task = replace(task, packed_body=body, rendered=rendered, scan_options=None, styles=scan.styles)
+            result.page = (await self._parse(task)).page or result.page
 
     async def _read_in_browser(self, reply: Reply, task: ParsePage, unrendered: PageScan) -> ReadResult:
         if self._settings.render == "never":

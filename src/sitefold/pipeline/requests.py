@@ -47,16 +47,17 @@ async def request_page(
 
 
 async def request_file(
-    downloader: Downloader, url: str, max_size: int, retries: int, *, truncate: bool = False
+    downloader: Downloader, url: str, max_size: int, retries: int, *, truncate: bool = False, for_a_page: bool = False
 ) -> Reply | Failed:
-    """With its redirects and retries, since the frontier has no record of it."""
+    """With its redirects and retries, since the frontier has no record of it. `for_a_page` takes no slot."""
+    send = downloader.send_for_browser if for_a_page else downloader.send_in_slot
     tries = redirects = 0
     status = None
     while redirects <= MAX_REDIRECTS:
         if downloader.is_logged_in(url) and not may_load(url):
             return Failed(url, Reason.CHANGES_SITE, "it leads to what may log out or change the site", status)
         try:
-            reply = await downloader.send_in_slot(Request(url, max_size, truncate=truncate))
+            reply = await send(Request(url, max_size, truncate=truncate))
             if not (target := _redirect_target(reply)):
                 _raise_for_status(reply)
                 return reply

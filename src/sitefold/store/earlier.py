@@ -18,6 +18,7 @@ from sitefold.policy.error_pages import PageSummary, summarize
 from sitefold.policy.outage import HostFacts
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store.queries import HAS_PAGE, IS_START, Queries
+from sitefold.store.replies import styles_in
 from sitefold.store.runs import Name
 
 _TABLES = ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter")
@@ -135,12 +136,13 @@ class EarlierTables(Queries):
 
     def parse_task(self, url: str) -> ParsePage | None:
         """To convert the body that this run has overwritten."""
-        columns = "mime_type, charset, coalesce(rendering, body), rendering NOTNULL"
+        columns = "mime_type, charset, coalesce(rendering, body), rendering NOTNULL, survey"
         found = self._row(f"SELECT {columns} FROM earlier_urls JOIN earlier_replies USING (id) WHERE url = ?", url)
         if not found:
             return None
-        mime_type, charset, body, rendered = found
-        return ParsePage(url, PAGE_TYPE if rendered else mime_type, charset, body, None, None, bool(rendered))
+        mime_type, charset, body, rendered, scan = found
+        mime_type = PAGE_TYPE if rendered else mime_type
+        return ParsePage(url, mime_type, charset, body, None, None, bool(rendered), styles=styles_in(scan))
 
     def page_at(self, url: str) -> str:
         """Where `url` led in the last run: to itself, unless it was a redirect or a duplicate."""

@@ -23,6 +23,13 @@ _EARLIER = f"""SELECT etag, last_modified, body_digest, surveyed_for, mime_type,
 _HTML = f"{_REPLIES} WHERE mime_type = 'text/html'"
 
 
+class _Styles(msgspec.Struct):
+    styles: str = ""
+
+
+_STYLES = msgspec.msgpack.Decoder(_Styles)
+
+
 class ReplyTable(Queries):
     def put(self, row: int, result: ReadResult, fetched: float) -> None:
         reply = result.reply
@@ -80,13 +87,14 @@ class ReplyTable(Queries):
 
     def parse_task(self, row: int, options: ConvertOptions | None) -> ParsePage:
         """To convert a stored body. Raises DamagedError."""
-        query = "SELECT url, mime_type, charset, coalesce(rendering, body), rendering NOTNULL, body_digest"
+        query = "SELECT url, mime_type, charset, coalesce(rendering, body), rendering NOTNULL, body_digest, survey"
         if not (found := self._row(f"{query} FROM {_REPLIES} WHERE id = ?", row)):  # the page of an earlier run
             raise DamagedError
-        url, mime_type, charset, body, rendered, body_digest = found
+        url, mime_type, charset, body, rendered, body_digest, scan = found
         with _reading(url):
             _checked(body, None if rendered else body_digest)
-        return ParsePage(url, PAGE_TYPE if rendered else mime_type, charset, body, None, options, bool(rendered))
+        mime_type = PAGE_TYPE if rendered else mime_type
+        return ParsePage(url, mime_type, charset, body, None, options, bool(rendered), styles=styles_in(scan))
 
     def is_empty(self) -> bool:
         return not self._value("SELECT 1 FROM replies")
@@ -119,6 +127,14 @@ class ReplyTable(Queries):
         for table in ("pages", "replies"):
             self._execute(f"DELETE FROM {table} WHERE id IN (SELECT id FROM urls WHERE {unused})")
         self._execute(f"UPDATE urls SET kind = NULL WHERE {unused}")
+
+
+def styles_in(packed_scan: bytes) -> str:
+    """Without reading its links. A damaged scan must not cost a page whose body is sound."""
+    try:
+        return _STYLES.decode(unpack(packed_scan)).styles
+    except _DAMAGE:
+        return ""
 
 
 def _without_cookies(headers: list[tuple[str, str]]) -> str:

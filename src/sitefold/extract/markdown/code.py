@@ -17,6 +17,7 @@ from sitefold.extract.dom import (
     is_or_holds,
     outermost,
     parent_of,
+    text_size,
     texts_in,
 )
 from sitefold.extract.markdown import gutters
@@ -36,6 +37,7 @@ _INNER_TAGS = ("br", *_NOT_CODE, *_LINE_HOLDERS)
 _SPHINX = re.compile(r"(?:^|\s)highlight-([^\s`]{1,40}) notranslate")
 _NAME = re.compile(r"[\w+#.-]{1,40}")
 _TOP = re.compile(r"(?<![-\w])top: ?(\d{1,9})")
+_KEEPS_SPACES = ("pre", "pre-wrap", "break-spaces")
 _WRAPPERS_ASKED = 3
 _MAX_PARTS = 5  # of a word with its hint
 
@@ -77,9 +79,36 @@ def _find_other_blocks(page: PageTree) -> None:
             page.rename(field, "pre")
     styled = [element for element in page.styled if element.matches(_STYLED_AS_CODE)]
     styled += [element for element, style in page.styles.items() if _is_preformatted(element, style)]
+    _join_boxed_lines(page)
     for element in dict.fromkeys(styled + page.marked("div > code:only-child")):
         if _is_block_of_lines(element, page.styles.get(element, {})):
             page.rename(element, "pre")
+
+
+def _join_boxed_lines(page: PageTree) -> None:
+    """A box of lines that keep their white space, by its style or by theirs, and of which some are indented."""
+    keeping = {each for each, style in page.styles.items() if style.get("white-space") in _KEEPS_SPACES}
+    for box in outermost(
+        [each for each in {*keeping, *map(parent_of, keeping)} if each and _holds_lines(each, keeping)]
+    ):
+        for node in [node for node in box if isinstance(node, Text)]:
+            node.extract()
+        for line in children_of(box):
+            if not line.text and not line.find("br"):
+                line.append(Text("\n"))
+        page.rename(box.wrap_children(Element("div")), "pre")
+
+
+def _holds_lines(box: Element, keeping: set[Element]) -> bool:
+    if not box.matches("div, td") or box.closest("pre") or not box.select_one(":scope > div + div"):
+        return False
+    lines = children_of(box)
+    if not all(line.tag == "div" and (box in keeping or line in keeping) for line in lines):
+        return False
+    is_bare = text_size(box) == sum(map(text_size, lines)) and not box.select_one(
+        ":scope > * :is(div, p, pre, img, li)"
+    )
+    return is_bare and any(line.text.startswith(("  ", "\t")) and line.text.strip() for line in lines)
 
 
 def _put_in_order(editor: Element) -> None:
@@ -130,7 +159,7 @@ def _is_preformatted(element: Element, style: Style) -> bool:
     spacing = style.get("white-space", "")
     if element.tag != "div" or not spacing.startswith(KEEPS_LINES):
         return False
-    is_code = element.matches(css("code.fixed_width"))
+    is_code = "font-family" in style or element.matches(css("code.fixed_width"))
     has_lines = spacing == "pre" and "\n" in element.text.strip()
     return (is_code or has_lines) and not element.select_one(f"p, ul, ol, table, img, {ANY_HEADING}")
 

@@ -1,6 +1,6 @@
 """The few CSS properties that carry meaning, from style attributes, the page's style sheets and well-known classes.
 
-Linked style sheets are not fetched. The reader is taken to have a wide screen.
+The reader is taken to have a wide screen.
 """
 
 import re
@@ -63,7 +63,7 @@ def styles_of(
         styles[element].update(BY_CLASS[name] for name in names if name in BY_CLASS)
         if wide := _WIDE_ORDER.keys() & names:
             styles[element]["display"] = _ON_WIDE_SCREENS[max(wide, key=_WIDE_ORDER.__getitem__)]
-    if rules := [rule for sheet in sheets for rule in _rules(sheet)]:
+    if rules := [rule for sheet in sheets for rule in rules_in(sheet)]:
         above = (each.attr("class") or "" for each in (root, *root.ancestors) if isinstance(each, Element))
         present = {*classes, *" ".join(above).split()}
         possible = sorted((rule for rule in rules if rule.classes <= present), key=_specificity)
@@ -89,7 +89,7 @@ def _inline(text: str) -> Style:
 
 
 @lru_cache(64)  # the pages of a site share their sheets
-def _rules(sheet: str) -> list[_StyleRule]:
+def rules_in(sheet: str) -> list[_StyleRule]:
     from turbohtml.cssom import StyleSheet
 
     return [
@@ -139,6 +139,8 @@ def _read(declaration: "StyleDeclaration") -> Style:
             style["font-weight"] = "bold" if {"bold", "600", "700", "800", "900"} & {*words} else "inherit"
         elif name == "content" and (counter := re.search(_COUNTER, declaration[name])):
             return {"counter": "", "list-style-type": counter[1]}  # the item's label is drawn in front of it
+    if "white-space" in style and "font-family" in declaration and "mono" in declaration["font-family"].lower():
+        style["font-family"] = "monospace"
     return style
 
 

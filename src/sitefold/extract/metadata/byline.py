@@ -65,10 +65,21 @@ class Byline:
         for selector in entries("metadata.shown_dates"):
             yield filter(_is_dateline, self._own(selector, is_stated=False))
         yield filter(_is_dateline, self._bylines)
+        yield self._stamps_of_a_record()
         if self._is_article:
             lines = (each for each in self._near if not each.select_one("*") and text_size(each) <= MAX_BARE_DATE)
             dates = (each for each in lines if _day(each) and not each.closest(f"{ANY_HEADING}, code, pre"))
             yield (each for each in dates if self._belongs(each) and _is_dateline(each))
+
+    def _stamps_of_a_record(self) -> list[Element]:
+        """A commit or a message has a small table of fields, with its author and a time of day."""
+        table = (first := self._facts.body.select_one("th:first-child + td")) and first.closest("table")
+        labels = table.select("th:first-child")[:MAX_PARTS] if table else []
+        fields = {label: name for label in labels if (name := letters(label.text)) in listed("metadata.record_fields")}
+        if listed("metadata.record_authors").isdisjoint(fields.values()):
+            return []
+        cells = (cell for label in fields for cell in label.next_siblings if isinstance(cell, Element))
+        return [cell for cell in cells if re.search(r"\d:\d\d", cell.text)]
 
     @cached_property
     def _bylines(self) -> list[Element]:
