@@ -172,6 +172,7 @@ def test_state_above_the_title_is_kept_and_a_trail_is_not(state):
         ("Leak", "https://a.test/bugs/12", True),
         ("#12 (Leak)", "", True),
         ("12 ways to stop a leak", "https://a.test/?p=12", False),
+        ("Pump 12 - Mill", "https://a.test/12", False),
         ("Part 2: Leaks", "https://a.test/?p=12", False),
         ("Leak", "https://a.test/tickets/prices", False),
     ],

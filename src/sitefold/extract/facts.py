@@ -20,7 +20,8 @@ _MAX_LABEL = 40  # characters on a button
 _MAX_WITHOUT_BODY = 400  # characters in paragraphs
 _INDEXED = listed("layout.indexed_tags")
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(\w+)"')
-_NUMBER_IN_TITLE = re.compile(r"((?:[^\W\d]+ ){0,2}#?|\[?[A-Z]+-)0*(\d+)(?:[]:]| [-–—(\[]|$)")  # "Bug 12: ", "[AB-12]"
+# "Feature #12: ", "[AB-12] ", "12 - " or "Bug 12: ", but not "Page 12" or the name of a product.
+_NUMBER_IN_TITLE = r"((?:[^\W\d]+ ){0,2}#|\[[A-Z]+-|(?i:{}) |)0*(\d+)(?:[]:]| [-–—(\[])"
 _NUMBER_IN_ADDRESS = re.compile(r"(?:=|/(?:[A-Za-z]+-?)?)0*(\d{1,12})(?:/|\.html)?$")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
@@ -182,7 +183,8 @@ class Facts:
     def is_ticket(self) -> bool:
         """A record in a tracker: its address says so, or its title leads with the number that ends its address."""
         address = self.url or next(iter(self.canonical_hrefs), "")
-        titled, addressed = _NUMBER_IN_TITLE.match(self.title), _NUMBER_IN_ADDRESS.search(address)
+        titled = regex("kinds.ticket_names", _NUMBER_IN_TITLE).match(self.title)
+        addressed = _NUMBER_IN_ADDRESS.search(address) if titled else None
         is_numbered = titled and (titled[2] == addressed[1] if addressed else "#" in titled[1] and not address)
         is_named = is_numbered or regex("kinds.ticket_address").search(address)
         return bool(is_named) and not (self.is_dated or self.is_blog or self.says_post_or_product)

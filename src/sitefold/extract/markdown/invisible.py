@@ -19,6 +19,7 @@ _LANGUAGES = pairs("code.diagram_classes")
 _DIAGRAM = ", ".join(f".{name}" for name in _LANGUAGES)
 
 _MAX_ICON = 64  # pixels wide
+_MIN_LABELS = 3
 _MIN_WORDS = 3  # of a title that says more than the name of an icon
 _NO_PLACE_FOR_A_DIAGRAM = f"a, button, [aria-hidden=true], header, {ANY_HEADING}"
 
@@ -140,4 +141,6 @@ def _labels_of(svg: Element) -> Element | None:
         return None
     if block := svg.closest("pre"):
         block.tag = "div"
-    return Element("p", None, [Text(" · ".join(labels))])
+    words = " · ".join(labels)
+    # With a label or two it is a picture, which must not sway the choice of content. It becomes its alt text later.
+    return Element("p", None, [Text(words) if len(parts) >= _MIN_LABELS else Element("img", {"alt": words})])

@@ -19,6 +19,7 @@ _NO_QUOTE = Role.NAVIGATION | Role.FOOTER | Role.OVERLAY | Role.COMMENT
 _NO_STANDFIRST = _NO_QUOTE | Role.ASIDE | Role.PROMOTION | Role.BYLINE | Role.FIGURE | Role.HIDDEN
 _NO_PART = _NO_QUOTE | Role.ASIDE | Role.PROMOTION
 _TAB_ROLES = ("tablist", "tabpanel")
+_MAX_LINK_SHARE = 0.1
 _MIN_ENTRIES = 3
 _MAX_TO_PRICE = 8  # blocks
 _MAX_HEADER = 4  # blocks
@@ -143,6 +144,7 @@ def keep_code_and_figures(page: SegmentedPage, kept: list[bool], cues: Cues) -> 
 def keep_parts(page: SegmentedPage, kept: list[bool]) -> None:
     """What looks like a control or a label, but is content: an entry's time, an API's path, a tab, a price."""
     times = [box for box in page.boxes if box.tag == "time" and any(kept[box.end : box.end + 1])]
+    times = [box for box in times if not page.link_sizes[box.start]]
     parts = times if len(times) >= _MIN_ENTRIES else []  # each heads an entry, as in a live report
     parts += [box for box in page.boxes if box.tag == "button" and OPERATION.match(box.element.text)]
     for box in parts + _tabs(page, kept) + _price(page):
@@ -151,10 +153,15 @@ def keep_parts(page: SegmentedPage, kept: list[bool]) -> None:
 
 
 def _tabs(page: SegmentedPage, kept: list[bool]) -> list[Box]:
-    """If one panel is content, so are the closed ones beside it, and their labels."""
+    """If one panel is prose, the closed ones beside it are content, with their labels. Panels of links are not."""
     tabs = [(box, name[2]) for box, name in zip(page.boxes, page.names, strict=True) if name[2] in _TAB_ROLES]
-    shown = {box.parent for box, role in tabs if role == "tabpanel" and any(kept[box.start : box.end])}
-    return [box for box, _ in tabs if box.parent in shown]
+    panels = [box for box, role in tabs if role == "tabpanel" and _has_few_links(page, box)]
+    shown = {box.parent for box in panels if all(kept[box.start : box.end]) and any(page.prose[box.start : box.end])}
+    return [box for box in panels + [box for box, role in tabs if role == "tablist"] if box.parent in shown]
+
+
+def _has_few_links(page: SegmentedPage, box: Box) -> bool:
+    return sum(page.link_sizes[box.start : box.end]) <= _MAX_LINK_SHARE * page.size_of(box)
 
 
 def _price(page: SegmentedPage) -> list[Box]:
