@@ -135,17 +135,21 @@ def prose_links(facts: Facts, links: list[str], base: str) -> list[str]:
     for link in facts.main.select("a[href]"):
         if normalize((link.attr("href") or "").strip(), base) in shaped and (block := link.closest(_BLOCKS)):
             blocks[block].append(link)
-    found = [link for block, own in blocks.items() if _is_prose(block) for link in own]
+    found = [link for block, own in blocks.items() for link in _in_sentence(block, own)]
     return sorted(normalize_all([link.attr("href") or "" for link in found], base))
 
 
-def _is_prose(block: Element) -> bool:
-    """It has words between its links, and is a paragraph or ends as a sentence does."""
+def _in_sentence(block: Element, links: list[Element]) -> list[Element]:
+    """It has words between its links, and a full stop. A paragraph may lack that, unless it is "Opened 3 days ago"."""
     if block.closest(BOILERPLATE) or block.select_one(_BLOCKS):
-        return False
+        return []
     text = block.text.strip()
     in_links = sum(len(re.findall(_LETTER, link.text)) for link in block.select("a[href]"))
-    return len(re.findall(_LETTER, text)) > in_links + 1 and (block.tag == "p" or text.endswith(_FULL_STOPS))
+    if len(re.findall(_LETTER, text)) <= in_links + 1:
+        return []
+    if text.endswith(_FULL_STOPS):
+        return links
+    return [link for link in links if block.tag == "p" and not re.search(r"\d", link.text)]
 
 
 def robots_directives(facts: Facts, product: str) -> set[str]:

@@ -15,6 +15,8 @@ from sitefold.extract.dom import one_line
 from sitefold.extract.facts import BOILERPLATE, Facts
 from sitefold.extract.markdown.links import sources_of
 from sitefold.model.pages import Outline
+from sitefold.urls.normalize import normalize, normalize_all
+from sitefold.urls.parts import origin_of
 
 FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=password i], [type=email i], [type=file i])"
 
@@ -54,9 +56,14 @@ def content_nodes(root: Element, left_out: frozenset[Element] = frozenset()) -> 
                 stack += reversed(node.children)
 
 
-def read_outline(facts: Facts) -> Outline:
+def read_outline(facts: Facts, base: str) -> Outline:
     root = facts.main
-    links = [node for node in content_nodes(root) if isinstance(node, Element) and node.tag == "a"]
+    content = list(content_nodes(root))
+    links = [node for node in content if isinstance(node, Element) and node.tag == "a"]
+    own_site = origin_of(facts.url) + "/"
+    hrefs = [(link.attr("href") or "").strip() for link in (*links, *facts.document.select("a[href]"))]
+    outward = [link.text for link, href in zip(links, hrefs, strict=False) if _leads_out(href, base, own_site)]
+    lines = [*(node.data for node in content if isinstance(node, Text)), *outward]
     entries = frozenset(filter(None, map(_entry_of, links)))
     sizes: Counter[str] = Counter()
     for entry in entries:
@@ -73,7 +80,18 @@ def read_outline(facts: Facts) -> Outline:
         is_list=len(entries) > 1 and sizes.total() >= sum(map(len, texts)),
         fields=len(root.select(FIELDS)),
         digest=blake3("\0".join(everything).encode(errors="replace")).digest(16),
+        lines=tuple(dict.fromkeys(filter(None, map(one_line, lines)))),
+        all_text=" ".join(_text_of(node) for node in content),
+        links=tuple(url for url in normalize_all(hrefs, base) if url.startswith(own_site)),
     )
+
+
+def _leads_out(href: str, base: str, own_site: str) -> bool:
+    return href.startswith("#") or not (normalize(href, base) or "").startswith(own_site)
+
+
+def _text_of(node: Text | Element) -> str:
+    return node.data if isinstance(node, Text) else node.text if node.tag == "a" and node.attr("href") else ""
 
 
 def _entry_of(link: Element) -> Element | None:

@@ -14,10 +14,9 @@ from sitefold.urls.normalize import normalize_all
 
 
 def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan:
-    if options.outline:
-        about_errors = links_about_errors(facts, links.base_of(facts))
-        return PageScan(outline=replace(read_outline(facts), about_errors=about_errors))
     document, url, base = facts.document, facts.url, links.base_of(facts)
+    if options.outline:
+        return PageScan(outline=replace(read_outline(facts, base), about_errors=links_about_errors(facts, base)))
     moved = redirects.meta_refresh(facts, base)
     moved, script_links = (moved, []) if moved else redirects.script_targets(facts, base)
     if moved:
@@ -48,7 +47,7 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
         in_prose=links.prose_links(facts, urls, base),
         frames=content_frames(facts),
         nofollow=not directives.isdisjoint(("nofollow", "none")),
-        signs=read_signs(facts, base, noindex=noindex),
+        signs=read_signs(facts, base, urls, noindex=noindex),
         needs_browser=shell == "empty",
         may_need_browser=shell == "likely",
         wall=wall_of(facts),

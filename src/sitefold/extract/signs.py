@@ -1,6 +1,7 @@
 """What a page shows that may make it junk, or a wall in front of the real page."""
 
 import re
+from collections import Counter
 from itertools import takewhile
 
 from turbohtml import Element, Text
@@ -13,6 +14,7 @@ from sitefold.model.pages import Signs
 from sitefold.urls.normalize import normalize, normalize_all
 from sitefold.urls.parts import host_of, path_of
 from sitefold.urls.shapes import names_action, shape_of
+from sitefold.urls.tabs import tabs_of
 
 # Characters of text outside headings, links and controls.
 _MAX_APOLOGY = 500
@@ -41,7 +43,7 @@ def wall_of(facts: Facts) -> str | None:
     return None
 
 
-def read_signs(facts: Facts, base: str, *, noindex: bool) -> Signs | None:
+def read_signs(facts: Facts, base: str, links: list[str], *, noindex: bool) -> Signs | None:
     url = facts.url
     link = next(iter(facts.matching("link", "head > [rel~=canonical i]")), None)
     canonical = normalize((link.attr("href") or "").strip(), base) if link else None
@@ -56,9 +58,16 @@ def read_signs(facts: Facts, base: str, *, noindex: bool) -> Signs | None:
         titles = [each.lower() for each in (facts.title, *headings) if len(each) < _MAX_TITLE]
         is_not_found = _says_not_found(facts, titles + _opening(facts))
         is_form = _is_only_a_form(facts, titles[:2])
-    if noindex or is_form or is_not_found or canonical:
-        return Signs(noindex, is_form, is_not_found, is_amp, canonical)
+    tab = _tab_of(url, links)
+    if noindex or is_form or is_not_found or canonical or tab:
+        return Signs(noindex, is_form, is_not_found, is_amp, canonical, tab)
     return None
+
+
+def _tab_of(url: str, links: list[str]) -> str:
+    if "?" in url or "/index." in url:
+        return ""
+    return next((folder for folder, count in Counter(tabs_of(url, links).values()).items() if count > 1), "")
 
 
 def _opening(facts: Facts) -> list[str]:

@@ -13,7 +13,7 @@ from sitefold.fleet.rows import is_sitemaps_record
 from sitefold.model.blobs import url_hash
 from sitefold.model.records import PageFacts, State, UrlRecord
 from sitefold.policy.ending import PageCount, Waiting, counts_as_page
-from sitefold.policy.junk import PageKind, is_doubtful, is_probe
+from sitefold.policy.junk import PageKind, is_doubtful, may_repeat
 from sitefold.policy.traps import FetchedPage
 from sitefold.urls.parts import host_of
 
@@ -104,7 +104,7 @@ class TableScan:
         self.writes += record.revision
         if record.found.suspect:  # even a host with no run may have shares of its budget to take back
             self.runs.setdefault(host, [])
-        if is_probe(record) and record.state is not State.HELD:
+        if may_repeat(record) and record.state is not State.HELD:
             self._probes[host].append(record)
         if record.session_group:
             self._groups[record.session_group].append(record)
@@ -140,9 +140,9 @@ class TableScan:
         if found.suspect and page.is_near_duplicate:
             self.runs[host].append(url_hash(record.url))
         if page.words:
-            as_link = FetchedPage(found.position, record.url, found.referrer, page.words)
-            self._by_words[host].setdefault(page.words, []).append(as_link)
             says_noindex = bool(page.signs and page.signs.noindex)
+            as_link = FetchedPage(found.position, record.url, found.referrer, page.words, says_noindex)
+            self._by_words[host].setdefault(page.words, []).append(as_link)
             self._kinds[host][PageKind(says_noindex, found.is_start, record.shape is not None)] += 1
 
 

@@ -72,6 +72,7 @@ class Signs(Struct, frozen=True, gc=False, omit_defaults=True):
     not_found: bool = False
     amp: bool = False
     canonical: str = ""  # if that is another URL of its host
+    tab: str = ""  # the folder of the view that it is in, such as /log/, if it links to other views of its record
 
 
 class Outline(Struct, frozen=True):
@@ -84,6 +85,9 @@ class Outline(Struct, frozen=True):
     is_list: bool  # they are most of it
     fields: int  # that a reader can type in
     digest: bytes  # of all its text and links
+    lines: tuple[str, ...] = ()  # its texts, also in entries, but not the words of links within its site
+    all_text: str = ""
+    links: tuple[str, ...] = ()  # within its site; those of the content come first
     about_errors: frozenset[str] = frozenset()  # the links whose own words say "not found"
 
 

@@ -72,7 +72,7 @@ class WaitingUrls(Protocol):
         """Also the first page that had each one's words."""
 
     def probes(self, host: str) -> list[UrlRecord]:
-        """Those that are no longer held, in the order of the queue. It may leave out those that were not asked for."""
+        """Those that are no longer held, and tabs, in the order of the queue. It may leave out the unasked."""
 
     def productive(self) -> set[str]:
         """The referrers of the real pages that only probes link to."""

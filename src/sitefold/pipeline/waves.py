@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from sitefold.policy import probing, sessions, traps
 from sitefold.policy.admission import must_follow_again, queued, skipped
 from sitefold.policy.junk import is_probe
 from sitefold.policy.long_runs import HostRuns
+from sitefold.policy.versions import Versions
 from sitefold.urls.series import series_of
 from sitefold.urls.shapes import bases_of
 
@@ -26,12 +28,13 @@ async def release_wave(crawl: Crawl, waiting: WaitingUrls, host: str) -> None:
     wave = await _past_session_groups(crawl, waiting, wave)
     released = [record for record in wave if not is_probe(record)]
     if untried := [record for record in wave if is_probe(record)]:
-        wants_files = crawl.rules.wanted_types != {PAGE_TYPE}
-        probes = probing.next_probes(untried, waiting.probes(host), waiting.productive(), wants_files=wants_files)
+        versions = Versions(partial(waiting.pages, host))
+        evidence = probing.Evidence(waiting.productive(), versions, crawl.rules.wanted_types != {PAGE_TYPE})
+        probes = probing.next_probes(untried, waiting.probes(host), evidence)
         await change_records(crawl, probes.vouched, _vouched_for, silent=True)
         released += probes.probes
         if not (released or probes.vouched):
-            released = await _give_up(crawl, probes.doomed)
+            released = await _give_up(crawl, probes.doomed, versions)
     await change_records(crawl, released, _released, silent=True)
 
 
@@ -102,9 +105,10 @@ def _named_by_their_token(waiting: WaitingUrls, group: str, members: Sequence[Ur
     ]
 
 
-async def _give_up(crawl: Crawl, doomed: Sequence[probing.Doomed]) -> list[UrlRecord]:
+async def _give_up(crawl: Crawl, doomed: Sequence[probing.Doomed], versions: Versions) -> list[UrlRecord]:
     """Return those that have to be asked for after all."""
-    spared = [each.record for each in doomed if each.needs_base and not await _has_base(crawl, each.record)]
+    doubted = [each.record for each in doomed if each.needs_base and not versions.without_commit(each.record.url)]
+    spared = [record for record in doubted if not await _has_base(crawl, record)]
     evidence = {each.record.url: each.evidence for each in doomed}
     for record in spared:
         del evidence[record.url]

@@ -14,7 +14,7 @@ from sitefold.events import Moved, Reason, Skipped
 from sitefold.model.pages import PageScan
 from sitefold.model.records import Discovery, FeedEntry, Look, Source, State, UrlRecord
 from sitefold.policy.actions import may_change_site
-from sitefold.policy.junk import is_probe
+from sitefold.policy.junk import may_repeat
 from sitefold.policy.rules import RULE_REASONS, Rules
 from sitefold.policy.traps import hands_on_trust, makes_suspects
 from sitefold.urls.actions import url_logs_out
@@ -36,7 +36,7 @@ def by_link(parent: UrlRecord, links: Iterable[str] = (), *, guards_traps: bool)
         *(parent.found.source, parent.found.depth + 1, parent.url),
         suspect=guards_traps and makes_suspects(parent, links),
         examined=hands_on_trust(parent),
-        indirect=is_probe(parent),
+        indirect=may_repeat(parent),
         scope_root=scope_root_of(parent),
     )
 

@@ -1,5 +1,6 @@
 """Which fetched pages are junk: those that say so, forms, "not found" pages, and views of other pages."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from sitefold.urls.shapes import (
     adds_filter,
     bases_of,
     names_copy,
+    names_file,
     names_filter,
     names_page_number,
     names_post_of,
@@ -17,6 +19,7 @@ from sitefold.urls.shapes import (
     pages_of_tool,
     parameters_of,
 )
+from sitefold.urls.tabs import commits_in, names_commit
 
 PAGE_REASONS = frozenset([Reason.NOINDEX, Reason.FORM, Reason.SOFT_404, Reason.VIEW])
 JUNK_REASONS = PAGE_REASONS | {Reason.JUNK_PATTERN}
@@ -26,6 +29,7 @@ _NOINDEX_A_PAGE = 10  # with this many for each page that lacks it, noindex is t
 _MAX_LIST_TEXT = 200  # characters that a filter adds to a list, such as "12 results for red"
 _MAX_LABEL = 100  # one text in a list, such as a product's name
 _MAX_FORM_TEXT = 80
+_MIN_TITLE = 3  # words; fewer may be only the name of the site
 _MIN_TWIN_TEXT = 200
 _MAX_TWIN_EXTRA = 0.1  # of the text that a twin shares with its page
 
@@ -51,11 +55,20 @@ def is_probe(record: UrlRecord) -> bool:
     return record.shape is not None and not record.found.vouched
 
 
+def tab_of(record: UrlRecord) -> str:
+    return record.page.signs.tab if record.page and record.page.signs else ""
+
+
+def may_repeat(record: UrlRecord) -> bool:
+    """Is it compared with its relatives? Then the links that only it has may be junk too."""
+    return is_probe(record) or bool(tab_of(record))
+
+
 def is_likely_junk(record: UrlRecord, *, start_says_noindex: bool) -> bool:
     """Then its file waits for the verdict. A canonical link alone seldom makes a page junk."""
     signs = (record.page and record.page.signs) or Signs()
     is_marked = signs.form or signs.not_found or signs.amp or (signs.noindex and not start_says_noindex)
-    return is_doubtful(record) and (is_marked or is_probe(record))
+    return is_doubtful(record) and (is_marked or may_repeat(record))
 
 
 def is_noindex_default(counts: Mapping[PageKind, int]) -> bool:
@@ -93,8 +106,19 @@ def possible_bases(record: UrlRecord, with_same_words: Iterable[str]) -> list[st
     if is_probe(record):
         path = f"{record.url.partition('?')[0]}?"
         bases += sorted(url for url in with_same_words if url.startswith(path) and not parameters_of(url))[:1]
-        bases += pages_of_tool(record.url) + bases_of(record.url)
+        bases += pages_of_tool(record.url) + bases_of_page(record)
     return [url for url in dict.fromkeys(bases) if url != record.url]
+
+
+def bases_of_page(record: UrlRecord) -> list[str]:
+    """/commit/ shows the latest commit only for now, and so does not stand in for that commit's own page."""
+    return [url for url in bases_of(record.url) if names_commit(url) or not is_own_page_of_commit(record)]
+
+
+def is_own_page_of_commit(record: UrlRecord) -> bool:
+    """As opposed to a file or a folder at that commit, which the commit's page links to."""
+    url = record.url
+    return names_commit(url) and not names_file(url) and commits_in(url).isdisjoint(commits_in(record.found.referrer))
 
 
 def can_be_base(base: UrlRecord, view: UrlRecord, *, noindex_is_default: bool) -> bool:
@@ -130,7 +154,7 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
     elif base.is_list:
         may_be_empty = names_filter(record.url) or (is_named and not own)
         is_same_list = base.entry_kinds[0] in page.entry_kinds or may_be_empty
-        is_related = is_named or page.title == base.title or bool(parameters_of(base_url))
+        is_related = is_named or has_title_of(page, base) or bool(parameters_of(base_url))
         if is_same_list and is_related and own <= _MAX_LIST_TEXT and adds_filter(record.url, base_url):
             return Verdict(Reason.VIEW, f"it filters or sorts the list at {base_url}")
         return REAL
@@ -142,6 +166,13 @@ def verdict_as_view(record: UrlRecord, page: Outline, base_url: str, base: Outli
         is_related = is_named or page.title == base.title
         is_view = is_related and has_same_text and page.pictures <= base.pictures and not page.is_list
     return Verdict(Reason.VIEW, f"it shows the text of {base_url}") if is_view else REAL
+
+
+def has_title_of(page: Outline, base: Outline) -> bool:
+    """A list may add its order or filter, as "Town: sights: 12 rows sorted by name" does."""
+    ours, theirs = (re.findall(r"[^\W\d]+", each.title) for each in (page, base))
+    is_extended = page.is_list and len(theirs) >= _MIN_TITLE and ours[: len(theirs)] == theirs
+    return is_extended or page.title == base.title
 
 
 def _length(texts: frozenset[str]) -> int:

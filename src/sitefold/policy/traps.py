@@ -41,6 +41,7 @@ class FetchedPage(NamedTuple):
     url: str
     referrer: str
     words: bytes = b""
+    noindex: bool = False
 
 
 class TrapWave(NamedTuple):

@@ -60,6 +60,7 @@ CREATE INDEX families ON urls (family) WHERE family IS NOT NULL;
 CREATE INDEX echoes ON urls (host, words) WHERE echo;
 CREATE INDEX doubts ON urls (id) WHERE doubtful;
 CREATE INDEX probes ON urls (host) WHERE shape NOTNULL AND NOT vouched;
+CREATE INDEX marked ON urls (host) WHERE signs NOTNULL;
 CREATE INDEX finds ON urls (id) WHERE indirect;
 CREATE INDEX prints ON urls (host, words) WHERE words IS NOT NULL;
 

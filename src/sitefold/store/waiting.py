@@ -9,6 +9,8 @@ from sitefold.store.queries import HAS_PAGE, IS_START, QUEUE_ORDER
 from sitefold.store.url_rows import RECORD, records_of
 from sitefold.store.urls import RecordQueries
 
+_NOINDEX = "ifnull(json_extract(signs, '$.noindex'), 0)"
+
 
 class WaitingTable(RecordQueries):
     def has_dormant(self) -> bool:
@@ -29,12 +31,14 @@ class WaitingTable(RecordQueries):
         return self._in_batches(f"doubtful AND {HAS_PAGE}")
 
     def page_kinds(self, host: str) -> dict[PageKind, int]:
-        query = f"""SELECT count(*), ifnull(json_extract(signs, '$.noindex'), 0), {IS_START}, shape NOTNULL
+        query = f"""SELECT count(*), {_NOINDEX}, {IS_START}, shape NOTNULL
                     FROM urls WHERE host = ? AND words NOTNULL GROUP BY 2, 3, 4"""
         return {PageKind(*map(bool, kind)): count for count, *kind in self._execute(query, (host,))}
 
     def probes(self, host: str) -> list[UrlRecord]:
-        query = f"""SELECT {RECORD} FROM urls WHERE shape NOTNULL AND NOT vouched AND host = ?
+        shaped = "SELECT id FROM urls WHERE shape NOTNULL AND NOT vouched AND host = ?1"
+        tabs = "SELECT id FROM urls WHERE signs NOTNULL AND host = ?1 AND json_extract(signs, '$.tab') NOTNULL"
+        query = f"""SELECT {RECORD} FROM urls WHERE id IN ({shaped} UNION {tabs})
                     AND state NOT IN ('held', 'dormant') AND reason IS NOT 'junk-pattern' ORDER BY {QUEUE_ORDER}"""
         return records_of(self._execute(query, (host,)))
 
@@ -61,5 +65,6 @@ class WaitingTable(RecordQueries):
         return records_of(self._execute(f"SELECT {RECORD} FROM urls WHERE family = ?", (group,)))
 
     def _pages(self, host: str, condition: str) -> list[FetchedPage]:
-        query = f"SELECT url, referrer, words, {QUEUE_ORDER} FROM urls WHERE host = ?1 AND reason IS NOT 'trap'"
-        return [FetchedPage(row[3:], *row[:3]) for row in self._execute(f"{query} AND {condition}", (host,))]
+        query = f"""SELECT url, referrer, words, {_NOINDEX}, {QUEUE_ORDER} FROM urls
+                    WHERE host = ?1 AND reason IS NOT 'trap' AND {condition}"""
+        return [FetchedPage(row[4:], *row[:4]) for row in self._execute(query, (host,))]

@@ -2,10 +2,12 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote_plus
 
 from sitefold.urls.extensions import DATA_EXTENSIONS, extension_of, may_end_a_name
 from sitefold.urls.parts import host_of, origin_of, path_of, target_of
 from sitefold.urls.sessions import is_session_parameter
+from sitefold.urls.tabs import around_commit, names_commit
 
 # What is done with a page, as opposed to which page it is. Such a word is only a reason to try a few URLs first.
 _ACTIONS = """add new create edit editor delete remove move rename revert undo upload submit purge
@@ -32,6 +34,7 @@ _PARAMETER = re.compile(r"[^&;]+")
 _SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|cgi|pl|jsp|do|action|cfm)$")
 _NAMESPACE = re.compile(r"(?i)[^\W\d][\w%]*(?::|%3A)(?:[\w%]+(?:/|%2F))?")  # Talk:, and Special:History/
 _VERB = re.compile(r"[A-Za-z][A-Za-z_./%-]{0,30}")
+_MIN_STATEMENT = 6  # words
 _MAX_PARAMETERS = 12  # that are left out in turn, to find the page that a URL is a view of
 
 
@@ -45,11 +48,13 @@ def shape_of(url: str, *, nofollow: bool = False) -> str | None:
     """Equal for URLs that the same code of a site is likely to answer. None if nothing hints at junk."""
     target = target_of(url).lower()
     ending = file_ending(url) if "." in target and not target.endswith((".html", "/")) else ""
+    if len(target) > 40 and (parts := around_commit(url)):
+        return f"{parts[0].partition('//')[2]}/<hash>/*{ending}"
     if not (nofollow or ending or "?" in target or ":" in target or "%3a" in target or _may_name_action(target)):
         return None
-    pairs = parameters_of(url)
+    pairs = [] if ending and not names_commit(url) else parameters_of(url)
     verbs = [pair for pair in pairs if _is_verb(pair)]
-    parameters = sorted(pair if pair in verbs else _masked(pair, keeps_namespace=not verbs) for pair in pairs)
+    parameters = sorted({pair if pair in verbs else _masked(pair, keeps_namespace=not verbs) for pair in pairs})
     path, has_hint = _path_shape(path_of(url))
     if not (parameters or has_hint or nofollow or ending):
         return None
@@ -78,6 +83,11 @@ def names_action(shape: str) -> bool:
 def orders_action(url: str) -> bool:
     """As ?do=edit does. Unlike a word in the path, that cannot be the name of a page."""
     return any(_is_verb(pair) and names_action(f"/?{pair}") for pair in parameters_of(url))
+
+
+def names_file(url: str) -> bool:
+    """As /tree/src/mill.c does in a code browser. A script or a web page may take any parameter."""
+    return extension_of(url) not in ("", "html", "htm", "git") and not _SCRIPT.search(path_of(url))
 
 
 def is_control(url: str) -> bool:
@@ -149,6 +159,31 @@ def refines(url: str, other: str) -> bool:
     other_page, _, other_query = other.partition("?")
     pairs, other_pairs = _PARAMETER.findall(query), _PARAMETER.findall(other_query)
     return page == other_page and 0 < len(other_pairs) < len(pairs) and set(other_pairs).issubset(pairs)
+
+
+def varies(url: str, other: str) -> bool:
+    """Is it `other` in another order, format or tab, or at a commit? With another number, it may lead on instead."""
+    ours, theirs = set(parameters_of(url)), set(parameters_of(other))
+    name = path_of(other).rpartition("/")[2]
+    if name and path_of(url).endswith(f"/{name}") and (not theirs or names_commit(url)) and not _SCRIPT.search(name):
+        return True
+    if path_of(url) != path_of(other):
+        return carries_on(url, other) or any(_quotes(pair, theirs) for pair in ours)
+    changed = {pair.partition("=")[0] for pair in theirs - ours}
+    worded = {pair.partition("=")[0] for pair in ours - theirs if not re.search(r"=.*\d", pair)}
+    return orders_action(url) or (len(ours & theirs) > 1 and len(changed) == 1 and changed <= worded)
+
+
+def _quotes(pair: str, others: set[str]) -> bool:
+    """As ?sql=select+*+from+sights+order+by+name does of ?sort=name."""
+    words = re.findall(r"\w+", unquote_plus(pair.partition("=")[2]))
+    return len(words) >= _MIN_STATEMENT and any(other.partition("=")[2] in words for other in others)
+
+
+def carries_on(url: str, other: str) -> bool:
+    """Does it only take the parameters of `other` to another page, as the links in a file's old version do?"""
+    pairs = set(parameters_of(other))
+    return bool(pairs) and pairs == set(parameters_of(url)) and path_of(url) != path_of(other)
 
 
 def _may_name_action(path: str) -> bool:
