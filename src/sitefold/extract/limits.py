@@ -6,6 +6,8 @@ so one tag can give 17 elements.
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from typing import cast
 
 import turbohtml
@@ -16,10 +18,11 @@ from sitefold.extract.document import parse_html
 from sitefold.model.errors import DocumentError
 
 LIMITS = {"elements": 600_000, "table cells": 1_500_000}
-MAX_ATTRIBUTE_TEXT = 50_000_000  # characters, in the values that are long
+MAX_ATTRIBUTE_TEXT = 50_000_000  # characters, in the long values of formatting elements
 
 _FEW_TAGS = 30_000  # they cannot make too many elements
 _FEW_BYTES = 1_000_000
+_REOPENED = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 _STRETCH = re.compile(rb"(?:<[^<]*+){1,100000}+")
 
 
@@ -29,7 +32,7 @@ def parse_within_limits(body: bytes, charset: str | None) -> Document:
     if tags > _FEW_TAGS:
         _try_out(body, Counter())
     document = parse_html(body, charset)
-    if len(body) > _FEW_BYTES:  # scripts may have held more markup
+    if len(body) > _FEW_BYTES and _count(document, "node()") > min(LIMITS.values()):  # scripts may have held markup
         _check(_counts(document))
     if tags * len(body) > 4 * MAX_ATTRIBUTE_TEXT:
         _check_long_values(document)
@@ -50,8 +53,12 @@ def _try_out(markup: bytes, total: Counter[str]) -> None:
 
 
 def _counts(tree: Document) -> Counter[str]:
-    every, comments, td, th = (int(cast(float, tree.xpath(f"count(//{of})"))) for of in ("*", "comment()", "td", "th"))
+    every, comments, td, th = (_count(tree, of) for of in ("*", "comment()", "td", "th"))
     return Counter({"elements": every + comments - td - th, "table cells": td + th})
+
+
+def _count(tree: Document, of: str) -> int:
+    return int(cast(float, tree.xpath(f"count(//{of})")))
 
 
 def _check(counts: Counter[str]) -> None:
@@ -62,6 +69,7 @@ def _check(counts: Counter[str]) -> None:
 
 def _check_long_values(tree: Document) -> None:
     room = MAX_ATTRIBUTE_TEXT
-    for element in cast("list[Element]", tree.xpath("//*[@*[string-length() > 200]]")):
+    found = (tree.xpath(f"//{tag}[@*[string-length() > 200]]") for tag in _REOPENED if tree.select_one(tag))
+    for element in chain.from_iterable(cast("Iterator[list[Element]]", found)):
         if (room := room - sum(len(element.attr(name) or "") for name in element.attrs)) < 0:
             raise DocumentError(Reason.TOO_LARGE, f"more than {MAX_ATTRIBUTE_TEXT} characters in attributes")

@@ -33,7 +33,7 @@ def declared_fields(facts: Facts, base_url: str) -> dict[str, str]:
     """A price and its currency come from one source, and the first source that has a price gives the type too."""
     page = _DeclaringPage(facts, base_url)
     linked = [thing for source in facts.json_ld for thing in things_in(source)]
-    sources = [page.fields_of(linked), page.fields_of(_microdata(facts)), _open_graph(facts)]
+    sources = [*map(page.fields_of, filter(None, (linked, _microdata(facts)))), _open_graph(facts)]
     first, *others = sorted(sources, key=lambda fields: "price" not in fields)
     for fields in others:
         if fields.get("price") != first.get("price"):

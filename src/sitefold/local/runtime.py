@@ -64,7 +64,6 @@ async def open_crawl(
         parser = sharing.parser if sharing else make_page_parser(settings.workers, forked)
         if not sharing:
             stack.push_async_callback(parser.close)
-            parser.warm_up()
 
         guard = AddressGuard(allow_private=settings.allow_private)
         http = Http(settings, guard, credentials)
@@ -73,6 +72,8 @@ async def open_crawl(
         store = stack.enter_context(open_folder(output, replace=settings.fresh))
         if not sharing:
             stack.callback(parser.dismiss)  # the workers end while the state is being closed
+            if store.replies.is_empty():  # a refresh may have nothing to convert
+                parser.warm_up()
         check_start_urls(store, start_urls)
         write_kept(store, kept_after(kept, request, logged_in=bool(credentials), has_filter=bool(hooks.url_filter)))
         if trusts_start(kept, request):  # a person chose these URLs, so they may be private addresses

@@ -41,7 +41,7 @@ class PageTree:
         self.headings = self.tagged(*HEADINGS)
         self.styled = root.select("[style]")
         self._marked = root.select(_MARKED)
-        self.classes = set(" ".join(set(cast("list[str]", root.xpath(".//@class")))).split())
+        self.classes = set(" ".join(set(cast("list[str]", root.xpath("descendant-or-self::*/@class")))).split())
         self.styles = styles_of(root, self.classed(STYLED_CLASSES), self.styled, sheets, self.classes)
         self.hidden = [element for element, style in self.styles.items() if hides(style)]
         self.hidden += self.marked("[hidden], [x-cloak], [v-cloak]")
