@@ -52,6 +52,14 @@ class Facts:
     def matching(self, tag: str, selector: str) -> list[Element]:
         return [element for element in self._by_tag[tag] if element.matches(selector)]
 
+    def with_attribute(self, selector: str) -> list[Element]:
+        """Of the elements that match the vocabulary's `indexed_attributes`."""
+        return [element for element in self._with_attributes if element.matches(selector)]
+
+    @cached_property
+    def _with_attributes(self) -> list[Element]:
+        return self.document.select(css("layout.indexed_attributes"))
+
     @cached_property
     def _marked(self) -> list[Element]:
         signs = map(css, ("kinds.forum", "kinds.blog", "kinds.post_links", "layout.dialogs"))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import lru_cache
 from string import punctuation
 from typing import cast
 from urllib.parse import quote_from_bytes, unquote
@@ -11,7 +12,7 @@ from turbohtml import Document, Element
 
 from sitefold.extract.facts import BOILERPLATE, Facts
 from sitefold.extract.markdown.links import sources_of
-from sitefold.urls.normalize import folder_url, hash_route, normalize, normalize_all, resolve
+from sitefold.urls.normalize import MAX_CACHED_LINK, folder_url, hash_route, normalize, normalize_all, resolve
 from sitefold.urls.parts import host_of, origin_of
 from sitefold.urls.shapes import is_control, shape_of
 
@@ -31,6 +32,8 @@ _GOES_TO = (
 )
 _ADDRESS = r"https?://|\.{0,2}/|[^\s?#]+\.(?:html?|php|aspx?)\b"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+
+_shape_again = lru_cache(8192)(shape_of)  # the pages of a site share most of their links
 
 
 class HeadLinks:
@@ -69,7 +72,7 @@ def hrefs_of(facts: Facts) -> list[str]:
 def click_targets(facts: Facts) -> list[str]:
     """The fixed addresses that a click on a card or a row, or a choice in a menu, leads to."""
     targets = []
-    for element in facts.document.select(_CLICKABLE):
+    for element in facts.with_attribute(_CLICKABLE):
         script = element.attr("onclick") or ""
         if element.tag == "select":
             values = (option.attr("value") or "" for option in element.select("option"))
@@ -116,20 +119,20 @@ def hash_routes(hrefs: list[str], base: str) -> list[str]:
     return [route for href in dict.fromkeys(hrefs) if (route := hash_route(href, base))]
 
 
-def unendorsed_links(document: Document, url: str, base: str) -> list[str]:
+def unendorsed_links(facts: Facts, base: str) -> list[str]:
     """Those on its own host that the page links to only with rel=nofollow."""
-    marked = [link.attr("href") or "" for link in document.select("a[rel~=nofollow i]")]
-    own = [each for each in normalize_all(marked, base) if host_of(each) == host_of(url)] if marked else []
+    marked = [link.attr("href") or "" for link in facts.with_attribute("a[rel~=nofollow i]")]
+    own = [each for each in normalize_all(marked, base) if host_of(each) == host_of(facts.url)] if marked else []
     if not own:
         return []
-    others = [link.attr("href") or "" for link in document.select("a[href]:not([rel~=nofollow i])")]
+    others = [link.attr("href") or "" for link in facts.document.select("a[href]:not([rel~=nofollow i])")]
     return sorted(set(own).difference(normalize_all(others, base)))
 
 
 def prose_links(facts: Facts, links: list[str], base: str) -> list[str]:
     """Those of `links` that have a shape, and that a sentence of the content holds."""
     origin = origin_of(facts.url)
-    if not (shaped := {url for url in links if url.startswith(origin) and shape_of(url) and not is_control(url)}):
+    if not (shaped := {url for url in links if url.startswith(origin) and _may_be_in_prose(url)}):
         return []
     blocks = defaultdict(list)
     for link in facts.main.select("a[href]"):
@@ -150,6 +153,11 @@ def _in_sentence(block: Element, links: list[Element]) -> list[Element]:
     if text.endswith(_FULL_STOPS):
         return links
     return [link for link in links if block.tag == "p" and not re.search(r"\d", link.text)]
+
+
+def _may_be_in_prose(url: str) -> bool:
+    shape = _shape_again(url) if len(url) <= MAX_CACHED_LINK else shape_of(url)
+    return shape is not None and not is_control(url)
 
 
 def robots_directives(facts: Facts, product: str) -> set[str]:

@@ -158,7 +158,7 @@ def _text(value: object) -> str:
 
 def _microdata(facts: Facts) -> list[Thing]:
     """In the form of JSON-LD."""
-    scopes = facts.document.select("[itemtype]")
+    scopes = facts.with_attribute("[itemtype]")
     tops = [scope for scope in scopes if (scope.attr("itemprop") or "mainEntity").startswith("mainEntity")]
     if len(tops) > _MAX_THINGS:
         tops = [scope for scope in tops[:_MAX_NESTING] if scope.select_one("h1")]

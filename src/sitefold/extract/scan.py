@@ -43,7 +43,7 @@ def scan_page(facts: Facts, options: ScanOptions, *, rendered: bool) -> PageScan
         changing=changing,
         controls=controls,
         shown=shown,
-        unendorsed=links.unendorsed_links(document, url, base),
+        unendorsed=links.unendorsed_links(facts, base),
         in_prose=links.prose_links(facts, urls, base),
         frames=content_frames(facts),
         nofollow=not directives.isdisjoint(("nofollow", "none")),

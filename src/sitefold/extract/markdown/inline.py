@@ -16,7 +16,7 @@ _ONE_TERM = re.compile(r"[-−+]?\w+")
 _MAX_SCRIPT = 30
 _MAX_NAME = 40
 _AFTER_ANOTHER = ":not(p, span) > :is(a, span, time, small, b, strong, code) +"
-_SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, a:is({_AFTER_ANOTHER} *, a[href] + [class])"
+_SIDE_BY_SIDE = f"{_AFTER_ANOTHER} span, {_AFTER_ANOTHER} a, a[href] + a[class]"
 
 
 def rewrite(page: PageTree) -> None:

@@ -94,7 +94,7 @@ def _is_lazy_duplicate(neighbour: Element, picture: Element) -> bool:
 
 def _mark_diagrams(document: Document) -> None:
     """A diagram leaves its source as a code block or, once it is drawn, its labels."""
-    for holder in outermost([each for tag in ("div", "pre") for each in document.select(f"{tag}:is({_DIAGRAM})")]):
+    for holder in outermost(document.select(f"div:is({_DIAGRAM}), pre:is({_DIAGRAM})")):
         source = next(filter(None, map(holder.attr, entries("code.diagram_sources"))), "")
         if not any(map(str.isspace, source)):  # an id, or encoded
             source = _source_in(holder)
