@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import cast
 
 from turbohtml import Element, Node, NodeIterator, Text
@@ -56,6 +57,11 @@ def is_blank(node: Node) -> bool:
 def text_size(node: Node) -> int:
     """Characters, without the white space around each run of text."""
     return sum(map(len, node.stripped_strings))
+
+
+def is_longer(box: Element, limit: int) -> bool:
+    """It stops at the limit: each of a thousand parts may ask this of one box."""
+    return any(size > limit for size in accumulate(map(len, box.stripped_strings)))
 
 
 def texts_in(node: Node) -> Iterator[Text]:

@@ -6,11 +6,11 @@ the boilerplate, these rules take its place.
 
 import re
 from collections import Counter
-from itertools import accumulate, islice
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from sitefold.extract.dom import ANY_HEADING, first_of, fits, is_or_holds, outermost, text_size
+from sitefold.extract.dom import ANY_HEADING, first_of, fits, is_longer, is_or_holds, outermost, text_size
 from sitefold.extract.facts import Facts
 from sitefold.extract.markdown.prices import MAX_PRICE, has_amount
 from sitefold.extract.vocabulary import css, listed
@@ -80,7 +80,7 @@ def _prices(body: Element, title: Element, gone: frozenset[Node], is_sure: bool)
 
 
 def _is_price(text: str, box: Element) -> bool:
-    if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or _is_longer(box, MAX_NAMED_PRICE):
+    if len(text) > MAX_NAMED_PRICE or not any(map(str.isdigit, text)) or is_longer(box, MAX_NAMED_PRICE):
         return False
     is_amount = text_size(box) <= MAX_PRICE and has_amount(box.text)
     return (is_amount or _is_named(box)) and box.closest(css("shops.no_offer")) is None
@@ -100,7 +100,7 @@ def _cards(prices: list[Element], around_title: frozenset[Node]) -> dict[Element
 def _card(price: Element, around_title: frozenset[Node]) -> Element | None:
     """The small box in which this price stands with a picture or a heading that leads to another page."""
     for box in price.ancestors:
-        if not isinstance(box, Element) or box in around_title or _is_longer(box, MAX_CARD):
+        if not isinstance(box, Element) or box in around_title or is_longer(box, MAX_CARD):
             break
         links = [box] if box.matches(_CARD_LINK) else box.select(_CARD_LINK)
         if any(not (_is_to_a_file(link) or (link.attr("href") or "").startswith(("#", "java"))) for link in links):
@@ -116,20 +116,15 @@ def _rows_of(cards: list[Element], needed: frozenset[Node]) -> list[Node]:
     boxes = [box for box in in_cards if isinstance(box, Element) and box not in needed]
     is_card = frozenset(cards)
     found: list[Node] = []
-    for row in outermost([box for box in boxes if not _is_longer(box, in_cards[box] + MAX_LABEL)]):
+    for row in outermost([box for box in boxes if not is_longer(box, in_cards[box] + MAX_LABEL)]):
         after = first_of(row.next_siblings)
         if row.select_one(_PAGER) or (after is not None and is_or_holds(after, _PAGER)):  # a list that goes on
             continue
         if any(is_card.isdisjoint(heading.ancestors) for heading in row.select(ANY_HEADING)):
             found.append(row)
         elif isinstance(above := first_of(row.previous_siblings), Element) and above not in needed:
-            found += (above, row) if is_or_holds(above, ANY_HEADING) and not _is_longer(above, MAX_LABEL) else ()
+            found += (above, row) if is_or_holds(above, ANY_HEADING) and not is_longer(above, MAX_LABEL) else ()
     return found
-
-
-def _is_longer(box: Element, limit: int) -> bool:
-    """It stops at the limit: each of a thousand prices may ask this of one list."""
-    return any(size > limit for size in accumulate(map(len, box.stripped_strings)))
 
 
 def _is_to_a_file(link: Element) -> bool:

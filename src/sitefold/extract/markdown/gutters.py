@@ -9,7 +9,18 @@ from itertools import pairwise, takewhile
 
 from turbohtml import Element, Text
 
-from sitefold.extract.dom import children_of, enclosing, first_of, is_blank, outermost, parent_of, texts_in
+from sitefold.extract.dom import (
+    children_of,
+    enclosing,
+    first_of,
+    fits,
+    is_blank,
+    is_longer,
+    outermost,
+    parent_of,
+    text_size,
+    texts_in,
+)
 from sitefold.extract.markdown.characters import ADDED, REMOVED
 from sitefold.extract.markdown.tree import PageTree
 from sitefold.extract.vocabulary import listed
@@ -17,6 +28,7 @@ from sitefold.extract.vocabulary import listed
 _NUMBERS = re.compile(r"[\d\s]*")
 _HUNK = re.compile(r"\s*@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@")
 _DIFF_LINE = re.compile(r"[-+ \\]|@@ |$|diff ")
+_MAX_NUMBERS = 20  # characters beside a line of a diff
 _MIN_LINES = 3
 _MARKS = dict.fromkeys(listed("code.added"), ADDED) | dict.fromkeys(listed("code.removed"), REMOVED)
 _SIGNS = {ADDED: "+", REMOVED: "-"}
@@ -110,12 +122,11 @@ def join_diff_lines(page: PageTree) -> None:
     if "@@ -" not in page.text:
         return
     heads = [node for node in texts_in(page.root) if _HUNK.match(node.data) and not enclosing(node, "code, pre")]
-    firsts = [line for head in heads if (line := enclosing(head, "div, tr, li"))]
-    rows = [row if (row := enclosing(line, "tr")) and len(row.text) <= len(line.text) + 20 else line for line in firsts]
+    rows = list(map(_with_numbers, dict.fromkeys(filter(None, (enclosing(head, "div, tr, li") for head in heads)))))
     for box, first in {parent_of(line): line for line in reversed(rows)}.items():
         lines = [first, *(each for each in first.next_siblings if isinstance(each, Element))]
         texts = list(takewhile(_DIFF_LINE.match, map(_line_of_diff, lines)))
-        if box is None or not _HUNK.match(_line_of_diff(first)) or not any(text[:1] in ("+", "-") for text in texts):
+        if box is None or not _HUNK.match(_line_of_diff(first)) or not re.search("\n[-+]", "\n".join(texts)):
             continue
         if isinstance(names := first_of(first.previous_siblings), Element) and "+++ " in names.text:
             texts.insert(0, _line_of_diff(names.extract()))
@@ -130,10 +141,19 @@ def join_diff_lines(page: PageTree) -> None:
             table.extract()
 
 
+def _with_numbers(line: Element) -> Element:
+    row = enclosing(line, "tr")
+    return line if row is None or is_longer(row, text_size(line) + _MAX_NUMBERS) else row
+
+
 def _line_of_diff(line: Element) -> str:
     """Without the cells that hold its numbers."""
-    for line_break in line.select("br"):
-        line_break.replace_with(Text("\n"))
+    if line.find("br"):
+        parts = (
+            each.data.replace("\n", "") if isinstance(each, Text) else "\n" * fits(each, "br")
+            for each in line.descendants
+        )
+        return "".join(parts).strip("\n")
     cells = children_of(line) if line.tag == "tr" else [line]
     while len(cells) > 1 and _NUMBERS.fullmatch(cells[0].text):
         del cells[0]

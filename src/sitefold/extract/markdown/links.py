@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
-from sitefold.extract.dom import ANY_HEADING, enclosing, one_line, parent_of
+from sitefold.extract.dom import ANY_HEADING, enclosing, is_longer, one_line, parent_of
 from sitefold.extract.markdown.resolver import LinkResolver
 from sitefold.extract.markdown.tree import PageTree, become_text
 from sitefold.extract.vocabulary import listed
@@ -52,7 +52,7 @@ def rewrite(page: PageTree) -> None:
 def _drop_line_of_formats(link: Element, resolver: LinkResolver) -> None:
     """Such as "This page as JSON, CSV": each link names a format, and leads to the page's own address in it."""
     line = link.closest("p, div, li, td")
-    if line and line.tag != "td" and len(one_line(line.text)) <= _MAX_LINE_OF_FORMATS and not line.find("img"):
+    if line and line.tag != "td" and not is_longer(line, _MAX_LINE_OF_FORMATS) and not line.find("img"):
         links = line.select("a[href]")
         if any(resolver.is_other_format(each.attr("href") or "") for each in links) and all(
             each.text.strip().lower() in _FORMATS or resolver.fragment_here(each.attr("href") or "") for each in links
