@@ -39,7 +39,7 @@ _NAME = re.compile(r"[\w+#.-]{1,40}")
 _TOP = re.compile(r"(?<![-\w])top: ?(\d{1,9})")
 _KEEPS_SPACES = ("pre", "pre-wrap", "break-spaces")
 _WRAPPERS_ASKED = 3
-_MAX_PARTS = 5  # of a word with its hint
+_MAX_PARTS = 6  # of a word with its hint
 
 
 def rewrite(page: PageTree) -> None:
@@ -124,24 +124,29 @@ def _drop_hints(page: PageTree) -> None:
     for element in dict.fromkeys(named + page.hidden):
         if (host := parent_of(element)) is None or not host.closest("pre, code"):
             continue
-        is_small = host.tag not in ("pre", "code", "div") and len(host) <= _MAX_PARTS
-        word = "".join(part.text for part in host if part != element).strip() if is_small else ""
+        others = [part for part in islice(host, _MAX_PARTS) if part != element]
+        is_small = host.tag not in ("pre", "code", "div") and len(others) < _MAX_PARTS - 1
+        word = "".join(part.text for part in others).strip() if is_small else ""
         is_on_a_word = word != "" and "\n" not in word
         if element in hidden:
-            is_lines = "\n" in element.text or element.matches(f"div, code, {css('code.lines')}")
-            is_hint = is_on_a_word or not (is_lines or len(host) == 1)
+            is_hint = is_on_a_word or not _is_lines(element)
         else:  # the word itself may be named for its hint
-            is_pair = is_on_a_word and " " not in word and len(host) == 2 and not host.matches(css("code.lines"))
+            is_pair = is_on_a_word and " " not in word and len(others) == 1 and not host.matches(css("code.lines"))
             is_hint = is_pair or element.attr("role") == "tooltip"
         if is_hint:
             element.extract()
 
 
+def _is_lines(part: Element) -> bool:
+    before, after = part.previous_sibling, part.next_sibling
+    is_alone = (before is None or before.text.endswith("\n")) and (after is None or after.text.startswith("\n"))
+    return is_alone or "\n" in part.text or part.matches(f"div, code, {css('code.lines')}")
+
+
 @lru_cache(4096)
 def _names_a_hint(name: str) -> bool:
-    return name.replace("-", "_").isidentifier() and bool(
-        regex("code.hints", r"(?i){}(?:[-_]?(?:text|content|box))?$").search(name)
-    )
+    is_usable = name.replace("-", "_").isidentifier() and not name.startswith(("-", "has", "with"))
+    return is_usable and bool(regex("code.hints", r"(?i){}(?:[-_]?(?:text|content|box))?$").search(name))
 
 
 def _doxygen_lines(fragment: Element) -> str:
