@@ -1,7 +1,7 @@
 """The one way from bytes to a page. HTML takes the passes of `extract`, and any other body goes to `documents`."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Generator
 from io import BytesIO
 
 from turbohtml import Document
@@ -12,7 +12,7 @@ from sitefold.extract.document import links_of
 from sitefold.extract.facts import Facts
 from sitefold.extract.limits import parse_within_limits
 from sitefold.extract.markdown import escape_line
-from sitefold.extract.scan import scan_page
+from sitefold.extract.scan import scan_in_passes
 from sitefold.extract.style_questions import style_questions
 from sitefold.fetch.compression import inflate
 from sitefold.fetch.reply import SNIFF_SIZE, actual_type
@@ -38,15 +38,17 @@ def read(reply: ParsePage) -> ParseResult | Failed:
 
 def read_all(replies: list[ParsePage]) -> list[ParseResult | Failed]:
     """All pages take each pass together: the code of one pass fits in a core's cache, and that of all does not."""
-    readings = [_Reading(reply) for reply in replies]
-    for run_pass in _PASSES:
-        for reading in readings:
+    results: dict[int, ParseResult | Failed] = {}
+    readings = list(enumerate(map(_read_in_passes, replies)))
+    while readings := [each for each in readings if each[0] not in results]:
+        for number, passes in readings:
             try:
-                if reading.result is None:
-                    run_pass(reading)
+                next(passes)
+            except StopIteration as end:
+                results[number] = end.value
             except Exception as error:  # a fault in a parser, or in us, must cost this page alone
-                reading.result = failure(reading.reply.url, error)
-    return [reading.result for reading in readings if reading.result]
+                results[number] = failure(replies[number].url, error)
+    return [results[number] for number in range(len(replies))]
 
 
 def read_file(
@@ -94,43 +96,28 @@ def failure(url: str, error: Exception) -> Failed:
     return Failed(url, Reason.CONVERSION_FAILED, f"{type(error).__name__}: {error}"[:200])
 
 
-class _Reading:
-    """One body on its way through `_PASSES`. The first pass that sets its result ends it."""
-
-    def __init__(self, reply: ParsePage) -> None:
-        self.reply = reply
-        self.result: ParseResult | Failed | None = None
-
-    def parse(self) -> None:
-        if self.reply.mime_type == PAGE_TYPE:
-            self._facts = Facts(tree_of(self.reply), self.reply.url)
-        else:
-            self.result = ParseResult(PageScan(), _read_document(self.reply))
-
-    def scan(self) -> None:
-        reply = self.reply
-        if reply.scan_options:
-            scan = scan_page(self._facts, reply.scan_options, rendered=reply.rendered)
-            scan.style_questions = style_questions(self._facts)
-        else:
-            scan = PageScan(links=links_of(self._facts.document, reply.url) if reply.is_file else [])
-        self._scan = scan
-        if len(scan.links) > links.MAX_LINKS:
-            self.result = Failed(reply.url, Reason.TOO_MANY_LINKS, f"more than {links.MAX_LINKS} links")
-        elif reply.convert_options is None or scan.refresh or scan.needs_browser:
-            self.result = ParseResult(scan)
-        else:
-            self.conversion = convert.Conversion(self._facts, reply.convert_options, reply.styles)
-
-    def finish(self) -> None:
-        self.result = ParseResult(self._scan, self.conversion.result())
-
-
-def _on_conversion(run_pass: Callable[[convert.Conversion], None]) -> Callable[[_Reading], None]:
-    return lambda reading: run_pass(reading.conversion)
-
-
-_PASSES = (_Reading.parse, _Reading.scan, *(_on_conversion(each) for _, each in convert.PASSES), _Reading.finish)
+def _read_in_passes(reply: ParsePage) -> Generator[None, None, ParseResult | Failed]:
+    """It yields after each pass."""
+    if reply.mime_type != PAGE_TYPE:
+        return ParseResult(PageScan(), _read_document(reply))
+    facts = Facts(tree_of(reply), reply.url)
+    yield
+    if reply.scan_options:
+        scan = yield from scan_in_passes(facts, reply.scan_options, rendered=reply.rendered)
+        scan.style_questions = style_questions(facts)
+        yield
+    else:
+        scan = PageScan(links=links_of(facts.document, reply.url) if reply.is_file else [])
+    if len(scan.links) > links.MAX_LINKS:
+        return Failed(reply.url, Reason.TOO_MANY_LINKS, f"more than {links.MAX_LINKS} links")
+    if reply.convert_options is None or scan.refresh or scan.needs_browser:
+        return ParseResult(scan)
+    conversion = convert.Conversion(facts, reply.convert_options, reply.styles)
+    yield
+    for _, run_pass in convert.PASSES:
+        run_pass(conversion)
+        yield
+    return ParseResult(scan, conversion.result())
 
 
 def _read_document(reply: ParsePage) -> Converted:

@@ -11,8 +11,8 @@ from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
 from sitefold.extract.links import hrefs_of
-from sitefold.extract.scan import scan_page
 from sitefold.model.pages import ConvertOptions, ScanOptions
+from support.scans import scan_page
 
 
 def markdown_of(page, charset=None):

@@ -2,8 +2,8 @@ import pytest
 
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
-from sitefold.extract.scan import scan_page
 from sitefold.model.pages import ScanOptions, Signs
+from support.scans import scan_page
 from support.sites import prose
 
 FIELDS = "<label>Name <input name=a></label><label>Word <input type=password></label><button>Send</button>"

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
-from sitefold.extract.scan import scan_page
 from sitefold.model.pages import ScanOptions
 from sitefold.model.records import Discovery, State, UrlRecord
 from sitefold.policy.admission import by_sitemap, discovered, links_by_discovery
 from sitefold.policy.rules import Rules
 from sitefold.settings import Settings
+from support.scans import scan_page
 
 SITE = "https://mill.example"
 
