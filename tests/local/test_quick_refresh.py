@@ -7,7 +7,7 @@ import pytest
 import sitefold
 from sitefold import Crawler
 from sitefold.events import Notice
-from sitefold.policy.dates import is_settled
+from sitefold.local.quick import is_settled
 from support.command import read_files, wait_until
 from support.sites import wire
 

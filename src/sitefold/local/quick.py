@@ -1,6 +1,8 @@
 """A quick refresh: a page whose date in the sitemap has not moved is taken as stored, and a sample tests the dates."""
 
 import asyncio
+from datetime import UTC, datetime, time, timedelta
+from math import isqrt
 
 from sitefold.events import Event, Failed, Moved, Notice, Reason, Unchanged
 from sitefold.model.records import EarlierReply, ReplyFacts, UrlRecord
@@ -10,10 +12,30 @@ from sitefold.pipeline.crawl import Crawl
 from sitefold.pipeline.dispatch import change_records
 from sitefold.pipeline.job import Job, ReadResult
 from sitefold.policy.admission import queued
-from sitefold.policy.dates import is_settled, sample_size
 from sitefold.policy.progress import fetched
 from sitefold.store import Store
 from sitefold.urls.extensions import type_matches
+
+_LATEST_ZONE = timedelta(hours=12)  # behind UTC
+_SAMPLE_SIZES = 10, 50
+
+
+def is_settled(lastmod: str, checked: float) -> bool:
+    """Was the page checked after the time that `lastmod` names? Until a day is over, an edit does not move its date."""
+    try:
+        moment = datetime.fromisoformat(lastmod)
+        if moment.time() == time():  # many sites give a day as its midnight
+            moment += timedelta(days=1)
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=UTC) + _LATEST_ZONE
+        return moment.timestamp() <= checked
+    except (ValueError, OverflowError):
+        return False
+
+
+def sample_size(pages: int) -> int:
+    least, most = _SAMPLE_SIZES
+    return min(max(isqrt(pages), least), most)
 
 
 class QuickRefresh:
