@@ -134,12 +134,12 @@ def test_changed_options_convert_the_stored_bodies(site, command):
     assert "if-none-match" in site.requests("/")[1].headers
 
 
-def test_nightly_changes_do_not_grow_the_folder(site, command):
+def test_nightly_changes_do_not_grow_a_folder_that_keeps_no_history(site, command):
     site.fallback = lambda r: wire(html_page(r.time, "".join(html_page(r.time + n) for n in range(40))))
     site.page("/", links=[f"/{n}" for n in range(20)])
     sizes = []
     for _ in range(5):
-        command.crawl(site)
+        command.crawl(site, "--keep-history", 0)
         sizes.append(sum(file.stat().st_size for file in command.output.rglob("*")))
     assert sizes[-1] < sizes[1] * 1.1
 

@@ -28,7 +28,7 @@ def conclude(result: CrawlResult, folder: Path, seconds: float, *, quiet: bool =
         if result.recoverable:
             output = f" --output {shlex.quote(str(folder))}" * (folder != Path("output"))
             again = f"`crawler show URL --at {result.run - 1}{output}`"
-            say(f"`crawler changes` lists the removed pages, and {again} reads one again.")
+            say(f"`crawler changes{output}` lists the removed pages, and {again} reads one again.")
         warn(*result.warnings, *result.notes)
         if result.ending == "unfinished":
             warn(result.problem)

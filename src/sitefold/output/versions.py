@@ -144,12 +144,11 @@ class Versions:
         """Those that were stored before, or that other rules let in by a link which was there before."""
         history = self._history
         previous_end = history.ended(run - 1) or 0
-        is_fleets = bool(self._store.run.get("fleet crawl"))  # whose pages may have waited long for their export
+        is_rebuild = self._store.run.get("rebuilding")
         for url, referrer, fetched in history.additions(run):
             linking = history.version_at(referrer, run) if has_other_choice else None
             is_old_link = linking and (linking.run < run or linking.cause == "conversion")
-            is_rebuilt = fetched < previous_end and not is_fleets and self._store.run.get("rebuilding")
-            if is_old_link or is_rebuilt:
+            if is_old_link or (is_rebuild and fetched < previous_end):
                 history.set_cause(url, run, "conversion")
 
     def _forget_excluded(self) -> None:
