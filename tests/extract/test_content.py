@@ -161,6 +161,15 @@ def test_state_above_the_title_is_kept_and_a_trail_is_not(state):
     assert "Start" not in text
 
 
+def test_table_of_fields_is_kept_although_its_values_are_links():
+    def commit(n):
+        row = '<tr><th>{0}<td><a href="/{0}/{1}">{2}</a> (<a href="/{3}/{1}">{3}</a>)'.format
+        fields = row("commit", n, words(("id", n), 4), "patch") + row("parent", n, words(("id", n - 1), 4), "diff")
+        return framed(n, f"<table>{fields}</table><div>{prose(n)}</div><pre>{words(n, 5)}</pre>")
+
+    assert words(("id", 31), 4) in content_of(commit(31), learnt(commit))
+
+
 @pytest.mark.parametrize(
     ("name", "url", "is_ticket"),
     [

@@ -39,7 +39,7 @@ _NAME = re.compile(r"[\w+#.-]{1,40}")
 _TOP = re.compile(r"(?<![-\w])top: ?(\d{1,9})")
 _KEEPS_SPACES = ("pre", "pre-wrap", "break-spaces")
 _WRAPPERS_ASKED = 3
-_MAX_PARTS = 6  # of a word with its hint
+_MAX_PARTS = 5  # of a word with its hint
 
 
 def rewrite(page: PageTree) -> None:
@@ -124,8 +124,8 @@ def _drop_hints(page: PageTree) -> None:
     for element in dict.fromkeys(named + page.hidden):
         if (host := parent_of(element)) is None or not host.closest("pre, code"):
             continue
-        others = [part for part in islice(host, _MAX_PARTS) if part != element]
-        is_small = host.tag not in ("pre", "code", "div") and len(others) < _MAX_PARTS - 1
+        others = [*islice(element.previous_siblings, _MAX_PARTS), *islice(element.next_siblings, _MAX_PARTS)]
+        is_small = host.tag not in ("pre", "code", "div") and len(others) < _MAX_PARTS
         word = "".join(part.text for part in others).strip() if is_small else ""
         is_on_a_word = word != "" and "\n" not in word
         if element in hidden:

@@ -19,6 +19,7 @@ NEARLY_ALL = 0.85
 MAX_PAGER_PROSE = 300  # room for the titles of this page and its neighbours
 MAX_PAGER_LINKS = 12
 PROSE_SLACK = 150
+MIN_FIELDS = 2
 MAX_STAMP = 120  # characters
 MAX_TAGLINE = 40  # characters beside the site's name
 
@@ -114,13 +115,19 @@ class BlockGroup:
 
 def _is_plain(item: Occurrence) -> bool:
     stats = item.stats
-    if stats.has_price or item.has("pre, main, [role=main]"):
+    if stats.has_price or item.has("pre, main, [role=main]") or (stats.unique and _is_table_of_fields(item)):
         return False
     if item.block.tag == "h1" and not item.page.around_title:  # the only title that the page has
         return False
     if stats.own <= stats.linked / 4 or (stats.links >= 2 and stats.own <= stats.total / 10):
         return True
     return stats.own <= MAX_PAGER_PROSE and (_is_pager(item) or item.block.matches(LANDMARKS) or _is_last_change(item))
+
+
+def _is_table_of_fields(item: Occurrence) -> bool:
+    """Names, each with this page's value. The values of a commit or a ticket may all be links."""
+    is_table = item.block.matches("table, div:has(> table:only-child)")
+    return is_table and len(item.block.node.select("th:first-child + td")) >= MIN_FIELDS
 
 
 def _without_late_prose(occurrences: list[Occurrence]) -> list[Occurrence]:
