@@ -183,6 +183,7 @@ def test_damaged_state_is_named_and_fresh_gets_past_it(site, command):
     (command.output / ".crawl/state.sqlite").write_bytes(b"junk" * 1000)
     assert "is damaged; --fresh" in command.crawl(site).stderr
     assert command.crawl(site, "--fresh").status == 0
+    assert (command.output / ".crawl/damaged-1.sqlite").read_bytes() == b"junk" * 1000
 
 
 def test_workers_give_way_to_the_main_process(stalled_crawl):

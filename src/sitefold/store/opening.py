@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from sitefold.model.errors import CrawlError, NoCrawlError
@@ -37,8 +38,7 @@ def open_to_write(folder: Path, *, discard_damaged: bool = False, create: bool =
         if not stack.enter_context(_lock(folder)):
             raise CrawlError(f"another crawl is writing to {folder}; wait for it, or choose another --output")
         if discard_damaged and _is_damaged(folder):
-            for suffix in ("-wal", "-shm", ""):
-                Path(f"{_state_file(folder)}{suffix}").unlink(missing_ok=True)
+            _set_state_aside(folder)
         connection = stack.enter_context(closing(sqlite3.connect(_state_file(folder), isolation_level=None)))
         prepare_to_write(connection, format_of(connection, folder))
         # Rare checkpoints copy a busy page of an index once, and not after each commit.
@@ -97,6 +97,15 @@ def _lock(folder: Path) -> Iterator[bool]:
             yield False
         else:
             yield True
+
+
+def _set_state_aside(folder: Path) -> None:
+    """It has the only copy of the earlier versions, most of which SQLite's own tools can still recover."""
+    names = (folder / STATE_FOLDER / f"damaged-{number}.sqlite" for number in count(1))
+    aside = next(name for name in names if not name.exists())
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            Path(f"{_state_file(folder)}{suffix}").replace(f"{aside}{suffix}")
 
 
 def _is_damaged(folder: Path) -> bool:
