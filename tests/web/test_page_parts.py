@@ -102,7 +102,7 @@ def test_a_diff_is_paged_and_shows_an_address_only_if_it_changed():
 
 
 def test_each_reason_has_plain_words():
-    assert set(Reason) <= set(wording.REASONS)
+    assert set(wording.REASONS) == set(Reason)
 
 
 def test_a_message_loses_its_advice_for_a_terminal():

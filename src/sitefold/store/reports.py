@@ -140,12 +140,13 @@ class Reports(Queries):
 
     def prevailing_wall(self) -> str | None:
         """`log-in`, `challenge` or `refusal`, if that is what most requests came to."""
-        query = """SELECT coalesce(page.wall, target.wall, iif(page.reason = 'forbidden', 'refusal', NULL)), count(*)
-                   FROM urls AS page LEFT JOIN urls AS target ON target.url = page.same_as
-                   WHERE page.status NOTNULL AND page.kind IS NOT 'picture' GROUP BY 1"""
-        walls: Counter[str | None] = Counter(dict(self._execute(query)))
-        open_pages = walls.pop(None, 0)
-        return walls.most_common(1)[0][0] if walls.total() > open_pages else None
+        asked = "page.status NOTNULL AND page.kind IS NOT 'picture'"
+        query = f"""SELECT coalesce(page.wall, target.wall, iif(page.reason = 'forbidden', 'refusal', NULL)), count(*)
+                    FROM urls AS page LEFT JOIN urls AS target ON target.url = page.same_as WHERE {asked}
+                    AND (page.wall NOTNULL OR page.same_as NOTNULL OR page.reason = 'forbidden') GROUP BY 1"""
+        walls = Counter({wall: count for wall, count in self._execute(query) if wall})
+        is_most = walls and 2 * walls.total() > self._value(f"SELECT count(*) FROM urls AS page WHERE {asked}")
+        return walls.most_common(1)[0][0] if is_most else None
 
     def any_detail(self, reason: Reason) -> str | None:
         detail: str | None = self._value("SELECT detail FROM urls WHERE reason = ?", reason)

@@ -42,6 +42,7 @@ FIELDS = {
     "max_pages": Field("Page limit", kind="number", example="No limit"),
     "include": Field("Only addresses that match", _PATTERNS, "lines"),
     "exclude": Field("Skip addresses that match", _PATTERNS, "lines"),
+    "save": Field("Save only addresses that match", "Other pages are read only for their links.", "lines"),
     "max_depth": Field("Links to follow from the first page", kind="number", example="No limit"),
     "render": Field("Use a browser", choices={"auto": "For pages that need one", "always": "Always", "never": "Never"}),
     "documents": Field("Save documents", "Linked PDF, Office and text files.", "switch"),
@@ -58,7 +59,7 @@ FIELDS = {
 GROUPS = (
     FieldGroup("Schedule", "Keep it up to date.", "", ("every", "webhook")),
     FieldGroup("Which pages", "How far the crawl goes.", "A change counts from the next refresh.",
-               ("scope", "max_pages", "include", "exclude", "max_depth", "documents", "all_pages", "images")),
+               ("scope", "max_pages", "include", "exclude", "save", "max_depth", "documents", "all_pages", "images")),
     FieldGroup("Content", "What is kept of each page.", "A change is applied to the saved pages at once.",
                ("content", "layout", "select", "remove", "field")),
     FieldGroup("Fetching", "How the site is asked.", "", ("rate", "render")),

@@ -38,7 +38,7 @@ REASONS: dict[str, Words] = {
     Reason.SKIP_WORD: Words("Has a skipped word", "The address holds a word that the settings skip."),
     Reason.EXCLUDED: Words("Excluded by a rule", "The address matches “Skip addresses that match”."),
     Reason.NOT_INCLUDED: Words("Not included by a rule", "The address does not match “Only addresses that match”."),
-    "not-saved": Words("Read only for its links", "The address does not match “Save only addresses that match”."),
+    Reason.NOT_SAVED: Words("Read only for its links", "The address does not match “Save only addresses that match”."),
     Reason.TOO_DEEP: Words("Too many links away", "It is further from the first page than the settings allow."),
     Reason.LOG_OUT: Words("Would log out", "Following it would end the crawl’s session."),
     Reason.CHANGES_SITE: Words("Might change the site", "Behind a log-in, the link looks like a button."),

@@ -3,6 +3,7 @@
 
 const POLL_MS = 1500;
 const RETRY_MS = 5000;
+const DOUBLE_CLICK_MS = 1000;
 
 function showLocalTimes(root) {
   for (const time of root.querySelectorAll("time[datetime]")) {
@@ -59,6 +60,15 @@ function offerToCopy(block) {
   });
   block.append(button);
 }
+
+// A form may take a while, as the first search of a crawl does. A double click must not send it twice.
+let sentAt = -Infinity;
+addEventListener("submit", (event) => {
+  if (event.timeStamp - sentAt < DOUBLE_CLICK_MS) return event.preventDefault();
+  sentAt = event.timeStamp;
+  document.body.classList.add("waiting");
+});
+addEventListener("pageshow", () => document.body.classList.remove("waiting"));
 
 showLocalTimes(document);
 if (navigator.clipboard) document.querySelectorAll(".code").forEach(offerToCopy);
