@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from urllib.parse import urlencode
 
 import pytest
 from hypothesis import given
@@ -17,6 +18,7 @@ from sitefold.library.viewing import reading_of
 from sitefold.web.pages import wording
 from sitefold.web.pages.diffs import shown_diff
 from sitefold.web.pages.markdown import article_of
+from support.service import Served
 from support.sites import prose
 
 _TAGS = (
@@ -120,6 +122,15 @@ def test_urls_of_several_sites_are_browsed_from_a_list_of_the_sites(command, mak
     assert folder.browse(UrlChoice(), 0, 9).folders == [(one.url(), 6), (other.url(), 1)]
     listing = folder.browse(UrlChoice(one.url()), 0, 9)
     assert (listing.above, listing.folders, listing.total) == ([""], [(one.url("/a/"), 2)], 6)
+
+
+def test_a_private_address_is_refused_beside_its_field(tmp_path, site):
+    with Served(tmp_path, private=False) as service:
+        for wrong, fields in {"url": {}, "webhook": {"webhook": site.url("/hook")}}.items():
+            answer = service.ask("POST", "/add", urlencode({"url": site.url(), **fields}))
+            assert answer.status == 403
+            assert "private network" in parse(answer.body).select_one(f"#{wrong}-error").text
+    assert not site.log
 
 
 def test_a_zip_leaves_out_what_is_gone_and_what_lies_elsewhere(tmp_path):

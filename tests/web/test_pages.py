@@ -359,7 +359,7 @@ def test_a_remote_picture_is_loaded_only_on_request(page, harbour):
 
 def test_a_page_has_its_source_its_versions_and_what_was_left_out(page, harbour):
     page.goto(view_of(harbour.url("/docs/guide")))
-    follow(page, "Markdown")
+    follow(page, "Source")
     assert page.locator("pre").inner_text().startswith("# Harbour guide\n")
     follow(page, "Fields")
     assert re.search(r"price\s+18", text_of(page))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sitefold.library.diffs import DiffLine, Hunk
 from sitefold.library.history import FinishedRun
 
-_LINK_ADDRESS = re.compile(r"(?<=\]\()https?://(?:[^\s()]|\([^\s()]*\))++(?=\))")
+_LINK_ADDRESS = re.compile(r"""(?<=\]\()https?://(?:[^\s()]|\([^\s()]*\))++(?: "[^"\n]*+")?(?=\))""")
 _CONTEXT = 160  # characters beside a change
 _BAR = 100  # the height of the chart
 

@@ -9,9 +9,10 @@ from urllib.parse import parse_qsl
 import msgspec
 from fastapi import Depends, Request
 
-from sitefold.model.errors import CrawlError, UsageError, hide_logins
+from sitefold.model.errors import CrawlError, UrlError, UsageError, hide_logins
 from sitefold.settings.table import DEFAULTS
-from sitefold.web.pages.wording import SCHEDULES, every_words, sentence
+from sitefold.urls.parts import hostname_of
+from sitefold.web.pages.wording import SCHEDULES, every_words, reason_words, sentence
 
 
 class Field(NamedTuple):
@@ -107,7 +108,10 @@ class Form:
     def refuse(self, error: CrawlError) -> None:
         """Beside the field whose name the message begins with."""
         name, _, rest = (message := hide_logins(str(error))[:500]).partition(": ")
-        if (name := name.partition(" ")[0]) in self.specs and rest:
+        if isinstance(error, UrlError):  # the address guard's, which names a URL and no field
+            is_webhook = "url" not in self.specs or hostname_of(error.ending.url) in self.typed["webhook"].lower()
+            self.errors["webhook" if is_webhook else "url"] = reason_words(error.ending.reason).meaning
+        elif (name := name.partition(" ")[0]) in self.specs and rest:
             self.errors[name] = sentence(rest)
         else:
             self.problem = sentence(message)

@@ -47,7 +47,7 @@ REASONS: dict[str, Words] = {
         "The site’s robots.txt forbids it. Only the site’s owner can change that."),
     Reason.ROBOTS_UNREACHABLE: Words("No robots.txt to be had",
         f"The site’s rules for crawlers could not be read. {_AGAIN}"),
-    Reason.PRIVATE_ADDRESS: Words("Private address", f"It is on a private network. {_OPERATOR} can allow those."),
+    Reason.PRIVATE_ADDRESS: Words("Private address", f"It is on a private network. {_OPERATOR} can allow such addresses."),
     Reason.TRAP: Words("Endless series", "It continues a run of pages that never ends, as a calendar does."),
     Reason.SESSION_ID: Words("Same page, other session", "The address differs from a saved one only in a session id."),
     Reason.PROCESSED: Words("Read by a program", "A program read the file, and it is not of a kind that is saved."),
@@ -140,7 +140,7 @@ STAGES = {
 }
 DONE = {
     "saved": "The settings are saved.",
-    "applied": "The setting is saved for all pages. The next refresh lists its effect under Changes.",
+    "applied": "The setting now holds for all pages.",
     "deleted": "The crawl is deleted.",
 }
 _ENDINGS = {
