@@ -119,8 +119,8 @@ def describe_failure(entry: Entry) -> str:
 
 def unmatched_selectors(store: Store) -> list[str]:
     """Each of `select` and `remove` that was given, and matched on no page."""
-    given = [name for name in UNMATCHED if (store.run.get("look") or {}).get(name)]
-    return [name for name in store.reports.unmatched_selectors() if name in given] if given else []
+    given = store.run.get("look") or {}
+    return [name for name in ("select", "remove") if given.get(name) and store.reports.is_unmatched(name)]
 
 
 def selector_warnings(store: Store) -> list[str]:

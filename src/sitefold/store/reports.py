@@ -174,10 +174,10 @@ class Reports(Queries):
         )
         return float(self._value(f"{query} WHERE url = ?", url))
 
-    def unmatched_selectors(self) -> list[str]:
-        """Which of `select` and `remove` matched on no page, if there are pages."""
-        matched = self._row(f"SELECT max(select_matched), max(remove_matched) FROM {_SAVED_PAGES}")
-        return [name for name, found in zip(("select", "remove"), matched, strict=True) if found == 0]
+    def is_unmatched(self, selector: str) -> bool:
+        """Are there pages, and did `select` or `remove` match on none? The first match ends the search."""
+        matches = self._execute(f"SELECT {selector}_matched FROM {_SAVED_PAGES}")
+        return matches.fetchone() == (0,) and (1,) not in matches
 
     def unmatched_fields(self, names: Iterable[str]) -> list[str]:
         """Those that no page has a value for, if there are pages."""
