@@ -5,7 +5,8 @@ It goes by the markup alone, since they cannot wait for the site's template.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import cast
 
 from blake3 import blake3
@@ -64,7 +65,8 @@ def read_outline(facts: Facts, base: str) -> Outline:
     hrefs = [(link.attr("href") or "").strip() for link in (*links, *facts.document.select("a[href]"))]
     outward = [link.text for link, href in zip(links, hrefs, strict=False) if _leads_out(href, base, own_site)]
     lines = [*(node.data for node in content if isinstance(node, Text)), *outward]
-    entries = frozenset(filter(None, map(_entry_of, links)))
+    line_of = cache(_short_line)  # or a box around many links would be read once for each
+    entries = frozenset(entry for link in links if (entry := _entry_of(link, line_of)))
     sizes: Counter[str] = Counter()
     for entry in entries:
         sizes[" ".join([entry.tag, *(entry.attr("class") or "").split()[:1]])] += len(one_line(entry.text))
@@ -94,22 +96,27 @@ def _text_of(node: Text | Element) -> str:
     return node.data if isinstance(node, Text) else node.text if node.tag == "a" and node.attr("href") else ""
 
 
-def _entry_of(link: Element) -> Element | None:
+def _entry_of(link: Element, line_of: Callable[[Element, int], str | None]) -> Element | None:
     """The teaser, row or item that this link heads, in a list of other pages."""
     name = one_line(link.text)
     if not name or re.match(_NO_ENTRY, link.attr("href") or "#"):
         return None
     heading = link.closest(_HEADINGS) or (link if link.select_one(_HEADINGS) else None)
     for entry in (link.closest(_ENTRIES), heading and heading.parent):
-        if isinstance(entry, Element) and len(entry.text) <= 10 * _MAX_ENTRY and not entry.select_one("h1"):
-            text = one_line(entry.text)
-            if len(text) <= _MAX_ENTRY and (heading or (entry.tag != "article" and text.startswith(name))):
-                return entry
+        if not isinstance(entry, Element) or (text := line_of(entry, _MAX_ENTRY)) is None:
+            continue
+        if heading or (entry.tag != "article" and text.startswith(name)):
+            return entry
     card = link.closest("div[class]")
-    if card and len(card.text) <= 10 * _MAX_CARD and not card.select_one("h1"):
-        text = one_line(card.text)
-        return card if len(text) <= _MAX_CARD and text.startswith(name) and text != name else None
-    return None
+    text = line_of(card, _MAX_CARD) if card else None
+    return card if text and text.startswith(name) and text != name else None
+
+
+def _short_line(box: Element, limit: int) -> str | None:
+    """Its text as one line. None if that is longer than `limit`, or the box holds the page's title."""
+    if len(text := box.text) > 10 * limit or box.select_one("h1"):
+        return None
+    return line if len(line := one_line(text)) <= limit else None
 
 
 def _pictures(nodes: list[Text | Element]) -> Iterator[str]:
