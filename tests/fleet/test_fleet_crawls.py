@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from contextlib import closing
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from support.browsers import needs_chromium, shell
 from support.command import wait_until
 from support.documents import gif, pptx
 from support.sites import html_page, prose, redirect, wire
-from support.software import serve_shop, serve_wiki
+from support.software import serve_code_browser, serve_shop, serve_wiki
 
 TRAP_BUDGET = 30  # the real one would take a minute to spend
 
@@ -207,6 +208,18 @@ def test_session_ids_and_an_endless_calendar_are_cut(fleet, site):
     assert TRAP_BUDGET <= sum(path.startswith("/calendar") for path in site.requested) <= 2 * TRAP_BUDGET + 10
 
 
+def test_a_start_url_that_redirects_deeper_keeps_its_folder(fleet, site):
+    manual = ["/docs/intro/start", "/docs/guide/mill", "/docs/api/weir"]
+    site.routes["/docs/"] = redirect(manual[0])
+    for n, path in enumerate(manual):
+        site.page(path, links=[*manual[n + 1 : n + 2], "/shop"])
+
+    fleet.seed(site.url("/docs/"), "--scope", "path", "--rate", 0, "--no-sitemaps", "--ignore-robots", "--fresh")
+    fleet.wait_until_finished()
+
+    assert set(site.requested) == {"/docs/", *manual}
+
+
 def test_a_long_comic_is_saved_to_its_end(fleet, site):
     length = TRAP_BUDGET + 12
     for n in range(length):
@@ -220,9 +233,9 @@ def test_a_long_comic_is_saved_to_its_end(fleet, site):
 
 
 def test_junk_is_left_out_as_on_one_machine(fleet, make_site, command):
-    for serve in (serve_wiki, serve_shop):
+    for serve in (partial(serve_wiki, size=18), partial(serve_shop, size=18), serve_code_browser):
         site = make_site()
-        real = serve(site, size=18)
+        real = serve(site)
         exported = fleet.crawl(site)
         asked = set(site.requested)
         site.log.clear()

@@ -1,53 +1,11 @@
 """Views that add nothing to what is saved are left out, and pages that only look like them are not."""
 
 import datetime
-import hashlib
-import re
 
 import pytest
 
 from support.sites import html_page, prose, wire
-from support.software import NOINDEX
-
-HASHES = [hashlib.sha256(bytes([n])).hexdigest()[:40] for n in range(12)]
-FILES = ["mill.c", "weir.c", "lock.c", "ferry.c"]
-
-
-def links(paths, name="Go"):
-    return " ".join(f'<a href="{path}">{name}</a>' for path in paths)
-
-
-def page(title, body, menu=()):
-    return wire(f"<title>{title}</title><nav>{links(menu)}</nav><main>{body}</main>")
-
-
-def code(name, age=0):
-    return f"<pre>{prose(name, 30)}\n{prose(name + str(age), 20)}</pre>"
-
-
-def serve_code_browser(site):
-    def log(hashes):
-        return "".join(f'<p>2031-05-03 <a href="/r/commit/?id={each}">{prose(each, 3)}</a> Ann' for each in hashes)
-
-    def tabs(rest):
-        return [f"/r/{tab}/{rest}" for tab in ("tree", "log", "blame")]
-
-    site.routes["/"] = page("Mill", "<p>A repository.", ["/r/tree/", "/r/log/"])
-    site.routes["/r/log/"] = page("Log", log(HASHES))
-    site.routes["/r/tree/"] = page("Tree", links(f"/r/tree/{name}" for name in FILES))
-    for name in FILES:
-        site.routes[f"/r/tree/{name}"] = page(name, code(name), tabs(name))
-        site.routes[f"/r/blame/{name}"] = page(f"Blame of {name}", log(HASHES[:2]) + code(name), tabs(name))
-        site.routes[f"/r/log/{name}"] = page("Log", f"<p>path: {name}{log(HASHES[::2])}", tabs(name))
-    for age, each in enumerate(HASHES):
-        old = [f"/r/tree/{name}?id={each}" for name in [*FILES, *["deleted.c"] * (age == 11)]]
-        site.routes[f"/r/commit/?id={each}"] = page(prose(each, 3), code(each) + links(old), [f"/r/diff/?id={each}"])
-        site.routes[f"/r/diff/?id={each}"] = page("Diff", code(each), [f"/r/commit/?id={each}"])
-        for path in old:
-            name = re.search(r"\w+\.c", path)[0]
-            site.routes[path] = page(name, code(name, age))
-    commits = [f"/r/commit/?id={each}" for each in HASHES]
-    return {"/", "/r/log/", "/r/tree/", *commits, *(f"/r/tree/{name}" for name in FILES), old[-1]}
+from support.software import FILES, HASHES, NOINDEX, code, links, page, serve_code_browser
 
 
 def test_a_code_browser_gives_its_files_and_commits_and_a_file_that_was_deleted(site, command):
@@ -69,6 +27,21 @@ def test_a_file_at_a_commit_that_its_path_names_is_not_asked_for(site, command, 
 
     assert set(command.crawl(site).pages) == {"/", *(latest + name for name in FILES)}
     assert site.requested.total() < 20
+
+
+def test_the_top_folder_and_the_archive_of_each_commit_are_not_asked_for(site, command):
+    listing = "".join(f'<li><a href="/blob/{name}">{name}</a> 12 KB</li>' for name in FILES)
+    commits = [f"/commit/{each}" for each in HASHES]
+    site.routes["/tree/main"] = page("main", listing)
+    site.routes["/commit/main"] = page("Latest", code("main"))
+    for each in HASHES:
+        site.routes[f"/commit/{each}"] = page(each, code(each), [f"/tree/{each}", f"/archive/{each}"])
+        site.routes[f"/tree/{each}"] = page(each, f"<h1>{each[:7]}</h1>{listing}")
+        site.routes[f"/archive/{each}"] = wire("x", content_type="application/gzip")
+    site.page("/", links=["/tree/main", "/commit/main", *commits])
+
+    assert set(command.crawl(site).pages) == {"/", "/tree/main", "/commit/main", *commits}
+    assert sum(site.requested[f"/{tab}/{each}"] for tab in ("tree", "archive") for each in HASHES) == 10
 
 
 def test_a_short_file_is_no_view_of_its_folder(site, command):

@@ -1,11 +1,15 @@
-"""Small imitations of a wiki and a shop, with the junk that such software links to."""
+"""Small imitations of a wiki, a shop and a code browser, with the junk that such software links to."""
 
+import hashlib
+import re
 from urllib.parse import parse_qsl
 
 from support.sites import html_page, prose, wire
 
 NOINDEX = '<meta name="robots" content="noindex, follow">'
 COLOURS = ["red", "green", "blue", "black", "white", "grey"]
+HASHES = [hashlib.sha256(bytes([n])).hexdigest()[:40] for n in range(12)]
+FILES = ["mill.c", "weir.c", "lock.c", "ferry.c"]
 
 
 def serve_wiki(site, size=30):
@@ -59,3 +63,40 @@ def serve_shop(site, size=24):
     site.page("/", links=["/shop/"])
     site.fallback = listing
     return {"/", "/shop/", "/shop/?page=2", "/shop/?page=3", *goods}
+
+
+def links(paths, name="Go"):
+    return " ".join(f'<a href="{path}">{name}</a>' for path in paths)
+
+
+def page(title, body, menu=()):
+    return wire(f"<title>{title}</title><nav>{links(menu)}</nav><main>{body}</main>")
+
+
+def code(name, age=0):
+    return f"<pre>{prose(name, 30)}\n{prose(name + str(age), 20)}</pre>"
+
+
+def serve_code_browser(site):
+    def log(hashes):
+        return "".join(f'<p>2031-05-03 <a href="/r/commit/?id={each}">{prose(each, 3)}</a> Ann' for each in hashes)
+
+    def tabs(rest):
+        return [f"/r/{tab}/{rest}" for tab in ("tree", "log", "blame")]
+
+    site.routes["/"] = page("Mill", "<p>A repository.", ["/r/tree/", "/r/log/"])
+    site.routes["/r/log/"] = page("Log", log(HASHES))
+    site.routes["/r/tree/"] = page("Tree", links(f"/r/tree/{name}" for name in FILES))
+    for name in FILES:
+        site.routes[f"/r/tree/{name}"] = page(name, code(name), tabs(name))
+        site.routes[f"/r/blame/{name}"] = page(f"Blame of {name}", log(HASHES[:2]) + code(name), tabs(name))
+        site.routes[f"/r/log/{name}"] = page("Log", f"<p>path: {name}{log(HASHES[::2])}", tabs(name))
+    for age, each in enumerate(HASHES):
+        old = [f"/r/tree/{name}?id={each}" for name in [*FILES, *["deleted.c"] * (age == 11)]]
+        site.routes[f"/r/commit/?id={each}"] = page(prose(each, 3), code(each) + links(old), [f"/r/diff/?id={each}"])
+        site.routes[f"/r/diff/?id={each}"] = page("Diff", code(each), [f"/r/commit/?id={each}"])
+        for path in old:
+            name = re.search(r"\w+\.c", path)[0]
+            site.routes[path] = page(name, code(name, age))
+    commits = [f"/r/commit/?id={each}" for each in HASHES]
+    return {"/", "/r/log/", "/r/tree/", *commits, *(f"/r/tree/{name}" for name in FILES), old[-1]}

@@ -39,6 +39,7 @@ _FEW_FOLDERS = 4
 _MAX_ROUTES = 10
 _SIDE_BY_SIDE = 8  # links on one page; then they are a list of records, of which the first few say nothing
 _DATA = r"^text/|json|xml$|yaml|script$"  # in a MIME type
+_ARCHIVE = r"zip|tar"
 _VIEWS = (Reason.VIEW, Reason.SAME_CONTENT)
 _NOT_ASKED = RULE_REASONS | {
     Reason.ROBOTS,
@@ -235,7 +236,11 @@ def _is_broken_control(record: UrlRecord) -> bool:
 def _is_data(record: UrlRecord) -> bool:
     """As an export is. A PDF or a picture may be one record among pages."""
     ending = record.ending
-    return isinstance(ending, Skipped) and ending.reason == Reason.NOT_A_PAGE and bool(re.search(_DATA, ending.detail))
+    if not (isinstance(ending, Skipped) and ending.reason == Reason.NOT_A_PAGE):
+        return False
+    return bool(re.search(_DATA, ending.detail)) or (
+        names_commit(record.url) and bool(re.search(_ARCHIVE, ending.detail))
+    )
 
 
 def _is_missing(record: UrlRecord) -> bool:

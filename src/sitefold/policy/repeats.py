@@ -135,7 +135,10 @@ def verdict_as_old_version(record: UrlRecord, page: Outline, url: str, latest: O
     """`url` is its address without the hash."""
     ours, theirs = set(_words(page.all_text)), set(_words(latest.all_text))
     is_alike = 3 * len(ours & theirs) >= min(len(ours), len(theirs))
-    is_same_page = around_commit(record.url) or (page.title == latest.title and not is_own_page_of_commit(record))
+    if parts := around_commit(record.url):  # with nothing after the hash, it is the top folder or the commit itself
+        is_same_page = bool(parts[1].strip("/")) or (latest.is_list and not is_own_page_of_commit(record))
+    else:
+        is_same_page = page.title == latest.title and not is_own_page_of_commit(record)
     if names_file(record.url) or (is_alike and is_same_page):
         return Verdict(Reason.VIEW, f"it shows {url} as it was at a commit")
     return REAL

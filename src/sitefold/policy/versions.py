@@ -12,6 +12,7 @@ from sitefold.urls.tabs import around_commit, names_commit, without_commit_param
 
 _RELEASE = r"(?i).*/(?:[a-z]+[-_])?(?:v\d+(?:\.\w+)*|\d+(?:\.(?:\d+|x))+)(?:-\w+)?/"
 _MAX_PATH = 200  # characters in which folders are looked for
+_BRANCHES = ("main", "master", "trunk", "default", "HEAD")
 _MIN_PAGES = 2
 _NOINDEX_SHARE = 0.9
 
@@ -31,6 +32,9 @@ class Versions:
             forms = [plain, plain.partition("?")[0]] if names_file(url) else [plain]  # the rest may name a branch
             return next(filter(self._says_noindex.__contains__, forms), None) or self._other_tab(plain)
         before, tail = parts
+        if not tail.strip("/"):
+            tops = (f"{before}/{branch}{end}" for branch in _BRANCHES for end in ("", "/"))
+            return next(filter(self._says_noindex.__contains__, tops), None)
         # /blob/HASH/a.c is /blob/main/a.c, and /src/commit/HASH/a.c is /src/branch/main/a.c.
         stems = (f"{before}/", before.removesuffix("/commit") + "/")
         folders = [each for each in self._folders_by_tail.get(tail, ()) if each.count("/") == before.count("/") + 1]

@@ -49,7 +49,7 @@ def shape_of(url: str, *, nofollow: bool = False) -> str | None:
     target = target_of(url).lower()
     ending = file_ending(url) if "." in target and not target.endswith((".html", "/")) else ""
     if len(target) > 40 and (parts := around_commit(url)):
-        return f"{parts[0].partition('//')[2]}/<hash>/*{ending}"
+        return f"{parts[0].partition('//')[2]}/<hash>{'/*' * bool(parts[1].strip('/'))}{ending}"
     if not (nofollow or ending or "?" in target or ":" in target or "%3a" in target or _may_name_action(target)):
         return None
     pairs = [] if ending and not names_commit(url) else parameters_of(url)

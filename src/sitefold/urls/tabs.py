@@ -9,7 +9,7 @@ from sitefold.urls.parts import origin_of, path_of
 _FIRST_SEGMENT = 3  # of a URL that is split at its slashes
 _WORD = r"[a-z][a-z_-]{2,}"
 _HASH = r"(?:[0-9a-f]{40}|[0-9a-f]{64})"
-_HASH_IN_PATH = rf"/{_HASH}(?=/[^/?])"
+_HASH_IN_PATH = rf"/{_HASH}(?=[/?]|$)"
 _HASH_IN_QUERY = rf"(?<=[?&;])\w+=({_HASH})(?:[&;]|$)"
 
 
