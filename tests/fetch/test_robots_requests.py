@@ -13,7 +13,7 @@ RULES = b"User-agent: *\nDisallow: /office\n"
     "reply",
     [
         wire(gzip.compress(RULES)[:10] + b"\xff" * 40, content_encoding="gzip"),
-        wire(RULES, content_encoding="zstd"),
+        wire(RULES, content_encoding="compress"),
         wire(RULES[:5], status=206),
         wire(status=407),
     ],

@@ -10,7 +10,7 @@ from sitefold.output.files import Files
 from sitefold.output.index import write_index
 from sitefold.output.review import Review
 from sitefold.output.templates import Templates
-from sitefold.output.versions import Versions
+from sitefold.output.versions import VersionRecorder
 from sitefold.pipeline.options import convert_options_for
 from sitefold.policy.files import loses_file, original_of
 from sitefold.policy.junk import junk_ending
@@ -21,7 +21,9 @@ from sitefold.store import Store
 
 
 def file_settings(settings: Settings) -> dict[str, object]:
-    return {name: getattr(settings, name) for name in FILE_SETTINGS}
+    """As the state gives them back, with lists for tuples."""
+    chosen = {name: getattr(settings, name) for name in FILE_SETTINGS}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items()}
 
 
 class FinalPass:
@@ -43,7 +45,7 @@ class FinalPass:
         await self.decide_pages()
         for url in self._store.reports.urls_with(Reason.NOT_SAVED) if self._settings.save else ():
             self._emit(Skipped(url, Reason.NOT_SAVED))
-        versions = Versions(self._store, self._settings)
+        versions = VersionRecorder(self._store, self._settings)
         await versions.study_earlier_bodies(self.templates.preview)
         is_replacing = self._store.earlier.hold_whole_crawl()
         if is_replacing and not self.review.replace_crawl():
