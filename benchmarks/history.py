@@ -17,9 +17,9 @@ NIGHTS = 100
 _CLOCKED = """
 import sys, time
 from sitefold.cli.main import main
-from sitefold.output.versions import Versions
+from sitefold.output.versions import VersionRecorder
 
-log, add_run, study = sys.argv.pop(1), Versions.add_run, Versions.study_earlier_bodies
+log, add_run, study = sys.argv.pop(1), VersionRecorder.add_run, VersionRecorder.study_earlier_bodies
 
 def note(start):
     with open(log, "a") as file:
@@ -35,7 +35,7 @@ async def clocked_study(self, *arguments):
     await study(self, *arguments)
     note(start)
 
-Versions.add_run, Versions.study_earlier_bodies = clocked_add_run, clocked_study
+VersionRecorder.add_run, VersionRecorder.study_earlier_bodies = clocked_add_run, clocked_study
 main()
 """
 

@@ -297,6 +297,20 @@ def test_a_start_url_that_now_leads_to_a_sign_on_host_prunes_nothing(site, make_
     assert (run.status, run.pages) == (3, first.pages)
 
 
+@pytest.mark.parametrize("flags", [(), ("--fresh",)], ids=str)
+def test_a_notice_in_place_of_the_start_urls_redirect_removes_nothing(site, command, flags):
+    site.routes["/start"] = redirect("/")
+    site.fallback = healthy()
+    first = command.crawl(site, *FLAGS, start="/start")
+    site.routes, site.fallback = {}, wire(NOTICE)
+    for _ in range(2):
+        run = command.crawl(site, *FLAGS, *flags, start="/start")
+        assert (run.status, run.pages) == (3, first.pages)
+    site.routes["/start"], site.fallback = wire(html_page("a new front page", links=["/", *PATHS])), healthy()
+    run = command.crawl(site, *FLAGS, *flags, start="/start")
+    assert (run.status, run.pages.keys()) == (0, {"/start", *first.pages})
+
+
 def test_a_picture_that_turns_into_a_page_keeps_its_file(site, command):
     site.page("/", '<p><img src="/logo.png" alt="Logo"></p>')
     site.routes["/logo.png"] = wire(b"\x89PNG", content_type="image/png")

@@ -161,7 +161,7 @@ class Review:
         return Comparison(
             url,
             is_linked,
-            before=earlier.summary(earlier.page_at(start_urls[0]) if is_new_start else url),
+            before=earlier.summary(earlier.start_page(start_urls[0]) if is_new_start else url),
             now=earlier.latest_summary(target or url),
             ending=ending,
             target=target,

@@ -58,7 +58,7 @@ async def has_changed(store: Store, url: str, convert: Callable[[ParsePage], Awa
     return not says_the_same(*texts) or bool(changed_fields(texts[0].about, texts[1].about))
 
 
-class Versions:
+class VersionRecorder:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._history = store.history

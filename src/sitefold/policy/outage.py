@@ -30,7 +30,7 @@ class Comparison(NamedTuple):
     ending: Ending | None = None
     target: str | None = None  # the end of its redirects
     is_target_known: bool = False  # the last run had that page
-    is_new_start: bool = False  # a new page that the only start URL redirects to
+    is_new_start: bool = False  # a new page that the only start URL redirects to, or shows in place of a redirect
     was_picture: bool = False
 
 
@@ -52,7 +52,7 @@ class HostVerdict(NamedTuple):
 
 def judge(comparisons: Sequence[Comparison], host: HostFacts, holds: Mapping[str, Hold], now: float) -> HostVerdict:
     """For one host. `holds` are those of earlier runs: a change that has lasted is real, and no evidence any more."""
-    verdict = _Evidence(comparisons, host, holds).verdict(now)
+    verdict = _WhatWentWrong(comparisons, host, holds).verdict(now)
     if verdict.is_for_user:
         return verdict
     lasted = {
@@ -65,7 +65,7 @@ def judge(comparisons: Sequence[Comparison], host: HostFacts, holds: Mapping[str
     if not lasted:
         return verdict
     others = [each for each in comparisons if each.url not in lasted]
-    return _Evidence(others, host, holds).verdict(now)._replace(holds=verdict.holds)
+    return _WhatWentWrong(others, host, holds).verdict(now)._replace(holds=verdict.holds)
 
 
 def looks_worse(comparison: Comparison) -> bool:
@@ -89,7 +89,7 @@ def refusal_to_replace_unknown(files: int, pages: int) -> str | None:
     return f"one page would replace {files:,} files" if pages == 1 and files >= _MIN_PAGES else None
 
 
-class _Evidence:
+class _WhatWentWrong:
     """What went wrong on one host. Each dict maps a URL to what it has become."""
 
     def __init__(self, comparisons: Sequence[Comparison], host: HostFacts, holds: Mapping[str, Hold]) -> None:

@@ -32,6 +32,7 @@ _IS_OLD_NEWS = """earlier.reason IS urls.reason
 _WAS_REFUSED = "(urls.outcome IN ('failed', 'moved') OR urls.reason = 'not-a-page')"
 _HAS_FAILED = "urls.outcome = 'failed' AND urls.reason != 'gone'"
 _IS_NEW = "url NOT IN (SELECT url FROM earlier_urls WHERE kind NOTNULL)"
+_HELD_BACK = "SELECT url FROM earlier_urls WHERE reason = 'outage'"
 _IS_LINKED = f"urls.source < {Source.EARLIER_RUN}"
 
 
@@ -152,6 +153,12 @@ class EarlierTables(Queries):
             url = target
         return url
 
+    def start_page(self, start_url: str) -> str:
+        """A replacement that was refused has written its failure over the start URL's redirect."""
+        if self.hold_whole_crawl() and self._value(f"{_HELD_BACK} AND url = ?", start_url):
+            return self._value(f"SELECT url FROM earlier_urls WHERE {IS_START} AND kind NOTNULL") or start_url
+        return self.page_at(start_url)
+
     # What was linked
 
     def behind_failed_aliases(self) -> set[str]:
@@ -182,13 +189,14 @@ class EarlierTables(Queries):
     # All that differs
 
     def differences(self) -> dict[str, list[Difference]]:
-        """By host: the URLs that gave another body or no page, and the new pages that a start URL redirects to."""
+        """By host: the URLs that gave another body or no page, and the new pages that a start URL now leads to."""
+        aliases = "UNION SELECT url FROM earlier_aliases" * self._has_table("earlier_aliases")
         query = f"""
             SELECT urls.host, url, {_IS_LINKED}, earlier.kind, earlier.reason FROM {_PAIRS}
             WHERE earlier.kind NOTNULL AND iif(urls.{HAS_PAGE}, {_HAS_OTHER_BODY},
                 {_WAS_REFUSED} AND earlier.file NOTNULL AND NOT ({_IS_OLD_NEWS}))
             UNION ALL SELECT host, url, 1, NULL, NULL FROM urls
-            WHERE {IS_START} AND via != '' AND {HAS_PAGE} AND {_IS_NEW}"""
+            WHERE {IS_START} AND {HAS_PAGE} AND {_IS_NEW} AND (via != '' OR url IN ({_HELD_BACK} {aliases}))"""
         by_host: dict[str, list[Difference]] = {}
         for host, *values in self._execute(query):
             by_host.setdefault(host, []).append(Difference(*values))
