@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from extract.made_sites import main_content
+from sitefold.extract.convert import convert
 from sitefold.extract.document import parse_html
 from sitefold.extract.facts import Facts
 from sitefold.extract.markdown.invisible import strip_invisible
 from sitefold.extract.single_page import read_page
+from sitefold.model.pages import ConvertOptions
 
 WORDS = "the river mill turns slowly while grain from northern farms waits in sacks beside an old stone wall"
 ARTICLE = '<meta property="og:type" content="article">'
@@ -314,3 +316,49 @@ def test_schema_types_outlast_the_scripts():
     page = document("<p>Flour</p>", '<script type="application/ld+json">{"@type": "Product"}</script>')
     strip_invisible(facts := Facts(page))
     assert facts.schema_types == {"Product"}
+
+
+def landing_page(content, after=""):
+    return main_content(document(f"<main><h1>The old mill</h1>{prose(1)}{content}</main>{after}")).text
+
+
+def test_text_that_stands_once_for_each_size_of_screen_is_kept_once():
+    text = landing_page("".join(f'<div class="{name}">{prose(20, 2)}</div>' for name in ("wide", "narrow")))
+    assert text.count(sentence(20)) == text.count(sentence(21)) == 1
+
+
+def test_a_card_that_a_carousel_repeats_is_kept_once():
+    text = landing_page("".join(f"<div><h3>Mill {n}</h3>{prose(20 + n, 1)}</div>" for n in (1, 2, 3, 1, 2)))
+    assert [text.count(sentence(20 + n)) for n in (1, 2, 3)] == [1, 1, 1]
+
+
+def test_a_line_that_entries_share_stays_in_each():
+    text = landing_page("".join(f"<div><h3>Mill {n}</h3>{prose(20, 1)}</div>" for n in range(3)))
+    assert text.count(sentence(20)) == 3
+
+
+def test_a_line_that_plans_share_stays_in_one_that_is_styled_apart():
+    line = "<p>All the flour that you can carry home, on every day of the week.</p>"
+    plans = (f'<div class="{name}"><h3>{name}</h3>{prose(len(name), 1)}{line}</div>' for name in ("basic", "featured"))
+    assert landing_page("".join(plans)).count("All the flour") == 2
+
+
+def test_a_manual_and_an_article_keep_what_they_repeat():
+    twice = "".join(f'<div class="{name}">{prose(20, 1)}</div>' for name in ("summary", "details"))
+    assert landing_page(f"{twice}<pre>mill --turn</pre>").count(sentence(20)) == 2
+    assert article(prose(1) + twice).text.count(sentence(20)) == 2
+
+
+@pytest.mark.parametrize("shape", ["<footer><div>{}</div></footer>", '<div role="dialog"><div>{}</div></div>'])
+def test_terms_below_the_content_do_not_take_its_place_however_long(shape):
+    text = landing_page("", shape.format(prose(100, 80)))
+    assert sentence(1) in text
+    assert sentence(140) not in text
+
+
+def test_a_product_loses_the_offers_of_others_without_a_template():
+    card = '<div><h3><a href="/p/{0}">Sack {0}</a></h3><p>{1}</p><p>£{0}.50</p></div>'
+    row = "".join(card.format(n, sentence(30 + n)) for n in range(4))
+    body = f'<main><h1>The old mill</h1><p class="price">£9.99</p>{prose(1, 2)}<div><h2>Alike</h2>{row}</div></main>'
+    markdown = convert(document(body, '<meta property="og:type" content="product">'), "", ConvertOptions()).markdown
+    assert markdown.decode().split("\n\n") == ["£9.99", sentence(1), sentence(2)]

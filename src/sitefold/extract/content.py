@@ -27,6 +27,7 @@ class ContentChoice:
         self.fit: int | None = NO_TEMPLATE  # the first template that the page fits; None if none did
         self.boilerplate: list[Node] = []
         self._posts: list[Post] = []
+        self._is_discussion = False
 
     def cut_manual(self) -> None:
         """A page of a manual is not searched for comments."""
@@ -38,6 +39,7 @@ class ContentChoice:
             from sitefold.extract.comments import drop_comments, find_posts
 
             self._posts = find_posts(self.facts, drop_comments(self.facts))
+            self._is_discussion = bool(self._posts) or self.facts.is_forum
 
     def cut_template(self) -> None:
         """Any other page than a manual's is left whole for now, since the single-page extractor may have to see it."""
@@ -63,7 +65,9 @@ class ContentChoice:
             return
         is_whole = self.facts.is_ticket and not self._posts  # the model would take its state and replies for clutter
         if self.fit is None:
+            offers = _other_offers(self.facts)  # cut afterwards, since the model learnt from whole pages
             self.root = _main_content(self.facts, is_whole=is_whole)
+            cut(offers)
         elif not is_whole and is_cluttered(self.facts, self.boilerplate, self.templates[self.fit]):
             self.root = self._kept_by_both(self.templates[self.fit])
         else:
@@ -74,6 +78,12 @@ class ContentChoice:
             from sitefold.extract.comments import with_posts
 
             self.root = with_posts(self.root, self._posts)
+
+    def shorten_quotes(self) -> None:
+        if self._is_discussion:
+            from sitefold.extract.quotes import shorten_quotes
+
+            shorten_quotes(self.root)
 
     def _cut(self, nodes: list[Node]) -> None:
         cut(nodes)
@@ -98,6 +108,15 @@ class ContentChoice:
             facts.json_ld = self.facts.json_ld  # its scripts are gone
             return _main_content(facts)
         return root
+
+
+def _other_offers(facts: Facts) -> list[Node]:
+    """What a page that calls itself a product's would lose if it had a template."""
+    if not facts.says_product:
+        return []
+    from sitefold.extract.shops import find_shop_extras
+
+    return find_shop_extras(facts, []) or []
 
 
 def _main_content(facts: Facts, *, is_whole: bool = False) -> Element:

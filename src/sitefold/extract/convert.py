@@ -146,6 +146,7 @@ CHOOSING: tuple[tuple[str, Callable[[Conversion], None]], ...] = (
     ("shop", Conversion.cut_shop),
     ("extractor", Conversion.extract),
     ("posts", Conversion.put_posts),
+    ("quotes", Conversion.shorten_quotes),
     ("characters", Conversion.index),
 )
 WRITING = (

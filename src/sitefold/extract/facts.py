@@ -184,6 +184,10 @@ class Facts:
         return is_stated or any(map(regex("kinds.forum_address").search, addresses.split()))
 
     @property
+    def says_product(self) -> bool:
+        return "product" in self.og_type or not self.schema_types.isdisjoint(listed("kinds.product_types"))
+
+    @property
     def is_forum(self) -> bool:
         return self.says_forum or self.shows("kinds.forum")
 

@@ -7,6 +7,7 @@ from itertools import compress
 from sitefold.extract.dom import is_or_holds
 from sitefold.extract.single_page import story
 from sitefold.extract.single_page.columns import running_totals
+from sitefold.extract.single_page.copies import drop_copies
 from sitefold.extract.single_page.names import Role
 from sitefold.extract.single_page.page import SegmentedPage
 from sitefold.extract.single_page.plain import keep_plain_content
@@ -50,6 +51,7 @@ def choose_blocks(page: SegmentedPage, scores: list[float], cues: Cues) -> list[
     for index in page.notice_blocks:
         kept[index] = False
     _drop_teasers_and_credits(page, kept)
+    drop_copies(page, kept)
     return kept if any(kept) else [score >= limit for score in scores]
 
 

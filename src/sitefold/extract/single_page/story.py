@@ -166,7 +166,7 @@ def _has_few_links(page: SegmentedPage, box: Box) -> bool:
 
 def _price(page: SegmentedPage) -> list[Box]:
     """The first under a product's name."""
-    if "product" not in page.facts.og_type and page.facts.schema_types.isdisjoint(listed("kinds.product_types")):
+    if not page.facts.says_product:
         return []
     for box, name in zip(page.boxes, page.names, strict=True):
         is_near = page.headline < box.start < box.end <= page.headline + _MAX_TO_PRICE

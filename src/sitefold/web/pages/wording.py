@@ -110,6 +110,7 @@ PASSES = {
     "shop": "Other offers of the shop",
     "comments": "Comments",
     "posts": "Around the posts",
+    "quotes": "Quoted from an earlier post",
     "extractor": "Not the main content",
     "consent": "Cookie notice",
     "invisible": "Not shown to a reader",
