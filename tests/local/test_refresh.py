@@ -2,6 +2,8 @@
 
 import pytest
 
+from sitefold import Crawler
+from sitefold.workers import pool, process
 from support.sites import html_page, redirect, wire, with_etag
 
 
@@ -11,6 +13,21 @@ def changes(run):
 
 def stamps(folder):
     return {file: (file.stat().st_mtime_ns, file.stat().st_ino) for file in folder.rglob("*.md")}
+
+
+def test_a_refresh_starts_a_worker_only_for_a_changed_page(site, tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(pool, "spawn", lambda: started.append(True) or process.spawn())
+
+    def count_workers():
+        started.clear()
+        Crawler(site.url("/"), output=tmp_path, rate=0, workers=1).crawl()
+        return len(started)
+
+    site.page("/")
+    assert [count_workers(), count_workers()] == [1, 0]
+    site.routes["/"] = wire(html_page("changed"))
+    assert count_workers() == 1
 
 
 @pytest.mark.parametrize("layout", ["hash", "tree"])
