@@ -34,7 +34,7 @@ START_URLS = ["http://a.test/", "http://b.test/"]
 @asynccontextmanager
 async def local_ports(folder, settings, heard):
     with open_to_write(folder) as store:
-        store.run.set("start_urls", START_URLS)
+        store.run.start_urls = START_URLS
         rules = Rules(settings)
         output = FinalPass(store, settings, make_page_parser(0), heard.append)
         frontier = LocalFrontier(store, rules, lambda _: None, lambda _: None)

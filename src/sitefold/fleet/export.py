@@ -19,9 +19,9 @@ _BODIES_AT_ONCE = 32
 
 async def copy_crawl(crawl: FleetCrawl, store: Store) -> None:
     """`store` is empty. The copy is one transaction."""
-    store.run.set("fleet crawl", crawl.number)
-    store.run.set("start_urls", crawl.plan.start_urls)
-    store.run.set("started", crawl.number / 1000)
+    store.run.fleet_crawl = crawl.number
+    store.run.start_urls = crawl.plan.start_urls
+    store.run.started = crawl.number / 1000
     async for records in crawl.table.scan():
         for chunk in chunks([record for record in records if not is_sitemaps_record(record)], _BODIES_AT_ONCE):
             await asyncio.gather(*[_copy_record(crawl, store, record) for record in chunk])
@@ -31,8 +31,8 @@ async def copy_crawl(crawl: FleetCrawl, store: Store) -> None:
 async def _copy_record(crawl: FleetCrawl, store: Store, record: UrlRecord) -> None:
     if record.state is State.FETCHED:  # it is either not read yet, or only has its links to be followed again
         record = replace(record, state=State.DONE if record.page or record.ending else State.QUEUED)
-    if record.logged_in and not store.run.get("logged in"):
-        store.run.set("logged in", True)
+    if record.logged_in and not store.run.logged_in:
+        store.run.logged_in = True
         store.close_to_others()
     if record.found.source is Source.SITEMAP and not record.found.depth:
         store.run.mark_sitemap_listing(record.found.referrer)

@@ -64,4 +64,4 @@ def _page_limit(folder: Folder) -> int | None:
 
 def _first_start_url(store: Store) -> list[str]:
     """A crawl goes on only with one of its start URLs. One that gave no page is better forgotten."""
-    return [] if store.replies.is_empty() else list(store.run.get("start_urls")[:1])
+    return [] if store.replies.is_empty() else store.run.start_urls[:1]

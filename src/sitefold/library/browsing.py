@@ -44,10 +44,10 @@ NO_URLS = Listing("", "", [], [], False, Counter(), Counter(), 0, [])
 
 def overview_of(store: Store) -> Overview:
     reports = store.reports
-    if not store.run.get("finished"):
-        latest = store.replies.latest_urls(store.run.get("started") or 0, _LATEST)
+    if not store.run.finished:
+        latest = store.replies.latest_urls(store.run.started, _LATEST)
         return Overview(latest, "", 0, [], None, [])
-    outage = store.run.get("outage") or ""
+    outage = store.run.outage or ""
     return Overview(
         latest=[],
         outage=outage,

@@ -12,7 +12,7 @@ from sitefold.store import STATE_FOLDER, open_to_write
 def delete_crawl(folder: Path) -> None:
     """The state goes last, so that a deletion which was cut short can be repeated."""
     with open_to_write(folder, discard_damaged=True) as store:
-        if not store.run.get("start_urls"):  # the state is lost, or its first run never began
+        if not store.run.start_urls:  # the state is lost, or its first run never began
             store.files.add_orphans(files_in_index(folder))
         elif store.earlier.hold_whole_crawl():
             store.earlier.restore_crawl()

@@ -68,7 +68,7 @@ def stored_task(store: Store, text: str) -> ParsePage:
         found = found.same_as
     if not store.pages.has_file(found.url):
         raise CrawlError(f"{found.url} has no saved page, so no text was removed from it")
-    look = store.run.get("look") or {}
+    look = store.run.look
     templates = tuple(store.templates.of_host(host_of(found.url)))
     options = ConvertOptions(look.get("content", "main"), look.get("select", ""), look.get("remove", ""), templates)
     return store.replies.parse_task(store.urls.row_of(found.url), options)
@@ -77,7 +77,7 @@ def stored_task(store: Store, text: str) -> ParsePage:
 def spellings_of(store: Store, text: str) -> list[str]:
     """What a user may mean by a URL or a path, the likeliest first. As typed, it may be a hash route."""
     if text.startswith("/") and not text.startswith("//"):  # on the hosts where the start URLs led, or else their own
-        roots = [*sorted(store.run.scope_roots()), *(store.run.get("start_urls") or [])]
+        roots = [*sorted(store.run.scope_roots()), *store.run.start_urls]
         urls = [resolve(text, root) or text for root in roots] or [text]
     else:
         url = urls_to_request([start_url(text)])[-1]

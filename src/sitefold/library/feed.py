@@ -85,4 +85,4 @@ class Feed:
 
 def _keeps_markdown(store: Store, settings: Settings) -> bool:
     """Did the folder's last crawl finish, and under these content settings?"""
-    return bool(store.run.get("finished")) and store.run.get("look") == file_settings(settings)
+    return bool(store.run.finished) and store.run.look == file_settings(settings)

@@ -36,7 +36,7 @@ async def export_fleet(
     with open_folder(folder, replace=True) as store:
         await copy_crawl(crawl, store)
         request = CrawlRequest(crawl.plan.start_urls, choices)
-        write_kept(store, kept_after(kept, request, logged_in=bool(store.run.get("logged in")), has_filter=False))
+        write_kept(store, kept_after(kept, request, logged_in=bool(store.run.logged_in), has_filter=False))
         await run_final_pass(store, choices.settings(kept.settings), on_event, complete=is_finished)
         return note_end(store)
 
@@ -49,8 +49,8 @@ async def _was_crawled_as_stranger(crawl: FleetCrawl) -> bool:
 def check_replaceable(folder: Path, start_urls: list[str]) -> None:
     """An earlier export of the same site is; any other crawl only on request."""
     with open_to_write(folder) as store:
-        known = store.run.get("start_urls")
-        if known and (not store.run.get("fleet crawl") or set(known).isdisjoint(start_urls)):
+        known = store.run.start_urls
+        if known and (not store.run.fleet_crawl or set(known).isdisjoint(start_urls)):
             raise UsageError(
                 f"{folder} holds a crawl of {known[0]}; choose another --output, or replace it with --fresh"
             )

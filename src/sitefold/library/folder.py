@@ -296,7 +296,7 @@ class Folder:
     def last_crawl(self, choices: Choices, *, is_trusted: bool = True) -> CrawlRequest:
         """The request that repeats it."""
         with open_to_read(self.path) as store:
-            if not (urls := store.run.get("start_urls")):
+            if not (urls := store.run.start_urls):
                 raise CrawlError(f"{self.path} holds no crawl; name the folder of one with --output")
             has_rules = self.kept(choices).has_all_rules or not choices.given.keys().isdisjoint(RULE_SETTINGS)
             if not has_rules and (url := store.reports.any_url_kept_out()):
@@ -326,7 +326,7 @@ class Folder:
                 write_index(store)
 
     def _warn_if_unfinished(self, store: Store, effect: str = "pages may be missing or may yet change") -> None:
-        if not store.run.get("finished"):
+        if not store.run.finished:
             state = "is still running" if self.is_being_written else "is unfinished"
             self._warn(f"the crawl in {self.path} {state}, so {effect}.")
 

@@ -130,7 +130,7 @@ def _changed_fields(store: Store, old: VersionRow | None, new: VersionRow | None
 
 
 def field_names(store: Store) -> list[str]:
-    return list(dict.fromkeys([*selectors_by_name((store.run.get("look") or {}).get("field", ())), *DECLARED_FIELDS]))
+    return list(dict.fromkeys([*selectors_by_name(store.run.look.get("field", ())), *DECLARED_FIELDS]))
 
 
 def _has_come_back(store: Store, old: VersionRow, new: VersionRow) -> bool:

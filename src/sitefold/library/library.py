@@ -189,7 +189,7 @@ class Library:
     def refresh(self, folder: Folder, settings: Values, more_urls: Sequence[str] = ()) -> BackgroundCrawl:
         """Its last crawl again, or the rest of that."""
         earlier = read_order(folder)
-        if earlier and not folder.ask(lambda store: store.run.get("start_urls")):  # its first run never began
+        if earlier and not folder.ask(lambda store: store.run.start_urls):  # its first run never began
             return self.start(folder, replace(earlier, settings=earlier.settings | settings))
         if earlier and not folder.kept().has_all_rules:  # in a folder of an earlier release, only the order has them
             settings = replace(earlier, settings=settings).all_settings
@@ -203,7 +203,7 @@ class Library:
         """Those that shape the files are applied by a rebuild in the background, and the others by the next run."""
         with self._running.lock:
             self._running.require_idle(folder)
-            order, urls = read_order(folder), folder.ask(lambda store: store.run.get("start_urls"))
+            order, urls = read_order(folder), folder.ask(lambda store: store.run.start_urls)
             if order and not urls:
                 write_order(folder, replace(order, settings=order.settings | settings))
                 return
@@ -234,7 +234,7 @@ class Library:
             if self.is_running(folder) or not (order := read_order(folder)) or order.state == "stopped":
                 continue
             with suppress(CrawlError):
-                if order.state == "asked" or not folder.ask(lambda store: store.run.get("finished")):
+                if order.state == "asked" or not folder.ask(lambda store: store.run.finished):
                     self.start(folder, order)
                 elif order.scope is not None and folder.ask(_has_never_had_a_page):
                     delete_crawl(folder.path)

@@ -62,9 +62,9 @@ class CrawlResult:
 def note_end(store: Store) -> CrawlResult:
     """Of a crawl. A rebuild has not asked the site, so it says nothing of how fresh the folder is."""
     result = result_of_run(store)
-    if store.run.get("finished") or store.run.get("not replaced"):
-        store.run.set("ended", now := time.time())
-        store.run.set("succeeded", now if result.ok else store.run.get("succeeded"))
+    if store.run.finished or store.run.not_replaced:
+        store.run.ended = now = time.time()
+        store.run.succeeded = now if result.ok else store.run.succeeded
         store.commit()
     return result
 
@@ -72,7 +72,7 @@ def note_end(store: Store) -> CrawlResult:
 def result_of_run(store: Store) -> CrawlResult:
     totals = store.reports.totals()
     ending, problem = ending_of(store, totals)
-    is_outage = bool(store.run.get("outage"))  # which explains all else
+    is_outage = bool(store.run.outage)  # which explains all else
     return CrawlResult(
         ending,
         problem,
@@ -84,14 +84,14 @@ def result_of_run(store: Store) -> CrawlResult:
         warnings=[] if is_outage else list(_warnings(store, totals)),
         notes=[] if is_outage else list(_notes(totals)),
         run=(run := store.history.runs()[-1]),
-        recoverable=store.history.count_removed_with_text(run) if store.run.get("finished") else 0,
+        recoverable=store.history.count_removed_with_text(run) if store.run.finished else 0,
     )
 
 
 def ending_of(store: Store, totals: Totals) -> tuple[RunEnding, str]:
     """And the problem, in one line."""
-    is_kept = store.run.get("not replaced")
-    if outage := store.run.get("outage"):
+    is_kept = store.run.not_replaced
+    if outage := store.run.outage:
         files = "The earlier crawl stays" if is_kept else "That host's files stay as they were"
         return "outage", f"this looks like an outage: {outage}. {files}; {_ACCEPT}."
     if is_kept or not totals.outcomes["saved"]:
@@ -100,7 +100,7 @@ def ending_of(store: Store, totals: Totals) -> tuple[RunEnding, str]:
         cause = next(map(describe_failure, store.reports.failed_starts()), cause)
         files = f". The folder keeps its {counted(totals.files, 'file')}." if totals.files else ""
         return "outage" if store.reports.held_back() else "no-page", f"no page was saved: {cause}{files}"
-    if not store.run.get("finished"):
+    if not store.run.finished:
         return "unfinished", "the crawl is not finished."
     if totals.passing_failures:
         urls = counted(totals.passing_failures, "URL")
@@ -119,13 +119,13 @@ def describe_failure(entry: Entry) -> str:
 
 def unmatched_selectors(store: Store) -> list[str]:
     """Each of `select` and `remove` that was given, and matched on no page."""
-    given = store.run.get("look") or {}
+    given = store.run.look
     return [name for name in ("select", "remove") if given.get(name) and store.reports.is_unmatched(name)]
 
 
 def selector_warnings(store: Store) -> list[str]:
     """For each selector that was given, and matched on no page."""
-    given = store.run.get("look") or {}
+    given = store.run.look
     fields = store.reports.unmatched_fields(selectors_by_name(given.get("field", ())))
     return [
         *(UNMATCHED[name] for name in unmatched_selectors(store)),
@@ -141,7 +141,7 @@ def quick_notes(store: Store) -> Iterator[str]:
 
 
 def _warnings(store: Store, totals: Totals) -> Iterator[str]:
-    has_pages = totals.outcomes["saved"] and not store.run.get("not replaced")
+    has_pages = totals.outcomes["saved"] and not store.run.not_replaced
     for entry in store.reports.failed_starts()[:_MAX_NAMED] if has_pages else ():
         yield f"a start URL gave no page, so no file was removed: {describe_failure(entry)}"
     if wall := store.reports.prevailing_wall():

@@ -35,20 +35,20 @@ class Status:
 
 
 def state_of(store: Store) -> CrawlState:
-    return "finished" if store.run.get("finished") else "running" if is_being_written(store.folder) else "unfinished"
+    return "finished" if store.run.finished else "running" if is_being_written(store.folder) else "unfinished"
 
 
 def status_of(store: Store, kept: Kept, *, with_lists: bool) -> Status:
     totals = store.reports.totals()
-    finished = store.run.get("finished")
+    finished = store.run.finished
     ending, problem = ending_of(store, totals) if finished else (None, "")
-    ended, succeeded = store.run.get("ended"), store.run.get("succeeded")
+    ended, succeeded = store.run.ended, store.run.succeeded
     if ended is None:  # an earlier release did not record these
         ended, succeeded = finished, None if problem else finished
     changed = store.reports.changed_pages() if with_lists else []
     return Status(
         state=state_of(store),
-        start_urls=store.run.get("start_urls") or [],
+        start_urls=store.run.start_urls,
         finished=bool(finished),
         run=store.history.runs()[-1],
         ended=datetime.fromtimestamp(int(ended), UTC) if ended else None,

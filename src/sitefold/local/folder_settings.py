@@ -58,8 +58,8 @@ def require_log_in(folder: Path, kept: Kept, *, has_credentials: bool) -> None:
 def _kept_by_state(folder: Path, choices: Choices) -> Kept:
     """For a folder of an earlier release, whose state knows only how its files were written."""
     with suppress(CrawlError), open_to_read(folder) as store:  # a new folder has none, and the run reports any fault
-        settings = settings_to_keep({}, read_choices(store.run.get("look") or {}, {}))
+        settings = settings_to_keep({}, read_choices(store.run.look, {}))
         # Any header counted as a log-in then.
-        logged_in = bool(store.run.get("logged in")) and not choices.given.get("header")
+        logged_in = bool(store.run.logged_in) and not choices.given.get("header")
         return Kept(settings, logged_in=logged_in, has_all_rules=False)
     return Kept()

@@ -20,14 +20,14 @@ async def run_final_pass(store: Store, settings: Settings, emit: Callable[[Event
 
 async def rebuild(store: Store, settings: Settings, emit: Callable[[Event], None]) -> None:
     """Learn the templates again and convert every page. An unfinished crawl stays unfinished."""
-    complete = bool(store.run.get("finished") or store.run.get("rebuilding"))
-    if store.run.get("finished"):
+    complete = bool(store.run.finished or store.run.rebuilding)
+    if store.run.finished:
         reopen(store)
-    store.run.set("rebuilding", complete)
+    store.run.rebuilding = complete
     store.templates.delete_all()
     store.pages.clear_cache_keys()
     for batch in store.files.entries():  # so that each file is compared with what it should hold
         store.files.mark_written((0, entry.row) for entry in batch)
     await run_final_pass(store, settings, emit, complete=complete)
-    store.run.set("rebuilding", False)
+    store.run.rebuilding = False
     store.commit()

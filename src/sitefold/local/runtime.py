@@ -136,7 +136,7 @@ class LocalRuntime:
         crawl = self._crawl
         self.kind = begin_run(self.store, self.start_urls, self._output.review, logged_in=crawl.rules.logged_in)
         self._pages.begin()
-        crawl.robots.run_started = self.store.run.get("started")
+        crawl.robots.run_started = self.store.run.started
         if self._shared_robots and self.kind is RunKind.NEW:  # a refresh is asked for to see the site as it is now
             crawl.robots.run_started = self._shared_robots.fresh_since
         await self._frontier.restore_scope_roots()
@@ -168,8 +168,8 @@ class LocalRuntime:
             await queue_pictures(self._crawl, self.store)
             await self._work_through()
         await self._output.run()
-        if not self.store.run.get("not replaced"):
-            self.store.dates.finish_run(self.store.run.get("started"))
+        if not self.store.run.not_replaced:
+            self.store.dates.finish_run(self.store.run.started)
             self.store.commit()
 
     async def stop(self) -> None:

@@ -32,7 +32,7 @@ class LocalWaitingUrls:
     def kinds(self) -> set[Waiting]:
         found = {
             # With one start URL, the scope is complete before any link is followed.
-            Waiting.NEWLY_IN_SCOPE: self._frontier.has_scope_grown and len(self._store.run.get("start_urls")) > 1,
+            Waiting.NEWLY_IN_SCOPE: self._frontier.has_scope_grown and len(self._store.run.start_urls) > 1,
             Waiting.DOUBTFUL: self._store.waiting.has_doubtful(),
             Waiting.HELD: bool(self.held_hosts()),
             Waiting.DORMANT: self._store.waiting.has_dormant(),

@@ -93,7 +93,7 @@ class EditGuard:
         if not self._is_ours(file, present := self._read(file)):
             if url is None:
                 text = parse_file_text(present or b"")
-                url = text.url if text else self._store.run.get("start_urls")[0]
+                url = text.url if text else self._store.run.start_urls[0]
             aside = disk.set_aside(self._folder, file)
             self._emit(Notice(url, f"a file that may hold your edits had to be {fate}; it is kept as {aside}"))
         return True

@@ -124,7 +124,7 @@ class Files:
             except FileInUseError:
                 in_use.append(file)
                 message = f"{file} is out of date, but open in another program; the next run removes it"
-                self._emit(Notice(self._store.run.get("start_urls")[0], message))
+                self._emit(Notice(self._store.run.start_urls[0], message))
         self._store.files.forget_orphans(but=in_use)
 
     def _remove_namesakes(self) -> None:

@@ -36,9 +36,9 @@ class FinalPass:
         self.review = Review(store, emit, accept_changes=settings.accept_changes)
         self.files = Files(store, settings, emit)
         self.templates = Templates(store, convert_options_for(settings), parser, emit, self.files.checkpoint)
-        if (store.run.get("look") or {}).get("remove", settings.remove) != settings.remove:
+        if store.run.look.get("remove", settings.remove) != settings.remove:
             store.templates.delete_all()  # they describe pages without the other elements
-        store.run.set("look", file_settings(settings))
+        store.run.look = file_settings(settings)
 
     async def run(self, *, complete: bool = True) -> None:
         """Write the files and the index. If the crawl is `complete`, the next run will be a refresh."""
@@ -53,13 +53,13 @@ class FinalPass:
             return
         await self.files.write_all(is_replacing=is_replacing)
         if complete:
-            if not self._store.urls.has_failed_start() and not self._store.run.get("outage"):
+            if not self._store.urls.has_failed_start() and not self._store.run.outage:
                 self._store.run.forget_earlier_scope_roots()
             self.review.finish()
             self._store.templates.keep_all()  # a refresh uses these, so that a page changes only when its body does
             versions.add_run()
             self._store.replies.delete_unused()
-            self._store.run.set("finished", time.time())
+            self._store.run.finished = time.time()
         write_index(self._store)
         self.files.remove_orphans()
         self._store.commit()
@@ -78,7 +78,7 @@ class FinalPass:
                 self._store.pages.mark_not_saved(url for url in urls if not rules.saves(url))
         self._remove_files(of_duplicates=False)
         self._store.pages.unmark_duplicates()  # they were judged as they came, and by Markdown that has changed since
-        start_url = min(self._store.run.get("start_urls") or [""])
+        start_url = min(self._store.run.start_urls or [""])
         for copies in self._store.pages.duplicate_groups():
             original = original_of(copies, start_url)
             self._store.pages.mark_saved_as_duplicates(copies.keys() - {original}, original)
@@ -108,7 +108,7 @@ class FinalPass:
                 self._emit(ending)
 
     def _remove_files(self, *, of_duplicates: bool) -> None:
-        is_down = self._store.urls.has_failed_start() or bool(self._store.run.get("outage"))
+        is_down = self._store.urls.has_failed_start() or bool(self._store.run.outage)
         self._store.files.make_orphans(
             row
             for row, reason, is_earlier in self._store.files.with_reasons()

@@ -47,7 +47,7 @@ def write_index(store: Store) -> None:
     if store.earlier.hold_whole_crawl():  # the files are still those that the present index names
         return
     entries = store.reports.index()
-    if store.run.get("finished"):
+    if store.run.finished:
         write_lines(store.folder, _NAME, map(json_line, entries))
         return
     with suppress(FileInUseError):  # the reader may have let go by the end of the run

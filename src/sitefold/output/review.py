@@ -20,6 +20,7 @@ from sitefold.policy.outage import (
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store import Store
 from sitefold.store.earlier import Difference
+from sitefold.store.runs import RunTable
 
 Convert = Callable[[ParsePage], Awaitable[Converted | None]]
 
@@ -42,7 +43,7 @@ class Review:
         """This run becomes the one that the next is compared with."""
         self._earlier.drop()
         self._store.holds.forget_answered()
-        self._store.run.set("listing sitemaps", self._store.run.count_listing_sitemaps())
+        self._store.run.listing_sitemaps = self._store.run.count_listing_sitemaps()
 
     def prepare_to_resume(self) -> bool:
         """Take back what a stopped refresh has seen of an outage. Return False if it has to begin again."""
@@ -50,9 +51,9 @@ class Review:
         if self._earlier.hold_whole_crawl():
             return True
         verdicts = list(self._verdicts(self._comparisons()))
-        if store.run.get("outage") or any(verdict.outage for _, _, verdict in verdicts):
+        if store.run.outage or any(verdict.outage for _, _, verdict in verdicts):
             self._apply(verdicts)
-            store.run.set("outage", None)
+            store.run.outage = None
             store.replies.delete_unused()
             return False
         for _, comparisons, verdict in verdicts:
@@ -69,7 +70,7 @@ class Review:
         is_same_crawl = self._is_same_crawl()
         may_be_logged_out = is_same_crawl and self._may_be_logged_out()
         pages = store.reports.count_outcomes()["saved"]
-        outage = store.run.get("outage")
+        outage = store.run.outage
         if not (outage or self._accept_changes):
             files = self._earlier.count_files()
             outage = refusal_to_replace(files, len(unanswered), len(unseen), may_be_logged_out=may_be_logged_out)
@@ -91,8 +92,8 @@ class Review:
         is_down = not has_pages and any(failure.reason != Reason.OUTAGE for failure in failures)
         outage = outage or "the new crawl has no page"
         self._earlier.restore_crawl()
-        store.run.set("outage", None if is_down else outage)
-        store.run.set("not replaced", True)
+        store.run.outage = None if is_down else outage
+        store.run.not_replaced = True
         # The library's `errors` and the summary read the state, so it has to tell.
         for failure in failures or [Failed(each.url, Reason.OUTAGE, outage) for each in starts[:1]]:
             if not store.urls.record(failure.url):
@@ -104,7 +105,7 @@ class Review:
         """Keep the earlier pages that the new crawl may have missed only because the way to them failed."""
         store, earlier, now = self._store, self._earlier, time.time()
         cut_off = earlier.behind_failed_aliases()
-        refused = earlier.refused_urls(with_old_news=bool(store.run.get("logged in")))
+        refused = earlier.refused_urls(with_old_news=bool(store.run.logged_in))
         cut_off |= earlier.pages_below([*cut_off, *earlier.unanswered_urls(), *refused])
         holds = store.holds.all()
         for url in unseen:
@@ -118,18 +119,18 @@ class Review:
     def _is_same_crawl(self) -> bool:
         """Otherwise the user has asked for other pages."""
         run, earlier = self._store.run, self._earlier
-        has_dropped_log_in = earlier.run_value("logged in") and not run.get("logged in")
-        has_same_rules = run.get("rules") == earlier.run_value("rules")
-        return has_same_rules and run.get("start_urls") == earlier.run_value("start_urls") and not has_dropped_log_in
+        has_dropped_log_in = earlier.run_value(RunTable.logged_in) and not run.logged_in
+        has_same_rules = run.rules == earlier.run_value(RunTable.rules)
+        return has_same_rules and run.start_urls == earlier.run_value(RunTable.start_urls) and not has_dropped_log_in
 
     def _may_be_logged_out(self) -> bool:
-        if not self._store.run.get("logged in"):
+        if not self._store.run.logged_in:
             return False
         starts = map(self._earlier.latest_summary, self._store.reports.start_urls_and_targets())
         return not any(page and page.has_log_out for page in starts)
 
     def _has_lost_sitemap(self) -> bool:
-        return self._store.run.count_listing_sitemaps() < (self._earlier.run_value("listing sitemaps") or 0)
+        return self._store.run.count_listing_sitemaps() < self._earlier.run_value(RunTable.listing_sitemaps)
 
     def _comparisons(self) -> dict[str, list[Comparison]]:
         """By host."""
@@ -156,7 +157,7 @@ class Review:
         record = self._store.urls.record(url)
         ending = record.ending if record else None
         target = self._end_of_redirects(ending.to) if isinstance(ending, Moved) else None
-        start_urls = self._store.run.get("start_urls")
+        start_urls = self._store.run.start_urls
         is_new_start = not difference.earlier_kind and len(start_urls) == 1
         return Comparison(
             url,
@@ -186,7 +187,7 @@ class Review:
         counts, holds, start_failed = self._earlier.counts(), store.holds.all(), store.urls.has_failed_start()
         for host, comparisons in by_host.items():
             facts = counts[host]._replace(
-                logged_in=bool(store.run.get("logged in")),
+                logged_in=bool(store.run.logged_in),
                 has_lost_sitemap=self._has_lost_sitemap(),
                 pages_below=self._earlier.pages_below,
             )
@@ -211,7 +212,7 @@ class Review:
                     self._hold_back(each, detail, verdict.holds.get(each.url))
                     has_held = True
             if verdict.outage:
-                self._store.run.set("outage", self._store.run.get("outage") or f"on {host}, {verdict.outage}")
+                self._store.run.outage = self._store.run.outage or f"on {host}, {verdict.outage}"
                 for url in self._earlier.new_urls(host):
                     self._leave_out(url)
         return has_held

@@ -91,7 +91,7 @@ class VersionRecorder:
         for departure in departures:
             history.end_version(departure.version, run, _cause_of_removal(departure))
         added += history.add_first_versions(run)
-        choice = digest(msgspec.json.encode([VERSION, self._store.run.get("rules"), self._settings.max_pages]))
+        choice = digest(msgspec.json.encode([VERSION, self._store.run.rules, self._settings.max_pages]))
         if added and run > 1:
             self._find_our_additions(run, has_other_choice=history.choice_of(run - 1) not in (choice, None))
         history.add_run(RunRow(run, now, added, changed, len(departures)), choice)
@@ -144,7 +144,7 @@ class VersionRecorder:
         """Those that were stored before, or that other rules let in by a link which was there before."""
         history = self._history
         previous_end = history.ended(run - 1) or 0
-        is_rebuild = self._store.run.get("rebuilding")
+        is_rebuild = self._store.run.rebuilding
         for url, referrer, fetched in history.additions(run):
             linking = history.version_at(referrer, run) if has_other_choice else None
             is_old_link = linking and (linking.run < run or linking.cause == "conversion")
@@ -154,7 +154,7 @@ class VersionRecorder:
     def _forget_excluded(self) -> None:
         rules = Rules(self._settings)
         # A site that moves to another host leaves its pages out of scope, which is no choice of the user's.
-        for root in (*self._store.run.get("start_urls"), *self._store.run.scope_roots()):
+        for root in (*self._store.run.start_urls, *self._store.run.scope_roots()):
             rules.scope.add(root)
         removed = self._history.removed_pages()
         self._history.forget_texts_of(url for url, reason in removed if is_users_choice(url, reason, rules))

@@ -76,7 +76,7 @@ class Crawls:
         """Of a crawl that is running."""
         if (run := self._library.latest_run(folder)) and run.is_waiting and run.thread.is_at_work:
             return RunProgress("waiting")
-        if folder.ask(lambda store: store.run.get("rebuilding")):
+        if folder.ask(lambda store: store.run.rebuilding):
             return RunProgress("rebuilding")
         if not status or status.finished or not any(status.outcomes.values()):
             return RunProgress("starting")

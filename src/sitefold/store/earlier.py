@@ -5,7 +5,7 @@ A refresh copies only the replies that it overwrites. A run that replaces the cr
 """
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,7 +19,7 @@ from sitefold.policy.outage import HostFacts
 from sitefold.policy.redirects import MAX_REDIRECTS
 from sitefold.store.queries import HAS_PAGE, IS_START, Queries
 from sitefold.store.replies import styles_in
-from sitefold.store.runs import Name
+from sitefold.store.runs import RunValue, Value
 
 _TABLES = ("meta", "urls", "replies", "pages", "templates", "robots", "anchors", "litter")
 _BUT_THE_TIMES = "WHERE name NOT IN ('ended', 'succeeded')"
@@ -90,10 +90,10 @@ class EarlierTables(Queries):
         for table in (*_TABLES, "aliases"):
             self._execute(f"DROP TABLE IF EXISTS earlier_{table}")
 
-    def run_value(self, name: Name) -> Any:
+    def run_value(self, value: RunValue[Value]) -> Value:
         """One that is written when a run ends, or that a crawl which was moved aside had."""
         table = "earlier_meta" if self.hold_whole_crawl() else "meta"
-        return msgspec.json.decode(self._value(f"SELECT value FROM {table} WHERE name = ?", name) or "null")
+        return value.decode(self._value(f"SELECT value FROM {table} WHERE name = ?", value.key))
 
     # One URL
 

@@ -1,28 +1,54 @@
 """What holds for a run as a whole: named values, the scope's roots and each origin's robots.txt."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, Generic, Self, TypeVar, overload
 
 import msgspec
 
 from sitefold.model.records import RobotsCopy
 from sitefold.store.queries import Queries
 
-# `rules` is a digest of the settings that choose URLs, and `look` holds those that shape the files.
-# `outage` describes the one that the run has found, and `not replaced` says that it kept the earlier crawl.
-# `listing sitemaps` is how many listed pages in the last finished run.
-# `ended` and `succeeded` are the times of the last crawl that came to its end, and of the last that had no problem.
-Name = Literal[
-    "start_urls", "started", "finished", "rebuilding", "rules", "rule reasons", "look",
-    "fleet crawl", "outage", "not replaced", "listing sitemaps", "logged in", "ended", "succeeded",
-]  # fmt: skip
+Value = TypeVar("Value")
+
+
+class RunValue(Generic[Value]):
+    """An attribute of `RunTable` that is a row of JSON in the table `meta`."""
+
+    def __init__(self, key: str, unset: Value) -> None:
+        self.key = key
+        self._unset = unset
+
+    def decode(self, text: str | None) -> Value:
+        value: Value | None = msgspec.json.decode(text or "null")
+        return copy(self._unset) if value is None else value
+
+    @overload
+    def __get__(self, run: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, run: "RunTable", owner: type) -> Value: ...
+    def __get__(self, run: "RunTable | None", owner: type) -> Self | Value:
+        return self if run is None else self.decode(run._value("SELECT value FROM meta WHERE name = ?", self.key))
+
+    def __set__(self, run: "RunTable", value: Value) -> None:
+        run._execute("REPLACE INTO meta VALUES (?, ?)", (self.key, msgspec.json.encode(value).decode()))
 
 
 class RunTable(Queries):
-    def get(self, name: Name) -> Any:
-        return msgspec.json.decode(self._value("SELECT value FROM meta WHERE name = ?", name) or "null")
-
-    def set(self, name: Name, value: object) -> None:
-        self._execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
+    start_urls = RunValue[list[str]]("start_urls", [])
+    started = RunValue[float]("started", 0)
+    finished = RunValue[float | None]("finished", None)  # None while a run is under way
+    ended = RunValue[float | None]("ended", None)  # when the last crawl did, well or badly
+    succeeded = RunValue[float | None]("succeeded", None)
+    rebuilding = RunValue[bool]("rebuilding", False)
+    rules = RunValue[str | None]("rules", None)  # a digest of the settings that choose URLs
+    rule_reasons = RunValue[Sequence[str]]("rule reasons", [])
+    look = RunValue[dict[str, Any]]("look", {})  # the settings that shape the files
+    logged_in = RunValue[bool | None]("logged in", None)
+    fleet_crawl = RunValue[int | None]("fleet crawl", None)
+    outage = RunValue[str | None]("outage", None)  # the one that this run has found, in words
+    not_replaced = RunValue[bool]("not replaced", False)  # this run has kept the earlier crawl
+    listing_sitemaps = RunValue[int]("listing sitemaps", 0)  # how many listed pages in the last finished run
 
     def are_sitemaps_read(self, subject: str) -> bool:
         return bool(self._value("SELECT 1 FROM meta WHERE name = 'sitemaps read ' || ?", subject))

@@ -17,7 +17,7 @@ _FORMULA_AFTER_A_SEMICOLON = re.compile(r"""(?<=;)(?="*(?:[=@]|[-+](?![0-9]+(?:[
 
 def csv_rows(store: Store) -> Iterator[bytes]:
     """As RFC 4180 has it, in UTF-8. Excel reads that only after a byte-order mark."""
-    given = selectors_by_name((store.run.get("look") or {}).get("field", ()))
+    given = selectors_by_name(store.run.look.get("field", ()))
     found = {name for url, _ in store.pages.exported() for name in store.pages.page(url).fields}
     fields = [*(name for name in DECLARED_FIELDS if name in found and name not in given), *given]
     fields += sorted(found.difference(fields))  # those of an earlier run

@@ -23,7 +23,7 @@ _PAGE_ENDING = re.compile(r"(?:/index(?:\.\w+)?|\.x?html?|/)$")
 def site_order(store: Store) -> list[str]:
     """The URLs of the exported pages."""
     site = _Site(store)
-    starts = [*(store.run.get("start_urls") or []), *store.reports.start_urls_and_targets()]
+    starts = [*store.run.start_urls, *store.reports.start_urls_and_targets()]
     roots = list(dict.fromkeys(filter(None, map(site.page_at, starts))))
     site.placed.update(roots)
     order = [url for root in roots for url in site.pages_from(root)]
