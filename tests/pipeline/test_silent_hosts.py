@@ -39,7 +39,7 @@ def test_a_dead_host_is_given_up_and_the_next_run_asks_again(site, command, faul
     assert all("given up" in result.index[path]["detail"] for path in unasked)
 
     site.routes = healthy
-    result = command.crawl(site)
+    result = command.crawl(site, "--defaults")
 
     assert (result.status, len(result.pages)) == (0, 301)
 
