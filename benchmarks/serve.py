@@ -35,6 +35,10 @@ class Service:
         options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "process_group": 0}
         self._process = subprocess.Popen(self._command, env=os.environ | {"REQ_PER_SECOND": str(self._rate)}, **options)
         self.port = int(self._process.stdout.readline().rstrip(b"/\n").rpartition(b":")[2])
+        self.reconnect()
+
+    def reconnect(self) -> None:
+        """The service closes a connection that has been idle for long."""
         self._connection = HTTPConnection("127.0.0.1", self.port)
 
     def close(self) -> None:
@@ -106,6 +110,7 @@ def memory(service: Service, urls: list[str]) -> None:
     sizes = []
     for scrapes, jobs in ((2000, 20), (18_000, 180)):
         scrapes_a_second(service, urls, scrapes)
+        service.reconnect()
         for number in range(jobs):
             service.finish(service.ask("/v2/crawl", {"url": urls[number], "limit": 20})["id"])
         sizes.append(service.megabytes())
