@@ -1,5 +1,6 @@
 """Listen, serve until a signal comes, and stop cleanly."""
 
+import gc
 import logging
 import signal
 import socket
@@ -16,6 +17,7 @@ from sitefold.web.app import make_app
 
 _SECONDS_TO_FINISH = 5  # for the requests under way
 _IDLE_SECONDS = 75  # longer than clients and proxies keep a connection, so that they close it first
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 2000
 _log = logging.getLogger("sitefold")
 
 
@@ -43,6 +45,9 @@ def serve(library: Library, host: str, port: int, token: str) -> None:
         # Once it has stopped, uvicorn raises its signal again. That must not end the process before the crawls have.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
+        # The command collects seldom, which suits a short life. Here each finished crawl leaves cycles behind.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         service.start()
         address = f"[{host}]" if ":" in host else host
         with suppress(OSError):
