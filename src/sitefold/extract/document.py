@@ -27,16 +27,12 @@ def parse_html(body: bytes, charset: str | None = None) -> Document:
     """
     document = _parse(body, charset or _xml_encoding(body))
     xhtml.reread(document, body)
-    found = list(document.iter_elements(_MAY_HOLD_CONTENT))
-    for noscript in _tagged(found, "noscript"):
-        embedded.open_noscript(document, noscript)
-        found += noscript.iter_elements(_MAY_HOLD_CONTENT)
-    streaming.put_in_place(document, _tagged(found, "template"), _tagged(found, "script"))
-    if embedded.open_frames(_tagged(found, "iframe")) or _tagged(found, "template"):
-        embedded.flatten_shadow_roots(document)
+    if found := list(document.iter_elements(_MAY_HOLD_CONTENT)):
+        _open_holders(document, found)
     if b"data-cfemail" in body or b"/email-protection#" in body:
         embedded.unmask_addresses(document)
-    article_body.fill_in(document, json_ld_in(_tagged(found, "script")))
+    if sources := json_ld_in(_tagged(found, "script")):
+        article_body.fill_in(document, sources)
     encode_queries(document)
     return document
 
@@ -45,6 +41,17 @@ def links_of(document: Document, url: str) -> list[str]:
     """Absolute, distinct, and in the page's order."""
     facts = Facts(document, url)
     return normalize_all(hrefs_of(facts) + HeadLinks(facts).pages, base_of(facts))
+
+
+def _open_holders(document: Document, found: list[Element]) -> None:
+    """Those that a `noscript` holds are added to `found`."""
+    for noscript in _tagged(found, "noscript"):
+        embedded.open_noscript(document, noscript)
+        found += noscript.iter_elements(_MAY_HOLD_CONTENT)
+    templates = _tagged(found, "template")
+    streaming.put_in_place(document, templates, _tagged(found, "script"))
+    if embedded.open_frames(_tagged(found, "iframe")) or templates:
+        embedded.flatten_shadow_roots(document)
 
 
 def _tagged(elements: list[Element], tag: str) -> list[Element]:

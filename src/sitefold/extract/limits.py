@@ -20,19 +20,24 @@ from sitefold.model.errors import DocumentError
 LIMITS = {"elements": 600_000, "table cells": 1_500_000}
 MAX_ATTRIBUTE_TEXT = 50_000_000  # characters, in the long values of formatting elements
 
+_SMALL_PAGE = 24_000  # bytes; it can reach no limit
 _FEW_TAGS = 30_000  # they cannot make too many elements
 _FEW_BYTES = 1_000_000
+_TAGS_AT_ONCE = 100_000  # what they can make still fits in memory
 _REOPENED = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
-_STRETCH = re.compile(rb"(?:<[^<]*+){1,100000}+")
+_STRETCH = re.compile(rb"(?:<[^<]*+){1,%d}+" % _TAGS_AT_ONCE)
 
 
 def parse_within_limits(body: bytes, charset: str | None) -> Document:
     """Raises DocumentError. An ordinary page costs two counts of bytes."""
+    if len(body) <= _SMALL_PAGE:
+        return parse_html(body, charset)
     tags = body.count(b"<") + body.count(b"&")  # a frame's `srcdoc` has its tags as entities
-    if tags > _FEW_TAGS:
+    if tags > _TAGS_AT_ONCE:
         _try_out(body, Counter())
     document = parse_html(body, charset)
-    if len(body) > _FEW_BYTES and _count(document, "node()") > min(LIMITS.values()):  # scripts may have held markup
+    is_large = tags > _FEW_TAGS or len(body) > _FEW_BYTES  # scripts may have held markup
+    if is_large and _count(document, "node()") > min(LIMITS.values()):
         _check(_counts(document))
     if tags * len(body) > 4 * MAX_ATTRIBUTE_TEXT:
         _check_long_values(document)

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, repeat
 from typing import Literal
 
 from turbohtml import Element, Text
@@ -42,10 +42,11 @@ class ShownContent:
         while stack and self.size <= limit:
             node, is_prose = stack.pop()
             if isinstance(node, Text):
-                self._count(node.data.strip(), is_prose)
-            elif isinstance(node, Element) and _is_shown(node) and (with_boilerplate or not _is_boilerplate(node)):
+                if text := node.data.strip():
+                    self._count(text, is_prose)
+            elif isinstance(node, Element) and _counts(node, with_boilerplate=with_boilerplate):
                 self.has_media |= node.tag in listed("shells.media_tags") and not _is_decoration(node)
-                stack += [(child, is_prose and node.tag not in ("h1", "h2", "h3", "a")) for child in node]
+                stack += zip(node, repeat(is_prose and node.tag not in ("h1", "h2", "h3", "a")))
 
     def __bool__(self) -> bool:
         return self.size > 0 or self.has_media
@@ -180,25 +181,30 @@ def _shows_anything(element: Element) -> bool:
 
 
 def is_in_boilerplate(element: Element) -> bool:
-    return any(isinstance(each, Element) and each.tag != "body" and _is_boilerplate(each) for each in element.ancestors)
+    boxes = (each for each in element.ancestors if isinstance(each, Element) and each.tag != "body")
+    return any(_is_boilerplate(box, names_of(box)[:_MAX_NAMES]) for box in boxes)
 
 
-def _is_shown(element: Element) -> bool:
+def _counts(element: Element, *, with_boilerplate: bool) -> bool:
+    names = names_of(element)[:_MAX_NAMES]
+    return _is_shown(element, names) and (with_boilerplate or not _is_boilerplate(element, names))
+
+
+def _is_shown(element: Element, names: str) -> bool:
     if element.tag == "noscript":
         return len(element.text.strip()) >= _MAX_NOTICE and element.select_one("style") is None
     if element.tag in ("script", "style", "template", "svg"):
         return False
     # A consent notice asks for a click. A page about cookies may have the same name, but has a title.
-    is_named = _may_name_consent(names_of(element)[:_MAX_NAMES]) or element.attr("role") == "alertdialog"
+    is_named = _may_name_consent(names) or element.attr("role") == "alertdialog"
     return not (is_named and element.select_one(css("consent.buttons")) and not element.select_one(f"h1, {MAIN}"))
 
 
-def _is_boilerplate(element: Element) -> bool:
+def _is_boilerplate(element: Element, names: str) -> bool:
     if element.matches(f"header, {BOILERPLATE}") and not element.closest(MAIN):
         return element.select_one(MAIN) is None or element.tag != "div"
     # A wrapper of the whole page may be called "sidebar-left" too.
-    is_named = _may_name_boilerplate(names_of(element)[:_MAX_NAMES])
-    return is_named and element.select_one(f"article, {CONTENT_MOUNTS}") is None
+    return _may_name_boilerplate(names) and element.select_one(f"article, {CONTENT_MOUNTS}") is None
 
 
 @lru_cache(1024)  # these three meet the same layout on every page of a site

@@ -71,11 +71,14 @@ def _tidy_title(element: Element, text: str, url: str) -> None:
     if element.attr("class") is None:
         title = one_line(element.attr("title") or "")
         said, shown = title.casefold(), text.strip().casefold()
-        page_name = unquote(url.rpartition("/")[2]).replace("_", " ").casefold()
-        if said not in shown and said != page_name and not (len(shown) > _SHORT_WORD and shown in said):
+        if said not in shown and not (len(shown) > _SHORT_WORD and shown in said) and said != _page_name(url):
             element.attrs["title"] = title
             return
     del element.attrs["title"]
+
+
+def _page_name(url: str) -> str:
+    return unquote(url.rpartition("/")[2]).replace("_", " ").casefold()
 
 
 def _move_into_headings(page: PageTree, links: list[Element]) -> None:

@@ -9,7 +9,7 @@ from sitefold.urls.normalize import MAX_CACHED_LINK, folder_url, resolve
 _NOT_A_LOCATION = re.compile(r"(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
 _EDGE_SPACE = "".join(map(chr, range(0x21)))
 _PLAIN_TARGET = re.compile(r"(?:https?://[a-zA-Z0-9_.:-]++)?+[a-zA-Z0-9_./,=%+~@-]*+")  # quicker than \w
-_PLAIN_FRAGMENT = re.compile(r"[a-zA-Z0-9_.:/,=%+~!$*@-]++")
+_PLAIN_FRAGMENT = re.compile(r"[a-zA-Z0-9_.:/,=%+~!$*@-]++(?:\([a-zA-Z0-9_.,%]*+\))?+")  # as a method's has
 _ENDS_A_DESTINATION = re.compile(r"[\x00-\x20<>\\|\x7f-\xa0]")
 _SIMPLE_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
