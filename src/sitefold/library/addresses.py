@@ -1,5 +1,7 @@
 """The URL of a caller gets none of the trust that a start URL has: a page can put any URL in a model's mouth."""
 
+import re
+
 from sitefold.events import Reason
 from sitefold.fetch.guard import AddressGuard
 from sitefold.fetch.proxies import Proxies
@@ -21,6 +23,11 @@ def web_url(text: str) -> str:
     if login_of(url := start_url(text)):
         raise UsageError("a URL with a user name or password is not accepted")
     return normalize(url) or url
+
+
+def folder_name(root: str, max_length: int) -> str:
+    """example.com-docs for example.com/docs/."""
+    return re.sub(r"[^A-Za-z0-9.]+", "-", root)[:max_length].strip(".-")
 
 
 async def check_address(url: str, settings: Settings) -> None:

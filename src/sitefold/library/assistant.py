@@ -1,11 +1,10 @@
 """An assistant names only a URL. Choose the crawl that it means, and start, resume or refresh that."""
 
 import asyncio
-import re
 from collections.abc import Callable
 
 from sitefold.events import Event
-from sitefold.library.addresses import check_address, web_url
+from sitefold.library.addresses import check_address, folder_name, web_url
 from sitefold.library.covering import folder_that_covers
 from sitefold.library.folder import Folder
 from sitefold.library.library import Library
@@ -14,6 +13,7 @@ from sitefold.model.blobs import url_hash
 from sitefold.model.errors import BusyError
 from sitefold.policy.sitemaps import is_llms_txt
 from sitefold.store import STATE_FOLDER, Store
+from sitefold.urls.extensions import looks_like_file
 from sitefold.urls.parts import path_of
 from sitefold.urls.scope import folder_of, site_of
 
@@ -50,10 +50,8 @@ def _own_folder(library: Library, url: str, scope: CrawlScope) -> Folder:
     """Start URLs with one scope have one crawl. /docs may prove to be a folder, and then has nothing of /blog."""
     path = path_of(url)
     roots = (site_of(url) + (folder_of(url) if scope == "path" else "/"), f"{site_of(url)}{path.removesuffix('/')}/")
-    shared, own = (
-        library.path / f"{re.sub(r'[^A-Za-z0-9.]+', '-', root)[:60].strip('.-')}-{url_hash(root)[:6]}" for root in roots
-    )
-    may_be_folder = scope == "path" and not re.search(r"\.[A-Za-z]\w*$", path)
+    shared, own = (library.path / f"{folder_name(root, 60)}-{url_hash(root)[:6]}" for root in roots)
+    may_be_folder = scope == "path" and not looks_like_file(url)
     return Folder(own if is_llms_txt(url) or (may_be_folder and (own.exists() or not shared.exists())) else shared)
 
 

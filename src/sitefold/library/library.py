@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 from msgspec.structs import replace
 
 from sitefold.events import Event
-from sitefold.library.addresses import check_address, web_url
+from sitefold.library.addresses import check_address, folder_name, web_url
 from sitefold.library.deleting import delete_crawl
 from sitefold.library.folder import Folder, Notify, folders_in
 from sitefold.library.one_page import OnePage, get_page
@@ -157,7 +157,7 @@ class Library:
         """Without a name, it is called after the URL."""
         if name and (not re.fullmatch(_NAME, name) or PureWindowsPath(name).is_reserved()):
             raise UsageError("name: expected up to 64 letters, digits, dots, hyphens and underscores, such as my-site")
-        stem = re.sub(r"[^A-Za-z0-9.]+", "-", site_of(url) + folder_of(url))[:56].strip(".-")
+        stem = folder_name(site_of(url) + folder_of(url), 56)
         for each in [name] if name else (f"{stem}-{number}" if number > 1 else stem for number in count(1)):
             try:
                 (self.path / each).mkdir(parents=True)

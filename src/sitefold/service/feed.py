@@ -12,7 +12,7 @@ from sitefold.library.answers import Change
 from sitefold.library.folder import Folder
 
 _MAX_ENTRIES = 100
-_MAX_DIFF = 20_000  # characters
+MAX_DIFF = 20_000  # characters of a change, here and in a webhook's post
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -30,7 +30,7 @@ def atom_feed(folder: Folder, own_url: str) -> bytes:
         title = f"{change.change.capitalize()}: {change.title or change.url}"
         _describe(entry, f"{identity} {change.run} {change.url} {change.hash}", title, ended)
         SubElement(entry, "link", href=change.url)
-        diff = (change.diff or "The text of the earlier version is not kept.")[:_MAX_DIFF]
+        diff = (change.diff or "The text of the earlier version is not kept.")[:MAX_DIFF]
         SubElement(entry, "content", type="html").text = _NOT_IN_XML.sub("", f"<pre>{escape(diff)}</pre>")
     return bytes(tostring(feed, "utf-8", xml_declaration=True))
 

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from sitefold.events import Event, ExtractLinks, Moved
+from sitefold.urls.extensions import looks_like_file
 from sitefold.urls.parts import hostname_of, path_of
 from sitefold.urls.scope import folder_of, site_of
 
@@ -66,5 +67,4 @@ class ReachFilter:
 
 def _root_of(start: str) -> str:
     """A file, such as /docs/index.html, stands for its folder."""
-    path = path_of(start)
-    return folder_of(start) if re.search(r"\.[A-Za-z]\w*$", path) else path
+    return folder_of(start) if looks_like_file(start) else path_of(start)

@@ -13,11 +13,11 @@ from sitefold.library.library import Library
 from sitefold.library.moments import read_age
 from sitefold.library.running import BackgroundCrawl
 from sitefold.model.errors import CrawlError, NoCrawlError, UsageError
+from sitefold.service.feed import MAX_DIFF
 from sitefold.service.webhooks import Webhook, add_post
 from sitefold.store.service import ScheduleRow, ServiceState
 
 _MAX_POSTED = 100  # changes
-_MAX_DIFF = 20_000  # characters
 _MAX_SECONDS = 10 * 366 * 86_400
 _log = logging.getLogger("sitefold")
 
@@ -119,7 +119,7 @@ def _changes_since(folder: Folder, reported: int, *, listed: bool) -> dict[str, 
     changes = []
     if first:
         with folder.changes(feed.since, feed.run, urls=first, diff=True) as feed:
-            changes = [change.as_json() | {"diff": change.diff and change.diff[:_MAX_DIFF]} for change in feed.changes]
+            changes = [change.as_json() | {"diff": change.diff and change.diff[:MAX_DIFF]} for change in feed.changes]
     return news | {"changes": changes}
 
 

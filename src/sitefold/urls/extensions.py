@@ -79,6 +79,11 @@ def extension_of(url: str) -> str:
     return extension.lower() if dot else ""
 
 
+def looks_like_file(url: str) -> bool:
+    """As /docs/index.html does, but neither /docs nor /docs/v1.2."""
+    return bool(re.search(r"\.[A-Za-z]\w*$", path_of(url)))
+
+
 def may_end_a_name(url: str, extension: str) -> bool:
     """As in /tags/vue.js and /wiki/Cmd.exe. Only a reply can tell these from files."""
     if extension in _CODE:
