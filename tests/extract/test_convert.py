@@ -59,6 +59,21 @@ def test_links_stay_as_written_without_a_url():
     assert converted('<a href="b.html#c">x</a>', url="").markdown == b"[x](b.html#c)"
 
 
+@pytest.mark.parametrize(
+    ("fragment", "written"),
+    [
+        ("trim()", "trim()"),
+        ("join(T%5B%5D,char)", "join(T%5B%5D,char)"),
+        ("f(g(x))", "f%28g%28x%29%29"),
+        ("f(x", "f%28x"),
+        ("f(x))", "f%28x%29%29"),
+    ],
+)
+def test_a_fragment_keeps_only_the_parentheses_that_markdown_can_hold(fragment, written):
+    page = converted(f'<a href="b.html#{fragment}">x</a>', url="http://example.com/a.html")
+    assert page.markdown.decode() == f"[x](http://example.com/b.html#{written})"
+
+
 @pytest.mark.parametrize("duplicate", ["/a/", "/a/index.html", "/a?utm_source=x"])
 def test_one_page_has_one_fingerprint_at_any_url(duplicate):
     html = '<a href="b">x</a><a href="#c">y</a><img src="d.png">'

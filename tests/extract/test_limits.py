@@ -3,6 +3,7 @@
 import gzip
 
 import pytest
+import turbohtml
 
 from sitefold import Crawler, CrawlError, convert
 from sitefold.extract import limits
@@ -18,6 +19,10 @@ TOO_MANY = {
     "in noscript": (f"<p>a<noscript>{REOPENED}", "600000 elements"),
     "in a shadow root": (f"<div><template shadowrootmode=open>{REOPENED}", "600000 elements"),
     "in a frame": (f'<iframe srcdoc="{REOPENED.replace("<", "&lt;")}"></iframe>', "600000 elements"),
+    "in a frame, and too long to parse at once": (
+        f'<iframe srcdoc="{"&lt;p>x" * 601_000}"></iframe>',
+        "600000 elements",
+    ),
     "reopened address": (f"<p><a href='{'x' * 100_000}'>" + "<p>x" * 2000, "characters in attributes"),
 }
 
@@ -27,6 +32,17 @@ def test_a_page_past_a_limit_is_refused(name):
     html, detail = TOO_MANY[name]
     with pytest.raises(CrawlError, match=f"^too-large: .*{detail}$"):
         convert(html)
+
+
+@pytest.mark.parametrize(("paragraphs", "parses"), [(100, 1), (45_000, 1), (60_000, 3)])
+def test_only_a_page_that_may_not_fit_in_memory_is_parsed_on_trial(monkeypatch, paragraphs, parses):
+    calls = []
+    parse = turbohtml.parse
+    monkeypatch.setattr(turbohtml, "parse", lambda *given, **named: calls.append(given) or parse(*given, **named))
+
+    document = limits.parse_within_limits(b"<p>x</p>" * paragraphs, None)
+
+    assert (len(document.select("p")), len(calls)) == (paragraphs, parses)
 
 
 def test_table_cells_have_a_limit_of_their_own(monkeypatch):

@@ -33,7 +33,7 @@ def parse_within_limits(body: bytes, charset: str | None) -> Document:
     if len(body) <= _SMALL_PAGE:
         return parse_html(body, charset)
     tags = body.count(b"<") + body.count(b"&")  # a frame's `srcdoc` has its tags as entities
-    if tags > _TAGS_AT_ONCE:
+    if tags > _TAGS_AT_ONCE or (tags > _FEW_TAGS and _has_markup_as_text(body)):
         _try_out(body, Counter())
     document = parse_html(body, charset)
     is_large = tags > _FEW_TAGS or len(body) > _FEW_BYTES  # scripts may have held markup
@@ -42,6 +42,12 @@ def parse_within_limits(body: bytes, charset: str | None) -> Document:
     if tags * len(body) > 4 * MAX_ATTRIBUTE_TEXT:
         _check_long_values(document)
     return document
+
+
+def _has_markup_as_text(body: bytes) -> bool:
+    """Its tree is copied into the page's, and so takes the memory several times."""
+    lowered = body.lower()
+    return b"noscript" in lowered or b"srcdoc" in lowered
 
 
 def _try_out(markup: bytes, total: Counter[str]) -> None:

@@ -63,7 +63,12 @@ def read_outline(facts: Facts, base: str) -> Outline:
     links = [node for node in content if isinstance(node, Element) and node.tag == "a"]
     own_site = origin_of(facts.url) + "/"
     hrefs = [(link.attr("href") or "").strip() for link in (*links, *facts.document.select("a[href]"))]
-    outward = [link.text for link, href in zip(links, hrefs, strict=False) if _leads_out(href, base, own_site)]
+    is_own = cache(lambda page: (normalize(page, base) or "").startswith(own_site))
+    outward = [
+        link.text
+        for link, href in zip(links, hrefs, strict=False)
+        if href.startswith("#") or not is_own(href.partition("#")[0])
+    ]
     lines = [*(node.data for node in content if isinstance(node, Text)), *outward]
     line_of = cache(_short_line)  # or a box around many links would be read once for each
     entries = frozenset(entry for link in links if (entry := _entry_of(link, line_of)))
@@ -86,10 +91,6 @@ def read_outline(facts: Facts, base: str) -> Outline:
         all_text=" ".join(_text_of(node) for node in content),
         links=tuple(url for url in normalize_all(hrefs, base) if url.startswith(own_site)),
     )
-
-
-def _leads_out(href: str, base: str, own_site: str) -> bool:
-    return href.startswith("#") or not (normalize(href, base) or "").startswith(own_site)
 
 
 def _text_of(node: Text | Element) -> str:
