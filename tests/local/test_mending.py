@@ -38,8 +38,11 @@ def test_a_rebuild_restores_any_damaged_file_and_a_refresh_an_empty_one(site, co
         ("replies", "body", OTHER_TEXT, wire),
         ("replies", "survey", OTHER_TEXT, with_etag),
         ("pages", "markdown", OTHER_TEXT, with_etag),
+        ("replies", "body", "junk", with_etag),
+        ("replies", "body_digest", bytes(16), with_etag),
+        ("pages", "heading", "Another", with_etag),
     ],
-    ids=["body", "other body", "scan", "markdown"],
+    ids=["body", "other body", "scan", "markdown", "body as text", "digest", "heading"],
 )
 def test_the_next_crawl_fetches_a_damaged_copy_again(site, command, table, column, value, serve):
     site.routes |= {path: serve(html_page(path)) for path in ("/a", "/b")}
@@ -54,6 +57,18 @@ def test_the_next_crawl_fetches_a_damaged_copy_again(site, command, table, colum
     assert "if-none-match" not in site.requests("/a")[-1].headers
     assert ("if-none-match" in site.requests("/b")[-1].headers) == (serve is with_etag)
     assert command.run("rebuild", origin=site.origin).ending("/a") == ("saved", None)
+
+
+@pytest.mark.parametrize("table", ["replies", "pages"])
+@pytest.mark.parametrize("checksum", [None, 1], ids=["missing", "wrong"])
+def test_a_sound_copy_serves_whatever_its_checksum(site, command, table, checksum):
+    site.routes["/a"] = with_etag(html_page("/a"))
+    site.hub("/a")
+    first = command.crawl(site)
+    damage(command, table, "checksum", checksum)
+
+    assert command.crawl(site).pages == first.pages
+    assert "if-none-match" in site.requests("/a")[-1].headers
 
 
 def test_a_damaged_body_gives_no_bad_file_and_no_bad_export(site, command):

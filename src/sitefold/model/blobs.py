@@ -1,6 +1,7 @@
 """Digest and compress bytes, the same way wherever they are stored or sent."""
 
 import threading
+import zlib
 
 import zstandard
 from blake3 import blake3
@@ -45,6 +46,11 @@ def unpack(data: bytes) -> bytes:
         return _ZSTD.decompress(data)
     except (zstandard.ZstdError, MemoryError, OverflowError, TypeError):  # a damaged header may state any size
         raise DamagedError from None
+
+
+def checksum(packed: bytes, content: bytes) -> int:
+    """Of packed bytes and of what they are checked against. While it holds, they need no unpacking to be trusted."""
+    return zlib.crc32(packed, zlib.crc32(content))
 
 
 def pack_against(data: bytes, base: bytes) -> bytes:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
 
-from sitefold.model.blobs import DamagedError, pack, unpack
+from sitefold.model.blobs import DamagedError, checksum, pack, unpack
 from sitefold.model.pages import Converted, ConvertOptions, content_digest
 from sitefold.model.records import PageClaims
 from sitefold.store.queries import HAS_PAGE, Queries
@@ -40,6 +41,13 @@ class StoredPage(NamedTuple):
         return self.unpacked().decode().strip("\n")
 
 
+_cache_key = lru_cache(64)(ConvertOptions.cache_key)
+
+
+def page_checksum(heading: str, packed_markdown: bytes, content: bytes) -> int:
+    return checksum(packed_markdown, content + heading.encode())
+
+
 def _stored(
     url: str, title: str, heading: str, metadata: str, markdown: bytes, content: bytes, fields: str | None
 ) -> StoredPage:
@@ -50,13 +58,14 @@ def _stored(
 class PageTable(Queries):
     def put(self, row: int, page: Converted, options: ConvertOptions) -> bytes:
         """Return the digest of its content."""
-        content = content_digest(page.heading, page.markdown)
+        content, packed = content_digest(page.heading, page.markdown), pack(page.markdown)
         self._put(
             "pages",
-            *(row, options.cache_key(page.fit), page.fit, page.fingerprint, content),
+            *(row, _cache_key(options, page.fit), page.fit, page.fingerprint, content),
             *(page.select_matched, page.remove_matched, page.title, page.heading),
-            *(msgspec.json.encode(page.metadata).decode(), pack(page.markdown)),
+            *(msgspec.json.encode(page.metadata).decode(), packed),
             msgspec.json.encode(page.fields).decode() if page.fields else None,
+            page_checksum(page.heading, packed, content),
         )
         return content
 

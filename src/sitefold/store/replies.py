@@ -6,10 +6,11 @@ from contextlib import contextmanager
 import msgspec
 
 from sitefold.fetch.reply import Reply
-from sitefold.model.blobs import DamagedError, digest, pack, unpack
+from sitefold.model.blobs import DamagedError, checksum, digest, pack, unpack
 from sitefold.model.pages import PAGE_TYPE, ConvertOptions, PageScan, ParsePage, content_digest
 from sitefold.model.records import EarlierReply, Source
 from sitefold.pipeline.job import ReadResult
+from sitefold.store.pages import page_checksum
 from sitefold.store.queries import Queries
 
 _SCAN = msgspec.msgpack.Decoder(PageScan)
@@ -18,7 +19,7 @@ _COOKIE_HEADERS = ("set-cookie", "set-cookie2")
 _DAMAGE = (DamagedError, msgspec.DecodeError, UnicodeDecodeError)
 _REPLIES = "replies JOIN urls USING (id)"
 _EARLIER = f"""SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers, survey, body,
-    heading, markdown, pages.digest FROM {_REPLIES} LEFT JOIN pages USING (id)
+    replies.checksum, heading, markdown, pages.digest, pages.checksum FROM {_REPLIES} LEFT JOIN pages USING (id)
     WHERE url = ? AND (? OR rendering IS NULL)"""
 _HTML = f"{_REPLIES} WHERE mime_type = 'text/html'"
 
@@ -34,12 +35,13 @@ class ReplyTable(Queries):
     def put(self, row: int, result: ReadResult, fetched: float) -> None:
         reply = result.reply
         assert reply is not None
-        headers = _without_cookies(reply.headers)
+        headers, body_digest = _without_cookies(reply.headers), digest(reply.body)
         self._put(
             "replies",
             *(row, reply.status, fetched, reply.mime_type, reply.charset),
-            *(reply.header("etag"), reply.header("last-modified"), digest(reply.body), result.scan_key),
+            *(reply.header("etag"), reply.header("last-modified"), body_digest, result.scan_key),
             *(headers, pack(msgspec.msgpack.encode(result.scan)), result.packed_rendering, result.packed_body),
+            checksum(result.packed_body, body_digest),
         )
         if result.page is None:
             self._execute("UPDATE pages SET stamp = NULL WHERE id = ?", (row,))
@@ -60,13 +62,13 @@ class ReplyTable(Queries):
         """
         if not (found := self._row(_EARLIER, url, or_rendered)):
             return None
-        etag, last_modified, body_digest, *facts, headers, scan, body, heading, markdown, content = found
+        etag, last_modified, body_digest, *facts, headers, scan, body, body_checksum = found[:-4]
         try:
-            _checked(body, body_digest)
-            if markdown is not None and content_digest(heading, unpack(markdown)) != content:
-                return None
+            if body_checksum != checksum(body, body_digest):
+                _checked(body, body_digest)
+            _check_page(*found[-4:])
             decoded = _HEADERS.decode(headers), _SCAN.decode(unpack(scan))
-        except _DAMAGE:
+        except (*_DAMAGE, TypeError):  # a damaged value may be of any type
             return None
         return EarlierReply._make((etag, last_modified, body_digest, *facts, *decoded))
 
@@ -146,6 +148,13 @@ def _checked(packed: bytes, expected: bytes | None) -> bytes:
     if expected is not None and digest(body) != expected:
         raise DamagedError
     return body
+
+
+def _check_page(heading: str, packed: bytes | None, content: bytes, stored_checksum: int | None) -> None:
+    if packed is None or stored_checksum == page_checksum(heading, packed, content):
+        return
+    if content_digest(heading, unpack(packed)) != content:
+        raise DamagedError
 
 
 @contextmanager

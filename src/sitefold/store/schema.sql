@@ -79,7 +79,8 @@ CREATE TABLE replies (
     headers TEXT NOT NULL,                     -- JSON pairs, less cookies
     survey BLOB NOT NULL,                      -- the scan, in MessagePack
     rendering BLOB,                            -- what a browser made of the body
-    body BLOB NOT NULL
+    body BLOB NOT NULL,
+    checksum INTEGER                           -- of `body` and `body_digest`; NULL if an earlier format stored them
 );
 
 CREATE TABLE pages (
@@ -94,7 +95,8 @@ CREATE TABLE pages (
     heading TEXT NOT NULL,
     metadata TEXT NOT NULL,                    -- JSON
     markdown BLOB NOT NULL,
-    fields TEXT                                -- JSON; NULL if it has none
+    fields TEXT,                               -- JSON; NULL if it has none
+    checksum INTEGER                           -- likewise, of `markdown`, `digest` and `heading`
 );
 CREATE INDEX twins ON pages (fingerprint);
 
