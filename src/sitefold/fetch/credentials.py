@@ -26,18 +26,19 @@ class Credentials:
                 self._headers.setdefault(origin, given)
                 if login := login_of(typed):
                     self._headers[origin] = {"Authorization": _basic(":".join(login))} | given
-
-    def __bool__(self) -> bool:
-        return bool(self.cookies) or any(
+        self._exist = bool(self.cookies) or any(
             is_credential(f"{name}: {value}") for each in self._headers.values() for name, value in each.items()
         )
+
+    def __bool__(self) -> bool:
+        return self._exist
 
     def headers_for(self, url: str) -> dict[str, str] | None:
         """None if this URL must get no credentials, cookies included."""
         return self._headers.get(origin_of(url))
 
     def are_sent_to(self, url: str) -> bool:
-        return origin_of(url) in self._headers and bool(self)
+        return self._exist and origin_of(url) in self._headers
 
     def values(self) -> Iterator[tuple[str, str, str | None]]:
         """All that may be secret: a name, a value, and its domain. That is "" for every start host, None for none."""

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cached_property, lru_cache, partial
+from itertools import starmap
 from typing import NamedTuple
 
 import pycurl
@@ -198,7 +199,12 @@ def _resolve_entries(origin: str, *addresses: str) -> list[str]:
 
 
 def _header_lines(headers: dict[str, str]) -> list[bytes]:
-    """To libcurl, `Name;` is an empty header, and `Name:` leaves out one that it would add."""
-    lines = [f"{name}: {value}" if value else f"{name};" for name, value in headers.items()]
-    sendable = [line.encode("latin-1", "replace") for line in lines if not _LINE_BREAK.search(line)]
-    return [*sendable, b"Content-Type:", b"Expect:"]
+    """To libcurl, `Name:` leaves out a header that it would add."""
+    return [*filter(None, starmap(_header_line, headers.items())), b"Content-Type:", b"Expect:"]
+
+
+@lru_cache(64)
+def _header_line(name: str, value: str) -> bytes | None:
+    """None if it cannot be sent. To libcurl, `Name;` is an empty header."""
+    line = f"{name}: {value}" if value else f"{name};"
+    return None if _LINE_BREAK.search(line) else line.encode("latin-1", "replace")

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import pycurl
@@ -114,6 +115,7 @@ class Jars:
         return is_login, _number(hostname_of(url))
 
 
+@lru_cache(1024)
 def _number(hostname: str) -> int:
     """The same for all hosts that can share a cookie."""
     return hash(tuple(hostname.strip("[]").split(".")[-2:])) % _JARS

@@ -54,13 +54,10 @@ class Reply(Struct):
     body: bytes = b""
 
     def header(self, name: str) -> str | None:
-        for key, value in self.headers:
-            if key == name:
-                return value
-        return None
+        return dict(reversed(self.headers)).get(name)
 
     def every_header(self, name: str) -> list[str]:
-        return [value for key, value in self.headers if key == name]
+        return [value for key, value in self.headers if key == name] if name in dict(self.headers) else []
 
 
 class FetchError(Exception):

@@ -24,9 +24,12 @@ class LocalBodies:
         self._line: deque[tuple[Reply, asyncio.Event]] = deque()
 
     async def put(self, reply: Reply) -> ReplyFacts:
-        self._line.append((reply, has_room := asyncio.Event()))
         self.discard(reply.url)
-        await has_room.wait()
+        if self._line or not self._has_room_for(reply):
+            self._line.append((reply, has_room := asyncio.Event()))
+            await has_room.wait()
+        else:
+            self._hold(reply)
         return ReplyFacts(reply.status, reply.mime_type)
 
     async def get(self, record: UrlRecord) -> Reply:
@@ -38,9 +41,12 @@ class LocalBodies:
             self._bytes -= _size(reply)
         while self._line and self._has_room_for(self._line[0][0]):
             reply, has_room = self._line.popleft()
-            self._replies[reply.url] = reply
-            self._bytes += _size(reply)
+            self._hold(reply)
             has_room.set()
+
+    def _hold(self, reply: Reply) -> None:
+        self._replies[reply.url] = reply
+        self._bytes += _size(reply)
 
     def _has_room_for(self, reply: Reply) -> bool:
         if len(self._replies) < self._min_replies:

@@ -188,10 +188,13 @@ class LocalRuntime:
 
     async def _route(self, jobs: Sequence[Job[Event]]) -> list[Job[Event]]:
         """A QueueUrl waits as its row in the frontier, or, for a retry, in a task."""
+        others = []
         for job in jobs:
-            if job.delay:
+            if type(job.event) is not QueueUrl:
+                others.append(job)
+            elif job.delay:
                 self._tasks.spawn(self._retry(job))
-        return [job for job in jobs if type(job.event) is not QueueUrl]
+        return others
 
     def _wake(self, host: str) -> None:
         if host not in self._busy_hosts:

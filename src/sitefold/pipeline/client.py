@@ -1,6 +1,7 @@
 """What asks a site for its pages and reads them, for a crawl and for a single page alike."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from sitefold.browser import Browser, Tabs
 from sitefold.events import CrawlPage, Event
@@ -40,21 +41,22 @@ class Client:
         sheets = StyleSheets(self.downloader, self.robots, settings.retries)
         self.reader = ReplyReader(rules, parser, self._render, sheets, on_event, http.redactor)
         self._redactor = http.redactor
+        self._wants_type = lru_cache(64)(partial(type_matches, patterns=rules.wanted_types))
         self._browser = Browser(
             settings, self.downloader.send_for_browser, http.script_cookies, http.credentials.are_sent_to, tabs
         )
 
     async def request_page(self, event: CrawlPage, *, is_start: bool) -> Reply | Ending:
         """One request, for whoever holds a slot."""
-
-        def wants_type(name: str) -> bool:
-            return type_matches(name, self.rules.wanted_types) or is_wanted_data(name, self.settings, is_start=is_start)
-
+        wants_type = self._wants_as_start if is_start else self._wants_type
         max_size, may_be_route = self.settings.max_size, self.reader.may_be_route
         return await request_page(self.downloader, event, wants_type, max_size, may_be_route, is_start=is_start)
 
     async def close(self) -> None:
         await self._browser.close()
+
+    def _wants_as_start(self, mime_type: str) -> bool:
+        return self._wants_type(mime_type) or is_wanted_data(mime_type, self.settings, is_start=True)
 
     async def _render(self, reply: Reply) -> Rendering:
         if self.reads_for_others:

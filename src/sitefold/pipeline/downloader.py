@@ -3,8 +3,9 @@
 import asyncio
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
+from typing import Self
 
 from sitefold.fetch.http import Http
 from sitefold.fetch.reply import FetchError, Reply, redirect_target, seconds_to_wait, status_error
@@ -22,11 +23,26 @@ class LongWaitError(Exception):
 
 
 class _HostSlots:
-    def __init__(self) -> None:
+    """As a context, it counts a user. Not a `contextmanager`, which costs several times as much."""
+
+    def __init__(self, forget: Callable[[], object]) -> None:
+        self._forget = forget
         self.line = asyncio.Lock()  # first come, first served
         self.freed = asyncio.Event()
         self.held = 0
-        self.users = 0
+        self._users = 0
+
+    def __enter__(self) -> Self:
+        self._users += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._users -= 1
+        self.forget_if_idle()
+
+    def forget_if_idle(self) -> None:
+        if not (self._users or self.held):
+            self._forget()
 
 
 class Downloader:
@@ -45,16 +61,9 @@ class Downloader:
     def share(self) -> int:
         return fair_share(self._concurrency, len(self._hosts))
 
-    @contextmanager
-    def busy(self, name: str) -> Iterator[_HostSlots]:
-        """Meanwhile the other hosts leave this one its share, as it will soon want a slot."""
-        host = self._hosts.get(name) or self._hosts.setdefault(name, _HostSlots())
-        host.users += 1
-        try:
-            yield host
-        finally:
-            host.users -= 1
-            self._forget_if_idle(name)
+    def busy(self, name: str) -> _HostSlots:
+        """A context in which the other hosts leave this one its share, as it will soon want a slot."""
+        return self._hosts.get(name) or self._hosts.setdefault(name, _HostSlots(partial(self._hosts.pop, name)))
 
     async def acquire(self, name: str, max_wait: float = math.inf) -> None:
         """Wait for a slot and for the throttle. No slot is held while waiting for the throttle."""
@@ -67,10 +76,11 @@ class Downloader:
             host.held += 1
 
     def release(self, name: str) -> None:
-        self._hosts[name].held -= 1
-        self._hosts[name].freed.set()
+        host = self._hosts[name]
+        host.held -= 1
+        host.freed.set()
         self._slots.release()
-        self._forget_if_idle(name)
+        host.forget_if_idle()
 
     async def send(self, request: Request) -> Reply:
         """For whoever holds a slot. The throttle learns from the reply."""
@@ -122,7 +132,3 @@ class Downloader:
             if wait:
                 self._slots.release()
         return wait
-
-    def _forget_if_idle(self, name: str) -> None:
-        if not (self._hosts[name].users or self._hosts[name].held):
-            del self._hosts[name]

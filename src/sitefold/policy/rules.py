@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -56,10 +57,8 @@ class Rules:
 
     def skip_reason(self, url: str, depth: int, *, is_start: bool = False, embedded: bool = False) -> Reason | None:
         """Only some rules apply to the target of a start URL's redirect, and to a picture that is to be saved."""
-        is_picture = embedded and self.settings.images
-        for rule in RULES:
-            is_exempt = (is_start and not rule.for_start_redirects) or (is_picture and not rule.for_pictures)
-            if not is_exempt and rule.applies(url, depth, self):
+        for rule in _rules_for(is_start, embedded and self.settings.images):
+            if rule.applies(url, depth, self):
                 return rule.reason
         return None
 
@@ -154,6 +153,13 @@ RULES = (
     Rule(Reason.URL_FILTER, is_filtered_out, "the program's url_filter refused it", for_start_redirects=False),
 )
 RULE_REASONS = frozenset(rule.reason for rule in RULES)
+
+
+@cache
+def _rules_for(is_start: bool, is_picture: bool) -> list[Rule]:
+    return [
+        each for each in RULES if (each.for_start_redirects or not is_start) and (each.for_pictures or not is_picture)
+    ]
 
 
 def _is_number(segment: str) -> bool:

@@ -1,6 +1,7 @@
 """A record as the columns of the table `urls` hold it."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -20,6 +21,8 @@ RECORD = f"url, state, family, shape, {FOUND}, {ENDING}, {PAGE}"
 
 _REAL = "real"
 _SOURCES = tuple(Source)
+_LOOKS = {look.value: look for look in Look}
+_flags_of = attrgetter(*_FLAGS.split(", "))
 _STATES = {state.value: state for state in State} | {"active": State.QUEUED}
 
 
@@ -34,12 +37,9 @@ def new_row(record: UrlRecord) -> tuple[object, ...]:
 
 def found_values(found: Discovery) -> tuple[object, ...]:
     """sqlite3 binds a plain number or text several times as fast as an enum or a bool."""
-    return (
-        *(int(found.source), found.depth, found.referrer, found.rank, " ".join(found.via), int(found.embedded)),
-        *(int(found.suspect), int(found.indirect), int(found.nofollow), int(found.vouched), int(found.examined)),
-        *(int(found.in_prose), found.action, int(found.look)),
-        found.entry and msgspec.json.encode(found.entry).decode(),
-    )
+    way = int(found.source), found.depth, found.referrer, found.rank, " ".join(found.via)
+    entry = found.entry and msgspec.json.encode(found.entry).decode()
+    return *way, *map(int, _flags_of(found)), found.action, int(found.look), entry
 
 
 def ending_values(ending: Ending | None) -> tuple[object, ...]:
@@ -71,7 +71,7 @@ def records_of(rows: Iterable[Any]) -> list[UrlRecord]:
 def record_of(url: str, state: str, group: str | None, shape: str | None, *values: Any) -> UrlRecord:
     source, depth, referrer, rank, via, *flags, action, look, entry = values[:15]
     outcome, reason, detail, status, same_as, passing, kind = values[15:22]
-    marks: list[Any] = [*map(bool, flags), action and Reason(action), Look(look)]
+    marks: list[Any] = [*map(bool, flags), action and Reason(action), _LOOKS[look]]
     marks.append(entry and msgspec.json.decode(entry, type=FeedEntry))
     found = Discovery(_SOURCES[source], depth, referrer, rank, tuple(via.split()), *marks)
     ending: Ending | None = None

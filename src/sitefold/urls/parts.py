@@ -1,8 +1,13 @@
 """The parts of a normalised URL, cut out without parsing it again."""
 
+from functools import lru_cache
+
 from blake3 import blake3
 
+_URLS_UNDER_WAY = 256  # every step of a crawl asks for their parts again
 
+
+@lru_cache(_URLS_UNDER_WAY)
 def host_of(url: str) -> str:
     """The host name, with its port unless that is the scheme's own."""
     return url.split("/", 3)[2]
@@ -13,10 +18,12 @@ def hostname_of(url: str) -> str:
     return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
+@lru_cache(_URLS_UNDER_WAY)
 def origin_of(url: str) -> str:
     return url[: url.index("/", len("https://"))]
 
 
+@lru_cache(_URLS_UNDER_WAY)
 def target_of(url: str) -> str:
     """The path and query."""
     return url[url.index("/", len("https://")) :]

@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import islice
+from operator import attrgetter
 from typing import cast
 
 import msgspec
@@ -149,7 +150,8 @@ class WorkerPool:
         return not (is_last and self._own_load) or self._own_load.is_light(time.monotonic())
 
     def _has_full_batch(self) -> bool:
-        return any(size >= _MAX_BATCH_BYTES for size in accumulate(pending.size for pending in self._waiting))
+        first = islice(self._waiting, _MAX_BATCH_BYTES // _MIN_PAGE_BYTES + 1)
+        return sum(map(attrgetter("size"), first)) >= _MAX_BATCH_BYTES
 
     def _next_batch(self) -> list[_PendingTask]:
         """As many small pages as fit, but few enough that every worker can have its share."""

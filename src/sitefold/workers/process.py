@@ -10,6 +10,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import NamedTuple, NoReturn
 
 import msgspec
@@ -70,6 +71,8 @@ def fork_early(count: int, *, eager: bool) -> list[Process]:
     """
     forks: list[Process] = []
     wanted = min(count, _MAX_FORKED) if sys.platform == "linux" else 0
+    if wanted and eager:
+        import_module("turbohtml")  # once for all: the workers need it, and so does this process for a style sheet
     with suppress(OSError):  # then they are spawned, which reports the cause
         for index in reversed(range(wanted)):  # the spares first, while another core is still free for them
             forks.insert(0, _fork(forks, eager=eager and index == 0))
