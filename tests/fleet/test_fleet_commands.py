@@ -23,6 +23,20 @@ def test_init_creates_everything_once(bare_fleet, region):
     assert any(b"LocationConstraint" in body for body in bare_fleet.proxy.stored) == (region != "us-east-1")
 
 
+@pytest.mark.parametrize(
+    ("operation", "refusal"),
+    [("GetQueueUrl", (400, "ThrottlingException")), ("DescribeTable", (500, "InternalError"))],
+    ids=["the first call is throttled", "a later one fails"],
+)
+def test_a_start_waits_for_an_aws_that_is_there(bare_fleet, operation, refusal):
+    bare_fleet.init()
+    refusals = [refusal] * 3
+    bare_fleet.proxy.refuse = lambda name, _: refusals.pop() if name == operation and refusals else None
+
+    assert "the fleet has no crawl yet" in bare_fleet.run("export").stderr
+    assert not refusals
+
+
 def test_what_is_missing_gets_one_line_that_names_the_fix(bare_fleet):
     fleet = bare_fleet
     no_keys = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}

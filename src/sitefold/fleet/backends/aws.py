@@ -1,6 +1,7 @@
 """boto3 in threads. Throttling and outages are waited out; any other refusal becomes one line."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -22,8 +23,10 @@ Result = TypeVar("Result")
 
 _LAST_RESORT_REGION = "ap-south-1"
 _THREADS = 32
+_FIRST_RETRIES = 2
+_COMMAND_RETRIES = 8  # about a minute
 _NO_ANSWER = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
-_TEMPORARY = ("Throttl", "ThroughputExceeded", "RequestLimitExceeded", "SlowDown", "RequestTimeout", "OverLimit")
+_THROTTLING = ("Throttl", "ThroughputExceeded", "RequestLimitExceeded", "SlowDown", "RequestTimeout", "OverLimit")
 _MISSING = ("NonExistentQueue", "QueueDoesNotExist", "ResourceNotFound", "NoSuchBucket", "404")
 _BAD_KEYS = ("InvalidClientTokenId", "UnrecognizedClient", "InvalidAccessKeyId", "Signature", "ExpiredToken")
 _DENIED = ("AccessDenied", "403")
@@ -53,8 +56,10 @@ class RefusedError(CrawlError):
 
 
 class Aws:
-    def __init__(self, config: ServiceConfig) -> None:
-        self.retries: float = 2  # of a call that is throttled or gets no answer
+    def __init__(self, config: ServiceConfig, *, waits_out_outages: bool = False) -> None:
+        """Until AWS has answered or throttled a call, the endpoint may be wrong, and so a failure is soon reported."""
+        self._retries = math.inf if waits_out_outages else _COMMAND_RETRIES
+        self._is_found = False
         self._threads = ThreadPoolExecutor(_THREADS)
         limits = Config(
             connect_timeout=5, read_timeout=20, max_pool_connections=_THREADS, retries={"total_max_attempts": 1}
@@ -77,19 +82,23 @@ class Aws:
         self, method: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         operation = method.__name__.title().replace("_", "")
-        attempts = count()
+        loop, attempts = asyncio.get_running_loop(), count()
         while True:
             telemetry.CALLS.labels(operation).inc()
             try:
-                return await asyncio.get_running_loop().run_in_executor(self._threads, partial(method, *args, **kwargs))
+                result = await loop.run_in_executor(self._threads, partial(method, *args, **kwargs))
             except (exceptions.BotoCoreError, exceptions.ClientError) as error:
                 if not _is_temporary(error):
                     target = kwargs.get("QueueName") or kwargs.get("QueueUrl") or kwargs.get("TableName")
                     raise self._explain(error, operation, target or kwargs.get("Bucket")) from None
+                self._is_found |= _is_throttling(error)
                 await self.wait_to_retry(next(attempts), _one_line(error))
+            else:
+                self._is_found = True
+                return result
 
     async def wait_to_retry(self, attempt: int, problem: str) -> None:
-        if attempt >= self.retries:
+        if attempt >= (self._retries if self._is_found else _FIRST_RETRIES):
             raise CrawlError(f"AWS does not answer: {problem}; check the network, AWS_REGION and AWS_ENDPOINT_URL")
         telemetry.RETRIES.labels("aws").inc()
         if attempt:  # one refusal is routine
@@ -124,7 +133,11 @@ def _is_temporary(error: Exception) -> bool:
     if not isinstance(error, exceptions.ClientError):
         return isinstance(error, _NO_ANSWER) and _BAD_HEADER not in str(error)
     status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-    return status == 429 or status >= 500 or any(word in _code(error) for word in _TEMPORARY)
+    return status == 429 or status >= 500 or _is_throttling(error)
+
+
+def _is_throttling(error: Exception) -> bool:
+    return isinstance(error, exceptions.ClientError) and any(word in _code(error) for word in _THROTTLING)
 
 
 def _code(error: exceptions.ClientError) -> str:

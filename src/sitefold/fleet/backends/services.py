@@ -1,6 +1,5 @@
 """Find the fleet's resources, or say what is missing."""
 
-import math
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, closing
 from typing import NamedTuple
@@ -14,8 +13,6 @@ from sitefold.fleet.config import DOMAIN_TABLE, FRONTIER, FRONTIER_DLQ, PARSING,
 from sitefold.fleet.formats import CrawlHeader, CrawlJob, ParseJob, UrlMessage
 from sitefold.model.errors import CrawlError
 from sitefold.model.records import State
-
-_COMMAND_RETRIES = 8  # about a minute
 
 
 class Channel(NamedTuple):
@@ -47,9 +44,9 @@ class Services(NamedTuple):
 
 @asynccontextmanager
 async def connect(config: ServiceConfig, *, waits_out_outages: bool = False) -> AsyncIterator[Services]:
-    """`waits_out_outages` holds once all is found. Redis is not asked until it is needed."""
+    """Redis is not asked until it is needed."""
     async with aclosing(RedisClient(config.redis_url)) as redis:
-        with closing(Aws(config)) as aws:
+        with closing(Aws(config, waits_out_outages=waits_out_outages)) as aws:
 
             async def find(name: str) -> Queue:
                 return await Queue.find(aws, name, config.queue_urls.get(name))
@@ -59,6 +56,5 @@ async def connect(config: ServiceConfig, *, waits_out_outages: bool = False) -> 
             for table in (URL_TABLE, DOMAIN_TABLE):
                 await aws.call(aws.dynamodb.describe_table, TableName=table)
             await aws.call(aws.s3.head_bucket, Bucket=config.bucket)
-            aws.retries = math.inf if waits_out_outages else _COMMAND_RETRIES
             redis.waits_out_outages = waits_out_outages
             yield Services(aws, redis, Bucket(aws, config.bucket), Domains(aws), frontier, parsing)
