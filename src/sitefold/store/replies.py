@@ -16,7 +16,7 @@ from sitefold.store.queries import Queries
 _SCAN = msgspec.msgpack.Decoder(PageScan)
 _HEADERS = msgspec.json.Decoder(list[tuple[str, str]])
 _COOKIE_HEADERS = ("set-cookie", "set-cookie2")
-_DAMAGE = (DamagedError, msgspec.DecodeError, UnicodeDecodeError)
+_DAMAGE = (DamagedError, msgspec.DecodeError, UnicodeDecodeError, TypeError)  # a damaged value may have any type
 _REPLIES = "replies JOIN urls USING (id)"
 _EARLIER = f"""SELECT etag, last_modified, body_digest, surveyed_for, mime_type, charset, headers, survey, body,
     replies.checksum, heading, markdown, pages.digest, pages.checksum FROM {_REPLIES} LEFT JOIN pages USING (id)
@@ -64,11 +64,10 @@ class ReplyTable(Queries):
             return None
         etag, last_modified, body_digest, *facts, headers, scan, body, body_checksum = found[:-4]
         try:
-            if body_checksum != checksum(body, body_digest):
-                _checked(body, body_digest)
+            _check_body(body, body_digest, body_checksum)
             _check_page(*found[-4:])
             decoded = _HEADERS.decode(headers), _SCAN.decode(unpack(scan))
-        except (*_DAMAGE, TypeError):  # a damaged value may be of any type
+        except _DAMAGE:
             return None
         return EarlierReply._make((etag, last_modified, body_digest, *facts, *decoded))
 
@@ -89,12 +88,15 @@ class ReplyTable(Queries):
 
     def parse_task(self, row: int, options: ConvertOptions | None) -> ParsePage:
         """To convert a stored body. Raises DamagedError."""
-        query = "SELECT url, mime_type, charset, coalesce(rendering, body), rendering NOTNULL, body_digest, survey"
-        if not (found := self._row(f"{query} FROM {_REPLIES} WHERE id = ?", row)):  # the page of an earlier run
+        query = "SELECT url, mime_type, charset, coalesce(rendering, body), rendering NOTNULL, body_digest, checksum"
+        if not (found := self._row(f"{query}, survey FROM {_REPLIES} WHERE id = ?", row)):  # a page of an earlier run
             raise DamagedError
-        url, mime_type, charset, body, rendered, body_digest, scan = found
+        url, mime_type, charset, body, rendered, body_digest, body_checksum, scan = found
         with _reading(url):
-            _checked(body, None if rendered else body_digest)
+            if rendered:
+                unpack(body)
+            else:
+                _check_body(body, body_digest, body_checksum)
         mime_type = PAGE_TYPE if rendered else mime_type
         return ParsePage(url, mime_type, charset, body, None, options, bool(rendered), styles=styles_in(scan))
 
@@ -143,11 +145,15 @@ def _without_cookies(headers: list[tuple[str, str]]) -> str:
     return msgspec.json.encode([header for header in headers if header[0] not in _COOKIE_HEADERS]).decode()
 
 
-def _checked(packed: bytes, expected: bytes | None) -> bytes:
-    body = unpack(packed)
-    if expected is not None and digest(body) != expected:
+def _checked(packed: bytes, expected: bytes) -> bytes:
+    if digest(body := unpack(packed)) != expected:
         raise DamagedError
     return body
+
+
+def _check_body(packed: bytes, body_digest: bytes, stored_checksum: int | None) -> None:
+    if stored_checksum != checksum(packed, body_digest):
+        _checked(packed, body_digest)
 
 
 def _check_page(heading: str, packed: bytes | None, content: bytes, stored_checksum: int | None) -> None:
