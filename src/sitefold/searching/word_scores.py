@@ -14,7 +14,7 @@ _WEIGHTS = Columns(title=8, parents=1, heading=3, text=1, links=0.1, defined=1.5
 _COVERAGE = 0.3  # a section's score is multiplied by its share of the keywords, to this power
 _OWN_NAME = 0.25  # the weight of a word in the crawl that it names, where it says little about a section
 # These bound the time of a search in a large folder, and change nothing in one of a few thousand pages.
-_MAX_READ = 900_000  # entries of the index; the commonest terms beyond that are left out
+_MAX_READ = 650_000  # entries of the index; the commonest terms beyond that are left out
 _MAX_SCORED = 70_000  # matches; the commoner terms beyond that only put the best sections so far in order
 _BEST_SO_FAR = 2000
 
