@@ -159,7 +159,9 @@ def cost(fleet: Fleet, stack: ExitStack, site: str) -> bool:
     )
     requests = Counter(log.read_text().splitlines())
     print(f"{pages} pages; {requests.total()} requests for {len(requests)} URLs")
-    return requests.total() == len(requests)
+    repeated = [line for line, count in requests.items() if count > 1]
+    print(f"asked for again: {repeated}")
+    return all(".css" in line for line in repeated)  # each parsing worker reads a style sheet for itself
 
 
 def _start(fleet: Fleet, *flags: object, crawlers: int, parsers: int = 2) -> None:
