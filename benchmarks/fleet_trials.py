@@ -159,9 +159,10 @@ def cost(fleet: Fleet, stack: ExitStack, site: str) -> bool:
     )
     requests = Counter(log.read_text().splitlines())
     print(f"{pages} pages; {requests.total()} requests for {len(requests)} URLs")
-    repeated = [line for line, count in requests.items() if count > 1]
+    repeated = {line: count for line, count in requests.items() if count > 1}
     print(f"asked for again: {repeated}")
-    return all(".css" in line for line in repeated)  # each parsing worker reads a style sheet for itself
+    # Each of the two parsing workers reads a style sheet for itself.
+    return all(line.endswith(".css") and count == 2 for line, count in repeated.items())
 
 
 def _start(fleet: Fleet, *flags: object, crawlers: int, parsers: int = 2) -> None:

@@ -44,7 +44,7 @@ class ShownContent:
             if isinstance(node, Text):
                 if text := node.data.strip():
                     self._count(text, is_prose)
-            elif isinstance(node, Element) and _counts(node, with_boilerplate=with_boilerplate):
+            elif isinstance(node, Element) and _is_content(node, with_boilerplate=with_boilerplate):
                 self.has_media |= node.tag in listed("shells.media_tags") and not _is_decoration(node)
                 stack += zip(node, repeat(is_prose and node.tag not in ("h1", "h2", "h3", "a")))
 
@@ -185,7 +185,7 @@ def is_in_boilerplate(element: Element) -> bool:
     return any(_is_boilerplate(box, names_of(box)[:_MAX_NAMES]) for box in boxes)
 
 
-def _counts(element: Element, *, with_boilerplate: bool) -> bool:
+def _is_content(element: Element, *, with_boilerplate: bool) -> bool:
     names = names_of(element)[:_MAX_NAMES]
     return _is_shown(element, names) and (with_boilerplate or not _is_boilerplate(element, names))
 

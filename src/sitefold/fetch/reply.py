@@ -57,7 +57,7 @@ class Reply(Struct):
         return dict(reversed(self.headers)).get(name)
 
     def every_header(self, name: str) -> list[str]:
-        return [value for key, value in self.headers if key == name] if name in dict(self.headers) else []
+        return [value for key, value in self.headers if key == name]
 
 
 class FetchError(Exception):

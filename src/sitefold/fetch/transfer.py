@@ -122,6 +122,7 @@ class Transfer:
         self._chunks.append(chunk)
         if self._size // _MEGABYTE > before // _MEGABYTE:
             self._move_deadline((self.deadline.when() or 0) + self._timeout)
+        # A body that is already whole is judged once, by `finish`.
         if before < SNIFF_SIZE <= self._size and str(self._size) != self.reply.header("content-length"):
             head = b"".join(self._chunks)[:SNIFF_SIZE]
             if not wants_more(self._request, self.reply, head):
@@ -131,9 +132,7 @@ class Transfer:
 
     def _stop(self) -> int | None:
         self.has_enough = True
-        if self.reply.status == 304:  # it ends with its headers
-            return None
-        length = "0" if self.reply.status == 204 else self.reply.header("content-length") or ""
+        length = "0" if self.reply.status in (204, 304) else self.reply.header("content-length") or ""
         if not (length.isdecimal() and int(length[-20:]) <= _MAX_DRAIN_SIZE):
             return 0
         self._move_deadline(asyncio.get_running_loop().time() + min(_DRAIN_SECONDS, self._timeout))

@@ -24,12 +24,9 @@ class LocalBodies:
         self._line: deque[tuple[Reply, asyncio.Event]] = deque()
 
     async def put(self, reply: Reply) -> ReplyFacts:
+        self._line.append((reply, has_room := asyncio.Event()))
         self.discard(reply.url)
-        if self._line or not self._has_room_for(reply):
-            self._line.append((reply, has_room := asyncio.Event()))
-            await has_room.wait()
-        else:
-            self._hold(reply)
+        await has_room.wait()
         return ReplyFacts(reply.status, reply.mime_type)
 
     async def get(self, record: UrlRecord) -> Reply:
@@ -41,12 +38,9 @@ class LocalBodies:
             self._bytes -= _size(reply)
         while self._line and self._has_room_for(self._line[0][0]):
             reply, has_room = self._line.popleft()
-            self._hold(reply)
+            self._replies[reply.url] = reply
+            self._bytes += _size(reply)
             has_room.set()
-
-    def _hold(self, reply: Reply) -> None:
-        self._replies[reply.url] = reply
-        self._bytes += _size(reply)
 
     def _has_room_for(self, reply: Reply) -> bool:
         if len(self._replies) < self._min_replies:

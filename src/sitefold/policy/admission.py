@@ -60,9 +60,6 @@ def links_by_discovery(parent: UrlRecord, scan: PageScan, rules: Rules) -> Itera
     for urls, action in ((scan.log_out, Reason.LOG_OUT), (scan.changing, Reason.CHANGES_SITE)):
         if urls:
             yield urls, replace(found, action=action)
-    if not (scan.shown or scan.controls or scan.unendorsed or scan.in_prose or parent.shape):
-        yield scan.links, found
-        return
     looks = dict.fromkeys(scan.shown, Look.PAGE) | dict.fromkeys(scan.controls, Look.CONTROL)
     unendorsed, in_prose = set(scan.unendorsed), set(scan.in_prose).difference(scan.unendorsed)
     # So that a long row of such pages needs no wave for each.
@@ -214,10 +211,11 @@ def _judged(record: UrlRecord, reason: Reason | None, rules: Rules) -> UrlRecord
 
 
 def _skip_reason(url: str, found: Discovery, rules: Rules) -> Reason | None:
-    if (is_start := found.is_start) and not found.via:  # the user asked for this very URL
+    if found.is_start and not found.via:  # the user asked for this very URL
         return None
-    action = _action_of(url, found, rules) if rules.logged_in else None
-    return action or rules.skip_reason(url, found.depth, is_start=is_start, embedded=found.embedded)
+    return _action_of(url, found, rules) or rules.skip_reason(
+        url, found.depth, is_start=found.is_start, embedded=found.embedded
+    )
 
 
 def _action_of(url: str, found: Discovery, rules: Rules) -> Reason | None:

@@ -64,9 +64,7 @@ async def _keep(
 
     headers = _after_304(earlier.headers, answer.headers) if answer.status == 304 else answer.headers
     has_other_directives = False
-    if any(
-        name not in _NEW_EACH_TIME for name, _ in set(headers) ^ set(earlier.headers)
-    ):  # a write copies the body too
+    if _lasting(headers) != _lasting(earlier.headers):  # a write copies the stored body too
         has_other_directives = _directives(crawl, headers) != _directives(crawl, earlier.headers)
         cache.renew_headers(answer.url, headers, rescan=has_other_directives)
     is_scan_valid = earlier.scan_key == crawl.reader.scan_key and not has_other_directives
@@ -93,6 +91,10 @@ def _after_304(stored: Headers, sent: Headers) -> Headers:
     new = [header for header in sent if header[0] not in _OF_THE_BODY]
     names = {name for name, _ in new}
     return [header for header in stored if header[0] not in names] + new
+
+
+def _lasting(headers: Headers) -> set[tuple[str, str]]:
+    return {header for header in headers if header[0] not in _NEW_EACH_TIME}
 
 
 def _directives(crawl: Crawl, headers: Headers) -> set[str]:

@@ -22,9 +22,8 @@ async def read_page(crawl: Crawl, job: Job[Fetched]) -> list[Job[Event]]:
     failure = None
     if crawl.hooks.process and type_matches(reply.mime_type, crawl.hooks.processed_types):
         failure = await crawl.hooks.process(reply)
-    is_page = reply.mime_type in markdown_types(crawl.settings) or is_wanted_data(
-        reply.mime_type, crawl.settings, is_start=record.found.is_start
-    )
+    is_data = is_wanted_data(reply.mime_type, crawl.settings, is_start=record.found.is_start)
+    is_page = is_data or reply.mime_type in markdown_types(crawl.settings)
     if not (is_page or is_saved_picture(reply.mime_type, crawl.settings)):
         return [Job(failure or Skipped(record.url, Reason.PROCESSED, reply.mime_type), record, ReadResult(PageScan()))]
     if failure:  # the file is still saved
